@@ -1,0 +1,181 @@
+//! The command line: parses the flags, and refuses those that make no sense together.
+
+use std::ffi::OsString;
+use std::time::Duration;
+
+use clap::error::{ContextKind, ContextValue, ErrorKind};
+use clap::{CommandFactory, Parser, value_parser};
+
+use crate::computer::Level;
+use crate::protocol::Setup;
+use crate::protocol::view::ViewKind;
+use crate::rules::{Mark, Player, Shape};
+use crate::settings::{Settings, Start};
+
+const USAGE: &str = "tictactoe [-c [1|2] [-a]] [OPTIONS]";
+
+const EXAMPLES: &str = "\
+Examples:
+  tictactoe                      pair up those who run: nc localhost 4000
+  tictactoe -c 2 -a              everyone moves first against perfect play
+  tictactoe -c 2 -a --board 15x15
+                                 the same, at gomoku
+  tictactoe --local              two people at this keyboard
+  tictactoe --local --menu --view screen
+                                 choose a game, and play it with the mouse
+
+RUST_LOG sets what is logged to standard error: info (the default), warn or off.";
+
+/// A year in seconds, which keeps every deadline far from overflowing.
+const MAX_SECONDS: u64 = 365 * 24 * 60 * 60;
+
+/// A tic-tac-toe server that anyone can play with nc or telnet.
+#[derive(Debug, Parser)]
+#[command(name = "tictactoe", version, override_usage = USAGE, after_help = EXAMPLES, next_line_help = true)]
+pub struct Flags {
+    /// Seat the computer as Player 1 or 2; with no number, watch two computers
+    #[arg(short = 'c', value_name = "1|2", value_parser = seat, help_heading = "Opponent")]
+    computer: Option<Option<Player>>,
+    /// The same as --level advanced
+    #[arg(short = 'a', help_heading = "Opponent")]
+    advanced: bool,
+    /// How well the computer plays [default: basic]
+    #[arg(long, value_name = "basic|book|advanced", value_parser = level, help_heading = "Opponent")]
+    level: Option<Level>,
+    /// The computer's time for a move on boards of over 16 squares
+    #[arg(long, value_name = "MS", default_value_t = 500, help_heading = "Opponent")]
+    #[arg(value_parser = value_parser!(u64).range(1..=3_600_000))]
+    think_time: u64,
+    /// Make the computer's choices on 3x3 repeatable, for each connection
+    #[arg(long, value_name = "N", help_heading = "Opponent")]
+    seed: Option<u64>,
+
+    /// Columns and rows (3-19), and how many in a row win (3-6)
+    #[arg(long, value_name = "CxR[xK]", default_value = "3x3x3", help_heading = "Game")]
+    board: Shape,
+    /// Call the draw as soon as nobody can fill a line
+    #[arg(long, help_heading = "Game")]
+    early_draw: bool,
+    /// Start at the new-game menu
+    #[arg(long, help_heading = "Game")]
+    menu: bool,
+    /// How the game is shown at first
+    #[arg(long, value_name = "text|color|spoken|screen|bot", default_value = "text")]
+    #[arg(value_parser = view, help_heading = "Game")]
+    view: ViewKind,
+    /// Play on standard input and output, with no network and no timers
+    #[arg(long, help_heading = "Game")]
+    #[arg(conflicts_with_all = ["port", "bind", "move_time", "grace", "idle_timeout", "max_connections", "max_per_address"])]
+    local: bool,
+
+    /// The port to listen on; 0 picks a free one
+    #[arg(long, value_name = "N", default_value_t = 4000, help_heading = "Network")]
+    pub port: u16,
+    /// The address to listen on [default: every interface, IPv4 and IPv6]
+    #[arg(long, value_name = "ADDR", help_heading = "Network")]
+    pub bind: Option<String>,
+
+    /// Seconds for a move between two people; 0 is off
+    #[arg(long, value_name = "S", default_value_t = 120, help_heading = "Limits")]
+    #[arg(value_parser = value_parser!(u64).range(..=MAX_SECONDS))]
+    move_time: u64,
+    /// Seconds that a dropped player's seat is held, per game; 0 is off
+    #[arg(long, value_name = "S", default_value_t = 60, help_heading = "Limits")]
+    #[arg(value_parser = value_parser!(u64).range(..=MAX_SECONDS))]
+    grace: u64,
+    /// Seconds until a silent connection is closed; 0 is off
+    #[arg(long, value_name = "S", default_value_t = 900, help_heading = "Limits")]
+    #[arg(value_parser = value_parser!(u64).range(..=MAX_SECONDS))]
+    idle_timeout: u64,
+    /// Connections in all [default: what the open-file limit allows]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..), help_heading = "Limits")]
+    pub max_connections: Option<u32>,
+    /// Connections per IPv4 address or IPv6 /64; 0 is off
+    #[arg(long, value_name = "N", default_value_t = 100, help_heading = "Limits")]
+    pub max_per_address: u32,
+}
+
+impl Flags {
+    /// Parses the arguments after the program's name. Every error has the usage line.
+    pub fn read(args: impl IntoIterator<Item: Into<OsString>>) -> Result<Flags, clap::Error> {
+        let args = ["tictactoe".into()].into_iter().chain(args.into_iter().map(Into::into));
+        let flags = Flags::try_parse_from(args).map_err(|mut error| {
+            // clap leaves it out when a value is at fault.
+            error.insert(
+                ContextKind::Usage,
+                ContextValue::StyledStr(Flags::command().render_usage()),
+            );
+            error
+        })?;
+        match flags.conflict() {
+            Some(cause) => Err(Flags::command().error(ErrorKind::ArgumentConflict, cause)),
+            None => Ok(flags),
+        }
+    }
+
+    fn conflict(&self) -> Option<&'static str> {
+        match (self.computer, self.advanced, self.level) {
+            (None, true, _) => Some("-a needs -c"),
+            (None, _, Some(_)) => Some("--level needs -c"),
+            (_, true, Some(level)) if level != Level::Advanced => {
+                Some("-a conflicts with that --level")
+            }
+            (_, _, Some(level)) if !level.plays(self.board) => {
+                Some("--level book is for the 3x3 board only")
+            }
+            (Some(None), ..) if self.menu => {
+                Some("--menu conflicts with watching two computers; use -c 1 or -c 2")
+            }
+            _ => None,
+        }
+    }
+
+    pub fn is_local(&self) -> bool {
+        self.local
+    }
+
+    pub fn settings(&self) -> Settings {
+        let timer = |seconds| (seconds > 0 && !self.local).then(|| Duration::from_secs(seconds));
+        Settings {
+            start: match self.computer {
+                _ if self.menu => Start::Menu,
+                Some(None) => Start::Exhibition,
+                _ => Start::Game,
+            },
+            setup: Setup {
+                against_computer: self.computer.is_some(),
+                level: self.level.unwrap_or(if self.advanced {
+                    Level::Advanced
+                } else {
+                    Level::Basic
+                }),
+                seat: self.computer.flatten().map_or(Player::One, |computer| !computer),
+                first_mark: Mark::X,
+                shape: self.board,
+            },
+            view: self.view,
+            seed: self.seed,
+            early_draw: self.early_draw,
+            think_time: Duration::from_millis(self.think_time),
+            network: !self.local,
+            move_time: timer(self.move_time),
+            grace: Duration::from_secs(self.grace),
+            idle_timeout: timer(self.idle_timeout),
+        }
+    }
+}
+
+fn seat(text: &str) -> Result<Player, &'static str> {
+    Player::BOTH
+        .into_iter()
+        .find(|player| text == player.number().to_string())
+        .ok_or("choose 1 or 2")
+}
+
+fn level(text: &str) -> Result<Level, &'static str> {
+    Level::named(text).ok_or("choose basic, book or advanced")
+}
+
+fn view(text: &str) -> Result<ViewKind, &'static str> {
+    ViewKind::named(text).ok_or("choose text, color, spoken, screen or bot")
+}

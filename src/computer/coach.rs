@@ -1,0 +1,153 @@
+//! Hints and reviews: the computer's analysis, put in terms that a beginner can use.
+
+use super::{Analysis, Clock, Memory, Prospect, analyse, perfect};
+use crate::rules::{Board, Game, Outcome, Player, Shape, Square};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Hint {
+    pub shape: Shape,
+    pub square: Square,
+    pub reason: Reason,
+    /// Whether the board was solved, not just searched for a while.
+    pub exact: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reason {
+    Wins,
+    Blocks,
+    /// It makes two threats at once.
+    Forks,
+    ForcesWin,
+    HoldsDraw,
+    /// Everything loses against best play.
+    Lost,
+    /// The search proved nothing.
+    LooksBest,
+}
+
+pub fn hint(board: &Board, memory: &mut Memory, clock: Clock) -> Hint {
+    let (shape, me) = (board.shape(), board.to_move());
+    let exact = perfect::can_solve(shape);
+    let Analysis { prospect, best } = analyse(board, memory, clock);
+    let square = clearest(board, &best);
+    let reason = match prospect {
+        _ if board.wins_at(me, square) => Reason::Wins,
+        _ if board.wins_at(!me, square) => Reason::Blocks,
+        Prospect::Win if threats_after(board, square) > 1 => Reason::Forks,
+        Prospect::Win => Reason::ForcesWin,
+        Prospect::Draw if exact => Reason::HoldsDraw,
+        Prospect::Draw => Reason::LooksBest,
+        Prospect::Loss => Reason::Lost,
+    };
+    Hint { shape, square, reason, exact }
+}
+
+/// Of equally good squares, the one whose point is easiest to see.
+fn clearest(board: &Board, best: &[Square]) -> Square {
+    let rank = |&square: &Square| (threats_after(board, square), board.shape().is_central(square));
+    best.iter().copied().rev().max_by_key(rank).expect("an analysis has a best square")
+}
+
+fn threats_after(board: &Board, square: Square) -> usize {
+    board.after(square).winning_moves(board.to_move()).count()
+}
+
+#[derive(Debug)]
+pub struct Review {
+    pub shape: Shape,
+    pub moves: Vec<ReviewedMove>,
+    pub exact: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct ReviewedMove {
+    pub player: Player,
+    pub square: Square,
+    /// The win or draw that this move threw away, and a square that would have kept it.
+    pub threw_away: Option<(Prospect, Square)>,
+}
+
+pub fn review(game: &Game, memory: &mut Memory, clock: Clock) -> Review {
+    let mut board = Board::new(game.shape());
+    let mut history = Vec::new();
+    for &square in game.moves() {
+        history.push((board.clone(), square));
+        board.place(square);
+    }
+
+    // Each position gets an equal share of the time that is left when its turn comes.
+    let mut analyse_one_of = |positions_left: usize, board: &Board| {
+        let start = clock().min(1.0);
+        let share = ((1.0 - start) / positions_left as f32).max(f32::EPSILON);
+        analyse(board, memory, &|| if clock() >= 1.0 { 1.0 } else { (clock() - start) / share })
+    };
+    // What the last mover can force after their move. Going backwards, what was
+    // proven about each position helps with the one before it.
+    let mut kept = match game.outcome() {
+        Some(Outcome::Win(_)) => Prospect::Win,
+        Some(Outcome::Draw) => Prospect::Draw,
+        None => !analyse_one_of(history.len() + 1, &board).prospect,
+    };
+    let mut moves = Vec::new();
+    for (index, (board, square)) in history.into_iter().enumerate().rev() {
+        let Analysis { prospect, best } = analyse_one_of(index + 1, &board);
+        // A search can miss what the game itself went on to show.
+        let had = if best.contains(&square) && prospect == Prospect::Draw {
+            kept
+        } else {
+            prospect.max(kept)
+        };
+        let slipped = had > kept && !best.contains(&square);
+        let threw_away = slipped.then(|| (had, clearest(&board, &best)));
+        moves.push(ReviewedMove { player: board.to_move(), square, threw_away });
+        kept = !had;
+    }
+    moves.reverse();
+    Review { shape: game.shape(), moves, exact: perfect::can_solve(game.shape()) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn hinted(moves: &[usize]) -> (usize, Reason) {
+        let hint = hint(Game::after("3x3", moves).board(), &mut Memory::default(), &|| 0.0);
+        (hint.shape.number(hint.square), hint.reason)
+    }
+
+    /// The number of each bad move, what it threw away, and the better square.
+    fn mistakes(shape: &str, moves: &[usize]) -> Vec<(usize, Prospect, usize)> {
+        // With its time spent from the start, a search still sees simple threats.
+        let review = review(&Game::after(shape, moves), &mut Memory::default(), &|| 1.0);
+        assert_eq!(review.moves.len(), moves.len());
+        let mistake = |(number, reviewed): (usize, &ReviewedMove)| {
+            reviewed.threw_away.map(|(had, better)| (number, had, review.shape.number(better)))
+        };
+        (1..).zip(&review.moves).filter_map(mistake).collect()
+    }
+
+    #[test]
+    fn a_hint_gives_the_plainest_reason() {
+        assert_eq!(hinted(&[]), (5, Reason::HoldsDraw));
+        assert_eq!(hinted(&[1, 4, 2, 5]), (3, Reason::Wins));
+        assert_eq!(hinted(&[1, 5, 2]), (3, Reason::Blocks));
+        assert_eq!(hinted(&[5, 2, 1, 9]), (4, Reason::Forks));
+        assert_eq!(hinted(&[5, 2]), (1, Reason::ForcesWin));
+        assert_eq!(hinted(&[1, 2, 4, 7]), (5, Reason::Forks));
+        assert_eq!(hinted(&[1, 2, 7, 4, 5]).1, Reason::Blocks);
+    }
+
+    #[test]
+    fn a_review_names_the_moves_that_changed_the_result() {
+        assert_eq!(mistakes("3x3", &[5, 2, 1, 9, 4, 6, 7]), [(2, Prospect::Draw, 1)]);
+        assert_eq!(mistakes("3x3", &[5, 2, 8]), [(2, Prospect::Draw, 1), (3, Prospect::Win, 1)]);
+        assert_eq!(mistakes("3x3", &[5, 1, 9, 3, 2, 8, 4, 6, 7]), []);
+    }
+
+    #[test]
+    fn a_review_of_gomoku_finds_the_open_three_that_was_ignored() {
+        let found = mistakes("15x15", &[112, 1, 113, 15, 114, 225, 115, 111, 116]);
+        assert!(matches!(found[..], [(6, Prospect::Draw, 110 | 111 | 115 | 116)]), "{found:?}");
+    }
+}

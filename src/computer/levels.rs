@@ -1,0 +1,190 @@
+//! Which squares each level of the computer is willing to play.
+
+use super::{Clock, Memory, analyse, perfect};
+use crate::rules::{Board, Shape, Square};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Level {
+    Basic,
+    Book,
+    Advanced,
+}
+
+impl Level {
+    pub const ALL: [Level; 3] = [Level::Basic, Level::Book, Level::Advanced];
+
+    pub const fn name(self) -> &'static str {
+        match self {
+            Level::Basic => "basic",
+            Level::Book => "book",
+            Level::Advanced => "advanced",
+        }
+    }
+
+    pub fn named(name: &str) -> Option<Level> {
+        Level::ALL.into_iter().find(|level| level.name().eq_ignore_ascii_case(name))
+    }
+
+    pub fn plays(self, shape: Shape) -> bool {
+        self != Level::Book || shape == Shape::CLASSIC
+    }
+
+    /// The squares that this level likes equally. There is at least one while the game is on.
+    pub(super) fn choices(self, board: &Board, memory: &mut Memory, clock: Clock) -> Vec<Square> {
+        let me = board.to_move();
+        // A solution already takes wins and blocks threats, and looking twice would slow every 3x3 move.
+        let solved = self == Level::Advanced && perfect::can_solve(board.shape());
+        let urgent = || some(board.winning_moves(me)).or_else(|| some(board.winning_moves(!me)));
+        if !solved && let Some(squares) = urgent() {
+            return squares;
+        }
+        let preferred = match self {
+            Level::Basic => centre(board),
+            Level::Book => book(board),
+            Level::Advanced => Some(analyse(board, memory, clock).best),
+        };
+        preferred.unwrap_or_else(|| board.free().collect())
+    }
+}
+
+fn some(squares: impl Iterator<Item = Square>) -> Option<Vec<Square>> {
+    Some(squares.collect::<Vec<_>>()).filter(|squares| !squares.is_empty())
+}
+
+fn centre(board: &Board) -> Option<Vec<Square>> {
+    some(board.free().filter(|&square| board.shape().is_central(square)))
+}
+
+/// The opening book for 3x3, which covers the computer's first two moves.
+fn book(board: &Board) -> Option<Vec<Square>> {
+    const CORNERS: &[usize] = &[1, 3, 7, 9];
+    let shape = board.shape();
+    let me = board.to_move();
+    let free = |numbers: &[usize]| {
+        some(board.free().filter(|&square| numbers.contains(&shape.number(square))))
+    };
+    let holds = |player, numbers: &[usize]| {
+        shape
+            .squares()
+            .any(|square| board[square] == Some(player) && numbers.contains(&shape.number(square)))
+    };
+    let flanked =
+        |one: &[usize], other: &[usize]| holds(me, &[5]) && holds(!me, one) && holds(!me, other);
+    match board.filled() / 2 {
+        0 => centre(board).or_else(|| free(CORNERS)),
+        1 if flanked(&[1], &[9]) || flanked(&[3], &[7]) => free(&[2, 4, 6, 8]),
+        1 if flanked(&[1, 2, 3], &[7, 8, 9]) => free(&[4, 6]),
+        1 if flanked(&[1, 4, 7], &[3, 6, 9]) => free(&[2, 8]),
+        1 => free(CORNERS),
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::rules::{Game, Outcome, Player};
+
+    fn choices(level: Level, game: &Game) -> Vec<Square> {
+        level.choices(game.board(), &mut Memory::default(), &|| 0.0)
+    }
+
+    fn numbers(level: Level, shape: &str, moves: &[usize]) -> Vec<usize> {
+        let game = Game::after(shape, moves);
+        choices(level, &game).into_iter().map(|square| game.shape().number(square)).collect()
+    }
+
+    /// The games one move on, where `None` is a player who might play anywhere.
+    fn successors(game: &Game, level: Option<Level>) -> Vec<Game> {
+        let squares =
+            level.map_or_else(|| game.board().free().collect(), |level| choices(level, game));
+        let play = |square| {
+            let mut next = game.clone();
+            next.play(square).unwrap();
+            next
+        };
+        squares.into_iter().map(play).collect()
+    }
+
+    /// The chances that X wins, that O wins, and of a draw.
+    fn odds(game: &Game, players: [Option<Level>; 2]) -> [f64; 3] {
+        match game.outcome() {
+            Some(Outcome::Win(Player::One)) => [1.0, 0.0, 0.0],
+            Some(Outcome::Win(Player::Two)) => [0.0, 1.0, 0.0],
+            Some(Outcome::Draw) => [0.0, 0.0, 1.0],
+            None => {
+                let next = successors(game, players[game.to_move() as usize]);
+                let each: Vec<_> = next.iter().map(|game| odds(game, players)).collect();
+                [0, 1, 2].map(|result| {
+                    each.iter().map(|odds| odds[result]).sum::<f64>() / each.len() as f64
+                })
+            }
+        }
+    }
+
+    /// The chance that the best strategy for `player` beats `level`.
+    fn best_chance(game: &Game, player: Player, level: Level) -> f64 {
+        if let Some(outcome) = game.outcome() {
+            return f64::from(outcome == Outcome::Win(player));
+        }
+        let free_hand = game.to_move() == player;
+        let next = successors(game, (!free_hand).then_some(level));
+        let chances = next.iter().map(|game| best_chance(game, player, level));
+        if free_hand {
+            chances.fold(0.0, f64::max)
+        } else {
+            chances.sum::<f64>() / next.len() as f64
+        }
+    }
+
+    #[test]
+    fn the_levels_meet_with_their_known_odds() {
+        let (basic, book, advanced) =
+            (Some(Level::Basic), Some(Level::Book), Some(Level::Advanced));
+        for (players, expected) in [
+            ([basic, basic], ["0.3000", "0.0417", "0.6583"]),
+            ([book, basic], ["0.4278", "0.0000", "0.5722"]),
+            ([advanced, book], ["0.1058", "0.0000", "0.8942"]),
+            ([None, advanced], ["0.0000", "0.7775", "0.2225"]),
+        ] {
+            let odds = odds(&Game::after("3x3", &[]), players);
+            assert_eq!(odds.map(|chance| format!("{chance:.4}")), expected, "{players:?}");
+        }
+    }
+
+    #[test]
+    fn the_best_strategy_beats_basic_often_book_sometimes_and_advanced_never() {
+        let chance = |player, level| best_chance(&Game::after("3x3", &[]), player, level);
+        assert!((chance(Player::One, Level::Basic) - 5.0 / 6.0).abs() < 1e-12);
+        assert!((chance(Player::One, Level::Book) - 0.25).abs() < 1e-12);
+        assert_eq!(chance(Player::One, Level::Advanced), 0.0);
+        assert_eq!(chance(Player::Two, Level::Advanced), 0.0);
+    }
+
+    #[test]
+    fn every_level_wins_before_it_blocks_and_blocks_before_all_else() {
+        for level in Level::ALL {
+            assert_eq!(numbers(level, "3x3", &[1, 4, 2, 5]), [3], "{level:?}");
+            assert_eq!(numbers(level, "3x3", &[1, 4, 2]), [3], "{level:?}");
+        }
+        for level in [Level::Basic, Level::Advanced] {
+            assert_eq!(numbers(level, "9x9x4", &[2, 20, 3, 21, 4, 22]), [1, 5], "{level:?}");
+            assert_eq!(numbers(level, "9x9x4", &[1, 20, 2, 50, 3]), [4], "{level:?}");
+        }
+    }
+
+    #[test]
+    fn with_an_even_side_every_middle_square_is_the_centre() {
+        assert_eq!(numbers(Level::Basic, "4x4", &[]), [6, 7, 10, 11]);
+        assert_eq!(numbers(Level::Basic, "4x3", &[6]), [7]);
+    }
+
+    #[test]
+    fn the_book_follows_the_first_row_that_fits() {
+        assert_eq!(numbers(Level::Book, "3x3", &[5]), [1, 3, 7, 9]);
+        assert_eq!(numbers(Level::Book, "3x3", &[1, 5, 9]), [2, 4, 6, 8]);
+        assert_eq!(numbers(Level::Book, "3x3", &[1, 5, 8]), [4, 6]);
+        assert_eq!(numbers(Level::Book, "3x3", &[1, 5, 6]), [2, 8]);
+        assert_eq!(numbers(Level::Book, "3x3", &[5, 1, 9]), [3, 7]);
+    }
+}

@@ -1,0 +1,111 @@
+//! The computer: its levels of play, its hints and its reviews.
+//!
+//! Nothing here does I/O, reads a clock or draws a random number. A level lists
+//! the squares that it likes equally, and the caller draws one.
+
+mod coach;
+mod levels;
+mod memory;
+mod perfect;
+mod search;
+
+use std::ops::Not;
+use std::sync::Arc;
+
+use crate::rules::{Board, Game, Shape, Square};
+pub use coach::{Hint, Reason, Review};
+pub use levels::Level;
+pub use memory::Memory;
+
+/// How much of its time a search has spent: it stops at 1.
+pub type Clock<'a> = &'a dyn Fn() -> f32;
+
+/// What a player can force from a position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Prospect {
+    Loss,
+    Draw,
+    Win,
+}
+
+/// The same position from the other side.
+impl Not for Prospect {
+    type Output = Prospect;
+
+    fn not(self) -> Prospect {
+        match self {
+            Prospect::Loss => Prospect::Win,
+            Prospect::Draw => Prospect::Draw,
+            Prospect::Win => Prospect::Loss,
+        }
+    }
+}
+
+/// Something to ask the computer. A board in it has a game still to play.
+#[derive(Debug)]
+pub enum Question {
+    Move(Level, Board),
+    Hint(Board),
+    Review(Arc<Game>),
+}
+
+#[derive(Debug)]
+pub enum Answer {
+    /// At least one square, each as good as the others.
+    Move(Vec<Square>),
+    Hint(Hint),
+    Review(Review),
+}
+
+/// What an answer costs, which decides where it is worked out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effort {
+    /// Microseconds.
+    Instant,
+    /// Milliseconds, and it must not be cut short.
+    Solve,
+    /// As long as it is given: this many think times, if they can be spared.
+    Search(u32),
+}
+
+impl Question {
+    pub fn effort(&self) -> Effort {
+        let (shape, think_times) = match self {
+            Question::Move(Level::Basic | Level::Book, _) => return Effort::Instant,
+            Question::Move(Level::Advanced, board) | Question::Hint(board) => (board.shape(), 1),
+            Question::Review(game) => (game.shape(), 4),
+        };
+        if shape == Shape::CLASSIC {
+            Effort::Instant
+        } else if perfect::can_solve(shape) {
+            Effort::Solve
+        } else {
+            Effort::Search(think_times)
+        }
+    }
+
+    pub fn answer(&self, memory: &mut Memory, clock: Clock) -> Answer {
+        match self {
+            Question::Move(level, board) => Answer::Move(level.choices(board, memory, clock)),
+            Question::Hint(board) => Answer::Hint(coach::hint(board, memory, clock)),
+            Question::Review(game) => Answer::Review(coach::review(game, memory, clock)),
+        }
+    }
+}
+
+/// What the side to move can force, and the squares that do it.
+#[derive(Debug)]
+struct Analysis {
+    prospect: Prospect,
+    best: Vec<Square>,
+}
+
+/// Exact where the board can be solved. Elsewhere a draw means only that no forced win was found.
+fn analyse(board: &Board, memory: &mut Memory, clock: Clock) -> Analysis {
+    if perfect::can_solve(board.shape()) {
+        perfect::solve(board, memory)
+    } else {
+        let estimate = search::search(board, memory, clock);
+        Analysis { prospect: estimate.prospect, best: vec![estimate.square] }
+    }
+}

@@ -1,0 +1,239 @@
+//! Perfect play on boards of up to 16 squares, each side's marks being the bits of a `u16`.
+
+use std::sync::LazyLock;
+
+use super::memory::{self, Entry, Memory};
+use super::{Analysis, Prospect};
+use crate::rules::{Board, Shape, Square};
+
+type Squares = u16;
+
+pub fn can_solve(shape: Shape) -> bool {
+    shape.area() <= Squares::BITS as usize
+}
+
+/// The best squares are the wins if there are any, else the blocks, else all that keep the prospect.
+pub fn solve(board: &Board, memory: &mut Memory) -> Analysis {
+    let shape = board.shape();
+    let (mut mine, mut theirs) = (0, 0);
+    for square in shape.squares() {
+        match board[square] {
+            Some(player) if player == board.to_move() => mine |= bit(shape, square),
+            Some(_) => theirs |= bit(shape, square),
+            None => {}
+        }
+    }
+    let (prospect, best) = if shape == Shape::CLASSIC {
+        CLASSIC[classic_index(mine, theirs)]
+    } else {
+        Solver::new(shape, memory).solve(mine, theirs)
+    };
+    let square = |bit: Squares| shape.numbered(bit.trailing_zeros() as usize + 1);
+    Analysis { prospect, best: each(best).filter_map(square).collect() }
+}
+
+/// The solution of every way to fill a 3x3 board, worked out on first use.
+static CLASSIC: LazyLock<Vec<(Prospect, Squares)>> = LazyLock::new(|| {
+    let mut memory = Memory::default();
+    let mut solver = Solver::new(Shape::CLASSIC, &mut memory);
+    let mut table = vec![(Prospect::Draw, 0); 3_usize.pow(9)];
+    for mine in 0..1 << 9 {
+        for theirs in (0..1 << 9).filter(|theirs| mine & theirs == 0) {
+            table[classic_index(mine, theirs)] = solver.solve(mine, theirs);
+        }
+    }
+    table
+});
+
+/// The board as a number in base 3.
+fn classic_index(mine: Squares, theirs: Squares) -> usize {
+    (0..9).fold(0, |index, at| 3 * index + usize::from((mine >> at & 1) + 2 * (theirs >> at & 1)))
+}
+
+fn bit(shape: Shape, square: Square) -> Squares {
+    1 << (shape.number(square) - 1)
+}
+
+fn each(mut squares: Squares) -> impl Iterator<Item = Squares> {
+    std::iter::from_fn(move || {
+        let lowest = squares & squares.wrapping_neg();
+        squares ^= lowest;
+        (lowest != 0).then_some(lowest)
+    })
+}
+
+struct Solver<'a> {
+    shape: Shape,
+    lines: Vec<Squares>,
+    memory: &'a mut Memory,
+}
+
+/// The free squares of the lines that one side can still fill.
+struct Chances {
+    useful: Squares,
+    /// Those that complete a line.
+    winning: Squares,
+}
+
+impl Solver<'_> {
+    fn new(shape: Shape, memory: &mut Memory) -> Solver<'_> {
+        let lines = shape.lines().map(|line| line.map(|square| bit(shape, square)).sum()).collect();
+        Solver { shape, lines, memory }
+    }
+
+    fn solve(&mut self, mine: Squares, theirs: Squares) -> (Prospect, Squares) {
+        let wins = self.chances(mine, theirs).winning;
+        if wins != 0 {
+            return (Prospect::Win, wins);
+        }
+        let free = (Squares::MAX >> (16 - self.shape.area())) & !(mine | theirs);
+        let threats = self.chances(theirs, mine).winning;
+        let moves = if threats == 0 { free } else { threats };
+        for goal in [Prospect::Win, Prospect::Draw] {
+            let best = each(moves).filter(|&bit| self.secures(mine | bit, theirs, goal)).sum();
+            if best != 0 {
+                return (goal, best);
+            }
+        }
+        (Prospect::Loss, moves)
+    }
+
+    /// Whether the side that has just moved, without winning yet, gets at least `goal`.
+    fn secures(&mut self, mine: Squares, theirs: Squares, goal: Prospect) -> bool {
+        // I win unless they can draw; I draw unless they can win.
+        let spoiler = if goal == Prospect::Win { Prospect::Draw } else { Prospect::Win };
+        !self.can_force(theirs, mine, spoiler)
+    }
+
+    /// Whether the side to move gets at least `goal`, which is a win or a draw.
+    fn can_force(&mut self, mine: Squares, theirs: Squares, goal: Prospect) -> bool {
+        let (me, them) = (self.chances(mine, theirs), self.chances(theirs, mine));
+        if me.winning != 0 || (goal == Prospect::Draw && them.useful == 0) {
+            return true;
+        }
+        if them.winning.count_ones() > 1 || (goal == Prospect::Win && me.useful == 0) {
+            return false;
+        }
+        let key = memory::key(
+            self.shape,
+            (goal as u64) << 32 | u64::from(mine) << 16 | u64::from(theirs),
+        );
+        if let Some(entry) = self.memory.get(key) {
+            return entry.score != 0;
+        }
+        // An extra mark never hurts, so a square on no live line is never the better move.
+        let moves = if them.winning == 0 { me.useful | them.useful } else { them.winning };
+        let forced = each(moves).any(|bit| self.secures(mine | bit, theirs, goal));
+        self.memory.put(Entry { key, score: forced.into(), ..Entry::default() });
+        forced
+    }
+
+    fn chances(&self, mine: Squares, theirs: Squares) -> Chances {
+        let mut chances = Chances { useful: 0, winning: 0 };
+        for line in self.lines.iter().filter(|&line| line & theirs == 0) {
+            let missing = line & !mine;
+            chances.useful |= missing;
+            if missing.is_power_of_two() {
+                chances.winning |= missing;
+            }
+        }
+        chances
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashMap;
+
+    use rand::prelude::*;
+
+    use super::*;
+
+    /// Plain minimax, which shares nothing with the solver but the rules.
+    #[derive(Default)]
+    struct Minimax(HashMap<Board, Prospect>);
+
+    impl Minimax {
+        fn of_move(&mut self, board: &Board, square: Square) -> Prospect {
+            if board.wins_at(board.to_move(), square) {
+                Prospect::Win
+            } else {
+                !self.of_board(&board.after(square))
+            }
+        }
+
+        fn of_board(&mut self, board: &Board) -> Prospect {
+            if let Some(&known) = self.0.get(board) {
+                return known;
+            }
+            let prospect = board
+                .free()
+                .map(|square| self.of_move(board, square))
+                .max()
+                .unwrap_or(Prospect::Draw);
+            self.0.insert(board.clone(), prospect);
+            prospect
+        }
+
+        fn check(&mut self, board: &Board, memory: &mut Memory) {
+            let prospect = self.of_board(board);
+            let me = board.to_move();
+            let best = [
+                board.winning_moves(me).collect::<Vec<_>>(),
+                board.winning_moves(!me).collect(),
+                board.free().filter(|&square| self.of_move(board, square) == prospect).collect(),
+            ];
+            let solution = solve(board, memory);
+            assert_eq!(solution.prospect, prospect, "{board:?}");
+            assert_eq!(Some(&solution.best), best.iter().find(|squares| !squares.is_empty()));
+            assert!(solution.best.iter().all(|&square| self.of_move(board, square) == prospect));
+        }
+    }
+
+    #[test]
+    fn on_3x3_it_keeps_the_best_result_in_every_position_in_either_seat() {
+        let mut minimax = Minimax::default();
+        minimax.of_board(&Board::new(Shape::CLASSIC));
+        let open: Vec<Board> =
+            minimax.0.keys().filter(|board| board.filled() < 9).cloned().collect();
+        assert_eq!(open.len(), 5_478 - 958);
+        for board in open {
+            minimax.check(&board, &mut Memory::default());
+        }
+    }
+
+    #[test]
+    fn it_agrees_with_minimax_on_seeded_positions_of_every_small_board() {
+        let mut rng = SmallRng::seed_from_u64(4);
+        let mut memory = Memory::default();
+        for sides in ["3x4", "4x3", "3x5", "5x3", "4x4"] {
+            for shape in (3..=5).filter_map(|line| format!("{sides}x{line}").parse::<Shape>().ok())
+            {
+                for _ in 0..6 {
+                    let mut minimax = Minimax::default();
+                    let mut board = Board::new(shape);
+                    while let Some(square) = board.free().choose(&mut rng) {
+                        if board.free().count() <= 9 {
+                            minimax.check(&board, &mut memory);
+                        }
+                        if board.wins_at(board.to_move(), square) {
+                            break;
+                        }
+                        board.place(square);
+                    }
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn empty_boards_have_their_published_values() {
+        use Prospect::{Draw, Win};
+        for (shape, value) in
+            [("3x3x3", Draw), ("4x3x3", Win), ("3x4x3", Win), ("4x4x3", Win), ("4x4x4", Draw)]
+        {
+            let board = Board::new(shape.parse().unwrap());
+            assert_eq!(solve(&board, &mut Memory::default()).prospect, value, "{shape}");
+        }
+    }
+}

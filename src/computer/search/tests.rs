@@ -1,0 +1,76 @@
+//! The search against known tactics and against the solver, on a clock that counts readings.
+
+use std::cell::Cell;
+
+use rand::prelude::*;
+
+use super::*;
+use crate::computer::perfect;
+use crate::rules::{Game, Outcome, Player};
+
+fn think(board: &Board, memory: &mut Memory, readings: u16) -> Estimate {
+    let taken = Cell::new(0.0);
+    search(board, memory, &|| taken.replace(taken.get() + 1.0) / f32::from(readings))
+}
+
+fn self_play(mut game: Game, readings: u16) -> Option<Outcome> {
+    let mut memory = Memory::default();
+    while game.outcome().is_none() {
+        game.play(think(game.board(), &mut memory, readings).square).unwrap();
+    }
+    game.outcome()
+}
+
+#[test]
+fn a_proven_result_is_the_one_that_the_solver_finds() {
+    let mut rng = SmallRng::seed_from_u64(2);
+    let (mut memory, mut solver_memory) = (Memory::default(), Memory::default());
+    let mut proven = 0;
+    for shape in ["4x4x3", "4x4x4", "5x3x3", "3x5x4"].repeat(20) {
+        let mut game = Game::after(shape, &[]);
+        while game.outcome().is_none() {
+            let estimate = think(game.board(), &mut memory, 8);
+            if estimate.prospect != Prospect::Draw {
+                let solution = perfect::solve(game.board(), &mut solver_memory);
+                assert_eq!(estimate.prospect, solution.prospect, "{shape} {:?}", game.moves());
+                assert!(solution.best.contains(&estimate.square), "{shape} {:?}", game.moves());
+                proven += 1;
+            }
+            game.play(game.board().free().choose(&mut rng).unwrap()).unwrap();
+        }
+    }
+    assert!(proven > 300, "only {proven} positions were proven");
+}
+
+#[test]
+fn it_opens_in_the_centre() {
+    let estimate = think(Game::after("15x15", &[]).board(), &mut Memory::default(), 1);
+    assert_eq!(estimate.square.to_string(), "h8");
+}
+
+#[test]
+fn it_stops_an_open_three_even_with_no_time() {
+    let game = Game::after("15x15", &[112, 1, 113, 15, 114]);
+    let estimate = search(game.board(), &mut Memory::default(), &|| 1.0);
+    assert!([111, 115].contains(&game.shape().number(estimate.square)), "{estimate:?}");
+}
+
+#[test]
+fn it_finds_and_finishes_a_win_by_two_threes() {
+    let game = Game::after("15x15", &[111, 1, 112, 15, 83, 211, 98, 225]);
+    assert_eq!(think(game.board(), &mut Memory::default(), 50).prospect, Prospect::Win);
+    assert_eq!(self_play(game, 50), Some(Outcome::Win(Player::One)));
+}
+
+#[test]
+fn self_play_reaches_the_published_results() {
+    assert_eq!(self_play(Game::after("5x5x4", &[]), 400), Some(Outcome::Draw));
+    assert_eq!(self_play(Game::after("6x5x4", &[]), 400), Some(Outcome::Win(Player::One)));
+}
+
+#[test]
+fn it_plays_legal_moves_to_the_end_on_the_oddest_boards() {
+    for shape in ["3x19x6", "19x3x3", "6x3x6", "19x19x6", "19x19x3"] {
+        assert!(self_play(Game::after(shape, &[1]), 1).is_some(), "{shape}");
+    }
+}

@@ -1,0 +1,99 @@
+//! Counts connections, in all and by address, and says when there are too many.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::net::{IpAddr, Ipv6Addr};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use crate::protocol::Bye;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    pub connections: usize,
+    pub per_address: Option<usize>,
+}
+
+pub struct Admission {
+    limits: Limits,
+    counts: Mutex<Counts>,
+}
+
+#[derive(Default)]
+struct Counts {
+    total: usize,
+    by_network: HashMap<IpAddr, usize>,
+}
+
+/// One connection's place in the counts, given back when it is dropped.
+pub struct Permit {
+    admission: Arc<Admission>,
+    network: IpAddr,
+}
+
+impl Admission {
+    pub fn new(limits: Limits) -> Arc<Admission> {
+        Arc::new(Admission { limits, counts: Mutex::default() })
+    }
+
+    pub fn admit(self: &Arc<Self>, address: IpAddr) -> Result<Permit, Bye> {
+        let network = network_of(address);
+        let mut counts = self.counts();
+        if counts.total >= self.limits.connections {
+            return Err(Bye::ServerFull);
+        }
+        let count = counts.by_network.entry(network).or_default();
+        if self.limits.per_address.is_some_and(|limit| *count >= limit) {
+            return Err(Bye::AddressFull);
+        }
+        *count += 1;
+        counts.total += 1;
+        Ok(Permit { admission: self.clone(), network })
+    }
+
+    pub fn connections(&self) -> usize {
+        self.counts().total
+    }
+
+    fn counts(&self) -> MutexGuard<'_, Counts> {
+        self.counts.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Drop for Permit {
+    fn drop(&mut self) {
+        let mut counts = self.admission.counts();
+        counts.total -= 1;
+        if let Entry::Occupied(mut count) = counts.by_network.entry(self.network) {
+            *count.get_mut() -= 1;
+            if *count.get() == 0 {
+                count.remove();
+            }
+        }
+    }
+}
+
+/// One IPv6 subscriber has a whole /64 to choose addresses from.
+fn network_of(address: IpAddr) -> IpAddr {
+    match address.to_canonical() {
+        IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
+        v4 => v4,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_address_is_one_ipv4_host_or_one_ipv6_subnet() {
+        let admission = Admission::new(Limits { connections: 10, per_address: Some(1) });
+        let admit = |address: &str| admission.admit(address.parse().unwrap());
+        let held = ["2001:db8::1", "2001:db8:0:1::1", "192.0.2.1", "::ffff:192.0.2.2"].map(admit);
+        assert!(held.iter().all(Result::is_ok));
+        for address in ["2001:db8::ffff:2", "::ffff:192.0.2.1", "192.0.2.2"] {
+            assert_eq!(admit(address).err(), Some(Bye::AddressFull), "{address}");
+        }
+        drop(held);
+        assert_eq!((admission.connections(), admission.counts().by_network.len()), (0, 0));
+    }
+}

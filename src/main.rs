@@ -1,0 +1,5 @@
+//! The `tictactoe` binary.
+
+fn main() -> std::process::ExitCode {
+    tictactoe::main()
+}

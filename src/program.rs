@@ -1,0 +1,70 @@
+//! The process around the game: its runtime, signals, first lines and exit code.
+
+use std::io::{self, Write};
+use std::net::SocketAddr;
+use std::process::ExitCode;
+
+use tokio::runtime;
+use tokio::signal::unix::{SignalKind, signal};
+
+use crate::cli::Flags;
+use crate::{Server, local, logging};
+
+/// Runs the `tictactoe` program with this process's arguments.
+pub fn main() -> ExitCode {
+    let flags = Flags::read(std::env::args_os().skip(1)).unwrap_or_else(|usage| usage.exit());
+    match run(&flags) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            let _ = writeln!(io::stderr(), "tictactoe: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(flags: &Flags) -> io::Result<()> {
+    let mut builder = if flags.is_local() {
+        runtime::Builder::new_current_thread()
+    } else {
+        runtime::Builder::new_multi_thread()
+    };
+    let runtime = builder.enable_all().build()?;
+    let result = runtime.block_on(async {
+        let shutdown = stop_signal()?;
+        if flags.is_local() {
+            return local::play(flags.settings(), shutdown).await;
+        }
+        let server = Server::with_flags(flags)?;
+        let log = logging::start();
+        announce(server.address());
+        server.run(shutdown).await;
+        log.finish();
+        Ok(())
+    });
+    // A write to a stuck standard output would hold up an ordinary shutdown for ever.
+    runtime.shutdown_background();
+    result
+}
+
+/// Listens from the call on, so that a signal right after the first line is not fatal.
+fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    let (mut interrupt, mut terminate) =
+        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
+}
+
+fn announce(address: SocketAddr) {
+    let host =
+        if address.ip().is_unspecified() { "localhost".into() } else { address.ip().to_string() };
+    // Nobody has to be reading, so an error is no reason to stop.
+    let _ = writeln!(
+        io::stdout(),
+        "Listening on {address}\nTo play, run: nc {host} {}",
+        address.port()
+    );
+}

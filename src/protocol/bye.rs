@@ -1,0 +1,87 @@
+//! Every reason to close a connection, in words and as a code for programs.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Bye {
+    Quit,
+    /// The game between two computers has ended.
+    Finished,
+    EndOfInput,
+    EndOfInputInGame,
+    /// The connection broke, so nobody will read this.
+    Lost,
+    /// Its seat was resumed from another connection.
+    Replaced,
+    Shutdown,
+    Fault,
+
+    Idle,
+    Slow,
+    Endless,
+    TooManyErrors,
+    TooManyTokens,
+    WrongProtocol,
+    ServerFull,
+    AddressFull,
+}
+
+impl Bye {
+    /// Programs rely on these, so they never change.
+    pub fn code(self) -> &'static str {
+        match self {
+            Bye::Quit => "quit",
+            Bye::Finished => "finished",
+            Bye::EndOfInput | Bye::EndOfInputInGame | Bye::Lost => "end_of_input",
+            Bye::Replaced => "replaced",
+            Bye::Shutdown => "shutdown",
+            Bye::Fault => "fault",
+            Bye::Idle => "idle",
+            Bye::Slow => "slow",
+            Bye::Endless => "flood",
+            Bye::TooManyErrors => "too_many_errors",
+            Bye::TooManyTokens => "too_many_tokens",
+            Bye::WrongProtocol => "wrong_protocol",
+            Bye::ServerFull => "server_full",
+            Bye::AddressFull => "address_full",
+        }
+    }
+
+    pub fn words(self) -> &'static str {
+        match self {
+            Bye::Quit | Bye::Finished => "Goodbye.",
+            Bye::EndOfInput | Bye::EndOfInputInGame | Bye::Lost => "End of input. Goodbye.",
+            Bye::Replaced => "Your seat was resumed from another connection. Goodbye.",
+            Bye::Shutdown => "The server is shutting down. Goodbye.",
+            Bye::Fault => "An internal error has ended this game. Sorry, and goodbye.",
+            Bye::Idle => "You have been idle for too long. Goodbye.",
+            Bye::Slow => "You are not reading what is sent to you. Goodbye.",
+            Bye::Endless => "That was 64 KiB with no line end. Goodbye.",
+            Bye::TooManyErrors => "Too many lines in a row were refused. Goodbye.",
+            Bye::TooManyTokens => "Too many wrong tokens. Goodbye.",
+            Bye::WrongProtocol => "This port is a tic-tac-toe server; connect with nc or telnet.",
+            Bye::ServerFull => "The server is full. Please try again later.",
+            Bye::AddressFull => {
+                "Too many connections from your address. Please close one and try again."
+            }
+        }
+    }
+
+    /// Whether the player may not have meant to go, and could want their seat back.
+    pub fn is_a_drop(self) -> bool {
+        matches!(self, Bye::EndOfInput | Bye::EndOfInputInGame | Bye::Lost | Bye::Slow)
+    }
+
+    /// Whether one of the server's limits is the cause, which its operator may want to know.
+    pub fn is_a_limit(self) -> bool {
+        use Bye::*;
+        matches!(
+            self,
+            Idle | Slow
+                | Endless
+                | TooManyErrors
+                | TooManyTokens
+                | WrongProtocol
+                | ServerFull
+                | AddressFull
+        )
+    }
+}

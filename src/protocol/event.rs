@@ -1,0 +1,178 @@
+//! Everything that a table can tell a connection. Each view renders the same events.
+
+use super::view::ViewKind;
+use super::{Bye, Menu, Name, Refusal, Room, Token};
+use crate::computer::{Hint, Level, Review};
+use crate::rules::{ByPlayer, Game, Player, Shape};
+
+#[derive(Clone, Copy, Debug)]
+pub enum Event<'a> {
+    Welcome,
+    /// The view has changed, and the whole present state follows.
+    View(ViewKind),
+    Help {
+        network: bool,
+    },
+
+    Idle,
+    Menu,
+    Entered {
+        room: &'a Room,
+        created: bool,
+        shape: Shape,
+    },
+    Waiting(Option<&'a Room>),
+    /// For someone playing the computer: a person wants a game on this board.
+    SomeoneWaits(Shape),
+    Games {
+        newest: &'a [Listing],
+        total: usize,
+    },
+
+    Start(&'a Lineup<'a>),
+    Token(&'a Token),
+    Board(&'a Game),
+    /// The last move of this game has just been made.
+    Moved(&'a Game),
+    Turn(&'a Game),
+    Thinking,
+    Hurry {
+        player: Player,
+        seconds: u64,
+    },
+    Dropped {
+        player: Player,
+        seconds: u64,
+    },
+    Returned(Player),
+    End(Ending),
+    Score(Score),
+
+    /// A rematch is on offer to the viewer.
+    Offer,
+    Ready(Player),
+    Lapsed,
+    /// A player has gone between games.
+    Gone(Player),
+    /// For watchers: there will be no more games here.
+    TableClosed,
+
+    Named(&'a Name),
+    Muted(bool),
+    /// `player` is `None` for a watcher.
+    Chat {
+        player: Option<Player>,
+        name: Option<&'a Name>,
+        text: &'a str,
+    },
+    Hint(&'a Hint),
+    Review(&'a Review),
+
+    /// Says nothing. Only a write can show whether a client that has stopped sending is still there.
+    Ping,
+    Refused(&'a Refusal),
+    Bye(Bye),
+}
+
+/// Whose eyes an event is rendered for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Viewer {
+    Player(Player),
+    /// Two people at one keyboard.
+    Both,
+    /// Anyone without a seat.
+    #[default]
+    Onlooker,
+}
+
+impl Viewer {
+    pub fn is(self, player: Player) -> bool {
+        self == Viewer::Player(player) || self == Viewer::Both
+    }
+}
+
+/// What the table is waiting for a connection to say.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Prompt {
+    Move(Player, Shape),
+    PlayAgain,
+    Menu(Menu),
+}
+
+/// Who is playing what.
+#[derive(Debug)]
+pub struct Lineup<'a> {
+    pub id: u64,
+    pub game: &'a Game,
+    pub players: ByPlayer<Who>,
+    pub score: Score,
+    pub occasion: Occasion,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Occasion {
+    NewGame,
+    /// The marks have changed, or the viewer is being brought up to date.
+    Update,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Who {
+    Person(Option<Name>),
+    Computer(Level),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Score {
+    pub wins: ByPlayer<u32>,
+    pub draws: u32,
+}
+
+/// A public game, as `games` shows it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Listing {
+    pub id: u64,
+    pub shape: Shape,
+    pub players: ByPlayer<Who>,
+    pub watchers: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    /// This player made a line.
+    Line(Player),
+    Draw,
+    /// This player lost without a line being made.
+    Forfeit(Player, Cause),
+    /// This player ended the game, and it has no result.
+    Abandoned(Player, Cause),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    Resigned,
+    Left,
+    OutOfTime,
+}
+
+impl Ending {
+    pub fn winner(self) -> Option<Player> {
+        match self {
+            Ending::Line(winner) => Some(winner),
+            Ending::Forfeit(loser, _) => Some(!loser),
+            Ending::Draw | Ending::Abandoned(..) => None,
+        }
+    }
+
+    /// Programs rely on these, so they never change.
+    pub fn code(self) -> &'static str {
+        match self {
+            Ending::Line(_) => "line",
+            Ending::Draw => "draw",
+            Ending::Forfeit(_, Cause::Resigned) => "resigned",
+            Ending::Forfeit(_, Cause::Left) => "left",
+            Ending::Forfeit(_, Cause::OutOfTime) => "timeout",
+            Ending::Abandoned(..) => "abandoned",
+        }
+    }
+}

@@ -1,0 +1,188 @@
+//! Turns a client's bytes into lines, keys and telnet requests.
+//!
+//! The decoder takes one byte at a time, so it cannot matter how they were split across reads.
+
+mod escape;
+pub(super) mod telnet;
+#[cfg(test)]
+mod tests;
+
+use super::{Bye, Refusal};
+pub use escape::Key;
+use escape::{ESCAPE, Escape, Progress};
+pub use telnet::{TIMING_MARK, Verb};
+use telnet::{Telnet, Token};
+
+/// Room for a long chat line in any script.
+pub const MAX_LINE: usize = 512;
+/// This much without a line end is not typing.
+const MAX_UNENDED: u32 = 64 * 1024;
+
+/// A terminal's size in characters. Zero means unknown.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Size {
+    pub columns: u16,
+    pub rows: u16,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Input {
+    Line(String),
+    /// A line that cannot be read.
+    Unreadable(Refusal),
+    /// A line end that cut an escape sequence short, with nothing else on the line.
+    Noise,
+    Key(Key),
+    Option(Verb, u8),
+    Window(Size),
+    /// Telnet's Ctrl-C, which is usually followed by a request for a timing mark.
+    Interrupt,
+    /// Ctrl-D.
+    End,
+    /// Nothing more is worth reading.
+    Stop(Bye),
+}
+
+#[derive(Default)]
+pub struct Decoder {
+    /// `None` on the console, which speaks no telnet and gets no stray HTTP.
+    telnet: Option<Telnet>,
+    escape: Option<Box<Escape>>,
+    line: Vec<u8>,
+    overflowed: bool,
+    after_cr: bool,
+    past_first_line: bool,
+    unended: u32,
+}
+
+impl Decoder {
+    pub fn for_socket() -> Decoder {
+        Decoder { telnet: Some(Telnet::default()), ..Decoder::default() }
+    }
+
+    pub fn for_console() -> Decoder {
+        Decoder { past_first_line: true, ..Decoder::default() }
+    }
+
+    pub fn feed(&mut self, byte: u8) -> Option<Input> {
+        self.unended = self.unended.saturating_add(1);
+        let token =
+            self.telnet.as_mut().map_or(Some(Token::Data(byte)), |telnet| telnet.feed(byte));
+        let input = token.and_then(|token| self.token(token));
+        if self.unended >= MAX_UNENDED { Some(Input::Stop(Bye::Endless)) } else { input }
+    }
+
+    /// At the end of input: the last line, if it had no line end.
+    pub fn finish(&mut self) -> Option<Input> {
+        (!self.line.is_empty()).then(|| self.end_line())
+    }
+
+    /// The line so far, for a view that has to echo it.
+    pub fn typed(&self) -> &[u8] {
+        &self.line
+    }
+
+    /// Counts the last key as a line end for the flood limit: a player with a mouse may never press Enter.
+    pub fn accept_key(&mut self) {
+        self.unended = 0;
+    }
+
+    fn token(&mut self, token: Token) -> Option<Input> {
+        match token {
+            Token::Data(byte) => return self.data(byte),
+            Token::Stray(byte) => {
+                self.push(telnet::IAC);
+                return self.data(byte);
+            }
+            Token::Option(verb, option) => return Some(Input::Option(verb, option)),
+            Token::Window(size) => return Some(Input::Window(size)),
+            Token::Interrupt => return Some(Input::Interrupt),
+            Token::EndOfFile => return Some(Input::End),
+            Token::EraseCharacter => self.erase_character(),
+            Token::EraseLine => self.erase_line(),
+        }
+        None
+    }
+
+    fn data(&mut self, byte: u8) -> Option<Input> {
+        if std::mem::replace(&mut self.after_cr, byte == b'\r') && matches!(byte, b'\n' | 0) {
+            return None;
+        }
+        if let Some(mut escape) = self.escape.take() {
+            match byte {
+                b'\r' | b'\n' if self.line.is_empty() => {
+                    self.unended = 0;
+                    return Some(Input::Noise);
+                }
+                // The bell ends some sequences. No sequence may swallow Enter, Ctrl-C or the like.
+                _ if byte.is_ascii_control() && byte != 0x07 => {}
+                _ => match escape.feed(byte) {
+                    Progress::Unfinished => {
+                        self.escape = Some(escape);
+                        return None;
+                    }
+                    Progress::Finished(key) => return key.map(Input::Key),
+                    Progress::NotPartOfIt => {}
+                },
+            }
+        }
+        match byte {
+            b'\r' | b'\n' => return Some(self.end_line()),
+            // A TLS handshake opens with 16 03.
+            0x03 if !self.past_first_line && self.line == [0x16] => {
+                return Some(Input::Stop(Bye::WrongProtocol));
+            }
+            0x03 => return Some(Input::Stop(Bye::Quit)),
+            0x04 => return Some(Input::End),
+            0x0c => return Some(Input::Key(Key::Redraw)),
+            0x08 | 0x7f => self.erase_character(),
+            0x15 => self.erase_line(),
+            ESCAPE => self.escape = Some(Box::new(Escape::new())),
+            _ => self.push(byte),
+        }
+        None
+    }
+
+    fn push(&mut self, byte: u8) {
+        if self.line.len() < MAX_LINE {
+            self.line.push(byte);
+        } else {
+            self.overflowed = true;
+        }
+    }
+
+    fn erase_character(&mut self) {
+        let end = self.line.len();
+        let start = (end.saturating_sub(4)..end)
+            .rfind(|&start| str::from_utf8(&self.line[start..]).is_ok());
+        self.line.truncate(start.unwrap_or(end.saturating_sub(1)));
+        self.overflowed &= !self.line.is_empty();
+    }
+
+    fn erase_line(&mut self) {
+        self.line.clear();
+        self.overflowed = false;
+    }
+
+    fn end_line(&mut self) -> Input {
+        let line = std::mem::take(&mut self.line);
+        self.unended = 0;
+        if !std::mem::replace(&mut self.past_first_line, true) && is_another_protocol(&line) {
+            Input::Stop(Bye::WrongProtocol)
+        } else if std::mem::take(&mut self.overflowed) {
+            Input::Unreadable(Refusal::TooLong)
+        } else {
+            String::from_utf8(line).map_or(Input::Unreadable(Refusal::NotUtf8), Input::Line)
+        }
+    }
+}
+
+fn is_another_protocol(first_line: &[u8]) -> bool {
+    const OPENINGS: [&str; 11] = [
+        "SSH-", "GET ", "HEAD ", "POST ", "PUT ", "DELETE ", "CONNECT ", "OPTIONS ", "TRACE ",
+        "PATCH ", "PRI ",
+    ];
+    // Someone shouting GET HELP has no path or version to show.
+    OPENINGS.iter().any(|opening| first_line.starts_with(opening.as_bytes()))
+        && first_line.iter().any(|byte| b"/.".contains(byte))
+}

@@ -1,0 +1,102 @@
+//! Separates telnet's commands from the text around them (RFC 854), a byte at a time.
+
+use super::Size;
+
+pub const IAC: u8 = 255;
+const SB: u8 = 250;
+const ERASE_LINE: u8 = 248;
+const ERASE_CHARACTER: u8 = 247;
+const INTERRUPT: u8 = 244;
+const SE: u8 = 240;
+const END_OF_FILE: u8 = 236;
+
+pub const ECHO: u8 = 1;
+pub const SUPPRESS_GO_AHEAD: u8 = 3;
+pub const TIMING_MARK: u8 = 6;
+/// Negotiate About Window Size, RFC 1073.
+pub const NAWS: u8 = 31;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verb {
+    Will = 251,
+    Wont = 252,
+    Do = 253,
+    Dont = 254,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Token {
+    Data(u8),
+    /// IAC and then this byte, which is no command: both were meant as text.
+    Stray(u8),
+    Option(Verb, u8),
+    Window(Size),
+    EraseCharacter,
+    EraseLine,
+    Interrupt,
+    EndOfFile,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+enum State {
+    #[default]
+    Data,
+    Command,
+    Option(Verb),
+    Subnegotiation,
+    SubnegotiationCommand,
+}
+
+#[derive(Debug, Default)]
+pub struct Telnet {
+    state: State,
+    /// The start of a subnegotiation. A window size is the only one of use, so the rest is just counted.
+    payload: [u8; 5],
+    length: u8,
+}
+
+impl Telnet {
+    pub fn feed(&mut self, byte: u8) -> Option<Token> {
+        match (std::mem::take(&mut self.state), byte) {
+            (State::Data, IAC) => self.state = State::Command,
+            (State::Data, _) | (State::Command, IAC) => return Some(Token::Data(byte)),
+            (State::Option(verb), _) => return Some(Token::Option(verb, byte)),
+            (State::Subnegotiation, IAC) => self.state = State::SubnegotiationCommand,
+            (State::Subnegotiation, _) | (State::SubnegotiationCommand, IAC) => {
+                if let Some(slot) = self.payload.get_mut(usize::from(self.length)) {
+                    *slot = byte;
+                }
+                self.length = self.length.saturating_add(1);
+                self.state = State::Subnegotiation;
+            }
+            (State::SubnegotiationCommand, SE) => return self.window(),
+            (State::Command | State::SubnegotiationCommand, _) => return self.command(byte),
+        }
+        None
+    }
+
+    fn command(&mut self, byte: u8) -> Option<Token> {
+        let verbs = [Verb::Will, Verb::Wont, Verb::Do, Verb::Dont];
+        match byte {
+            ..END_OF_FILE => return Some(Token::Stray(byte)),
+            END_OF_FILE => return Some(Token::EndOfFile),
+            INTERRUPT => return Some(Token::Interrupt),
+            ERASE_CHARACTER => return Some(Token::EraseCharacter),
+            ERASE_LINE => return Some(Token::EraseLine),
+            SB => (self.state, self.length) = (State::Subnegotiation, 0),
+            _ => {
+                let verb = verbs.into_iter().find(|&verb| verb as u8 == byte);
+                self.state = verb.map_or(State::Data, State::Option);
+            }
+        }
+        None
+    }
+
+    fn window(&self) -> Option<Token> {
+        let ([NAWS, a, b, c, d], 5) = (self.payload, self.length) else { return None };
+        Some(Token::Window(Size {
+            columns: u16::from_be_bytes([a, b]),
+            rows: u16::from_be_bytes([c, d]),
+        }))
+    }
+}

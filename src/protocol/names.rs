@@ -1,0 +1,87 @@
+//! The words that identify things: people's names, rooms and resume tokens.
+
+use std::fmt;
+
+use rand::seq::IndexedRandom;
+
+use super::Refusal;
+
+/// 32 symbols, so five bits each, without the letters that look like digits.
+const ALPHABET: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
+
+/// Drawn from the thread's cryptographic generator, which `--seed` does not touch.
+fn secret(symbols: usize) -> String {
+    let mut rng = rand::rng();
+    (0..symbols).filter_map(|_| ALPHABET.choose(&mut rng)).map(|&byte| char::from(byte)).collect()
+}
+
+/// 1 to 16 ASCII letters, digits, `_` or `-`, which is safe to show anywhere.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Name(Box<str>);
+
+impl Name {
+    pub fn parse(text: &str) -> Result<Name, Refusal> {
+        let allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"_-".contains(&byte);
+        if (1..=16).contains(&text.len()) && text.bytes().all(allowed) {
+            Ok(Name(text.into()))
+        } else {
+            Err(Refusal::BadName)
+        }
+    }
+}
+
+/// A room's name in lower case, or a code: 50 random bits with a dot, which no name has.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Room(Box<str>);
+
+impl Room {
+    pub fn new_code() -> Room {
+        Room(format!("{}.{}", secret(5), secret(5)).into())
+    }
+
+    pub fn parse(text: &str) -> Result<Room, Refusal> {
+        let room = Room(text.to_ascii_lowercase().into());
+        // A misspelt code is found in no lobby, so it is never shown.
+        if !room.is_code() {
+            Name::parse(text)?;
+        }
+        Ok(room)
+    }
+
+    pub fn is_code(&self) -> bool {
+        self.0.contains('.')
+    }
+}
+
+/// What takes a seat back: 100 random bits, in lower case.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Token(Box<str>);
+
+impl Token {
+    pub fn new() -> Token {
+        Token(secret(20).into())
+    }
+
+    /// Any text will do: one that is misspelt just holds no seat.
+    pub fn from_text(text: &str) -> Token {
+        Token(text.to_ascii_lowercase().into())
+    }
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl fmt::Display for Room {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl fmt::Display for Token {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}

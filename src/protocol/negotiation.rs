@@ -1,0 +1,116 @@
+//! Telnet option negotiation: refuse everything, except what the full screen needs when it is asked for.
+//!
+//! An option is only ever answered when its state changes or it is refused, so no exchange can loop (RFC 1143).
+
+use super::input::Verb;
+use super::input::telnet::{ECHO, IAC, NAWS, SUPPRESS_GO_AHEAD};
+use super::view::Output;
+
+/// Together these make a client send each key as it is pressed.
+const CHARACTER_MODE: [u8; 2] = [ECHO, SUPPRESS_GO_AHEAD];
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+enum State {
+    #[default]
+    Off,
+    Asked,
+    On,
+}
+
+/// A change in whether the client is in character mode.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Agreement {
+    Agreed,
+    Refused,
+}
+
+#[derive(Debug, Default)]
+pub struct Negotiation {
+    window_size: State,
+    character_mode: [State; 2],
+}
+
+impl Negotiation {
+    /// Asks for character mode, once a probe has shown that the client speaks telnet.
+    pub fn start(&mut self, out: &mut Output) {
+        if self.window_size == State::On {
+            return self.offer(out);
+        }
+        self.window_size = State::Asked;
+        out.break_line();
+        send(Verb::Do, NAWS, out);
+        // netcat prints those bytes, so wipe the line.
+        out.push("\r\x1b[K");
+    }
+
+    /// Returns to line mode, from character mode or from asking for it.
+    pub fn stop(&mut self, out: &mut Output) {
+        if self.window_size == State::Asked {
+            self.window_size = State::Off;
+        }
+        for (state, option) in self.character_mode.iter_mut().zip(CHARACTER_MODE) {
+            if std::mem::take(state) != State::Off {
+                send(Verb::Wont, option, out);
+            }
+        }
+    }
+
+    /// Answers one request or reply. After `Refused`, the caller has to [`Negotiation::stop`].
+    pub fn receive(&mut self, verb: Verb, option: u8, out: &mut Output) -> Option<Agreement> {
+        match verb {
+            Verb::Will | Verb::Wont if option == NAWS => {
+                self.receive_window_size(verb == Verb::Will, out)
+            }
+            Verb::Will => send(Verb::Dont, option, out),
+            Verb::Wont => {}
+            Verb::Do | Verb::Dont => {
+                return self.receive_for_our_side(verb == Verb::Do, option, out);
+            }
+        }
+        None
+    }
+
+    /// The window size is always welcome: busybox answers each refusal by offering it again.
+    fn receive_window_size(&mut self, on: bool, out: &mut Output) {
+        let now = if on { State::On } else { State::Off };
+        match std::mem::replace(&mut self.window_size, now) {
+            State::Asked => self.offer(out),
+            before if before != now => send(if on { Verb::Do } else { Verb::Dont }, NAWS, out),
+            _ => {}
+        }
+    }
+
+    fn receive_for_our_side(
+        &mut self,
+        on: bool,
+        option: u8,
+        out: &mut Output,
+    ) -> Option<Agreement> {
+        let index = CHARACTER_MODE.iter().position(|&wanted| wanted == option);
+        match (index.map(|index| &mut self.character_mode[index]), on) {
+            (None | Some(State::Off), true) => send(Verb::Wont, option, out),
+            (None | Some(State::Off), false) | (Some(State::On), true) => {}
+            (Some(state @ State::Asked), true) => {
+                *state = State::On;
+                return (self.character_mode == [State::On; 2]).then_some(Agreement::Agreed);
+            }
+            (Some(state @ State::Asked), false) => {
+                *state = State::Off;
+                return Some(Agreement::Refused);
+            }
+            (Some(State::On), false) => return Some(Agreement::Refused),
+        }
+        None
+    }
+
+    fn offer(&mut self, out: &mut Output) {
+        self.character_mode = [State::Asked; 2];
+        for option in CHARACTER_MODE {
+            send(Verb::Will, option, out);
+        }
+    }
+}
+
+fn send(verb: Verb, option: u8, out: &mut Output) {
+    out.push([IAC, verb as u8, option]);
+}

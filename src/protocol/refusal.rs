@@ -1,0 +1,149 @@
+//! Every reason to refuse a line, in words and as a code for programs.
+
+use std::fmt;
+
+use super::input::MAX_LINE;
+use crate::rules::ShapeError;
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Refusal {
+    #[error("that line is over {MAX_LINE} bytes long.")]
+    TooLong,
+    #[error("that line is not valid UTF-8.")]
+    NotUtf8,
+    #[error("'{0}' is not a position or a command; try 'help'.")]
+    Unknown(Excerpt),
+    #[error("the form is: {0}")]
+    Usage(&'static str),
+    #[error("'{0}' is unknown or repeated; the form is: {1}")]
+    BadOption(Excerpt, &'static str),
+    #[error("'{0}' is not a level; choose basic, book or advanced.")]
+    BadLevel(Excerpt),
+    #[error("'{0}' is not one of the answers: {1}.")]
+    BadAnswer(Excerpt, String),
+    #[error("{0}.")]
+    BadBoard(#[from] ShapeError),
+    #[error("the book level is for 3x3 only; choose basic or advanced.")]
+    BookIsClassic,
+    #[error("that opening cannot be played: {0}")]
+    BadOpening(String),
+    #[error("a name is 1 to 16 ASCII letters, digits, '_' or '-'.")]
+    BadName,
+
+    #[error("position {0} is already taken.")]
+    Occupied(usize),
+    #[error("{0} is out of range; choose {1}.")]
+    OutOfRange(Excerpt, String),
+    #[error("it is not your turn.")]
+    NotYourTurn,
+    #[error("you are not in a game; type 'play' to start one.")]
+    NoGame,
+    #[error("the game has not started; you have no opponent yet.")]
+    NotStarted,
+    #[error("the game is over; answer y or n.")]
+    GameOver,
+    #[error("you are only watching; type 'play' for a game of your own.")]
+    Watching,
+    #[error("you are in a game; finish it or 'resign' first.")]
+    InGame,
+    #[error("only Player 1 can choose a mark, before the first move.")]
+    MarksFixed,
+    #[error("no rematch is on offer.")]
+    NoOffer,
+    #[error("hints are only for a game against the computer.")]
+    NoHint,
+    #[error("'review' is for when a game has just ended.")]
+    NoReview,
+
+    #[error("that needs a network, and this game is --local.")]
+    NeedsNetwork,
+    #[error("no room has that code. A room's name cannot have a dot.")]
+    UnknownRoom,
+    #[error("there is no such game to watch; 'games' lists them.")]
+    UnknownGame,
+    #[error("that token holds no seat: it is mistyped, or its game is over.")]
+    UnknownToken,
+    #[error("you are already there.")]
+    AlreadyThere,
+    #[error("that game has all the watchers that it can take.")]
+    TooManyWatchers,
+    #[error("you left three games at the start; you may queue in {0} seconds.")]
+    Cooldown(u64),
+    #[error("that is over 5 lines in 5 seconds; wait a moment.")]
+    TooFast,
+    #[error("full screen needs a telnet client that agrees; try 'view color'.")]
+    NoScreen,
+    #[error("full screen needs a terminal; try 'view color'.")]
+    NoTerminal,
+}
+
+impl Refusal {
+    /// Programs rely on these, so they never change.
+    pub fn code(&self) -> &'static str {
+        match self {
+            Refusal::TooLong => "too_long",
+            Refusal::NotUtf8 => "not_utf8",
+            Refusal::Unknown(_) => "unknown_command",
+            Refusal::Usage(_) | Refusal::BadOption(..) => "usage",
+            Refusal::BadLevel(_) | Refusal::BookIsClassic => "bad_level",
+            Refusal::BadAnswer(..) => "bad_answer",
+            Refusal::BadBoard(_) => "bad_board",
+            Refusal::BadOpening(_) => "bad_opening",
+            Refusal::BadName => "bad_name",
+            Refusal::Occupied(_) => "occupied",
+            Refusal::OutOfRange(..) => "out_of_range",
+            Refusal::NotYourTurn => "not_your_turn",
+            Refusal::NoGame | Refusal::NotStarted | Refusal::GameOver => "no_game",
+            Refusal::Watching => "watching",
+            Refusal::InGame => "in_game",
+            Refusal::MarksFixed => "marks_fixed",
+            Refusal::NoOffer => "no_offer",
+            Refusal::NoHint => "no_hint",
+            Refusal::NoReview => "no_review",
+            Refusal::NeedsNetwork => "needs_network",
+            Refusal::UnknownRoom => "unknown_room",
+            Refusal::UnknownGame => "unknown_game",
+            Refusal::UnknownToken => "unknown_token",
+            Refusal::AlreadyThere => "already_there",
+            Refusal::TooManyWatchers => "too_many_watchers",
+            Refusal::Cooldown(_) => "cooldown",
+            Refusal::TooFast => "too_fast",
+            Refusal::NoScreen | Refusal::NoTerminal => "no_screen",
+        }
+    }
+
+    /// Whether the refused line was a move, or may have been meant as one.
+    pub fn may_be_of_a_move(&self) -> bool {
+        use Refusal::*;
+        matches!(self, Occupied(_) | OutOfRange(..) | Unknown(_) | TooLong | NotUtf8)
+    }
+
+    /// Whether one of the server's limits is the cause, which its operator may want to know.
+    pub fn is_a_limit(&self) -> bool {
+        matches!(
+            self,
+            Refusal::TooLong | Refusal::TooManyWatchers | Refusal::Cooldown(_) | Refusal::TooFast
+        )
+    }
+}
+
+/// A user's text, cut short and made printable ASCII, to quote in a refusal.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Excerpt(String);
+
+impl From<&str> for Excerpt {
+    fn from(text: &str) -> Excerpt {
+        let mut printable = text.chars().map(|c| if matches!(c, ' '..='~') { c } else { '?' });
+        let mut excerpt: String = printable.by_ref().take(24).collect();
+        if printable.next().is_some() {
+            excerpt.push_str("...");
+        }
+        Excerpt(excerpt)
+    }
+}
+
+impl fmt::Display for Excerpt {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}

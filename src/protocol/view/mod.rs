@@ -1,0 +1,94 @@
+//! The views: five ways to render the same events.
+
+mod bot;
+mod grid;
+mod output;
+mod palette;
+mod screen;
+mod spoken;
+mod text;
+mod words;
+mod wrap;
+
+use super::{Event, Prompt, Viewer};
+pub use output::Output;
+pub use screen::{RESTORE_TERMINAL, Screen};
+use text::Flavor;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ViewKind {
+    Text,
+    Color,
+    Spoken,
+    Screen,
+    Bot,
+}
+
+impl ViewKind {
+    pub const ALL: [ViewKind; 5] =
+        [ViewKind::Text, ViewKind::Color, ViewKind::Spoken, ViewKind::Screen, ViewKind::Bot];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            ViewKind::Text => "text",
+            ViewKind::Color => "color",
+            ViewKind::Spoken => "spoken",
+            ViewKind::Screen => "screen",
+            ViewKind::Bot => "bot",
+        }
+    }
+
+    pub fn named(name: &str) -> Option<ViewKind> {
+        ViewKind::ALL.into_iter().find(|kind| kind.name().eq_ignore_ascii_case(name))
+    }
+}
+
+pub enum View {
+    Text(Flavor),
+    Screen(Box<Screen>),
+    Bot,
+}
+
+impl View {
+    /// The view of that kind. `None` for the screen, which needs a terminal first.
+    pub fn of_lines(kind: ViewKind) -> Option<View> {
+        match kind {
+            ViewKind::Text => Some(View::default()),
+            ViewKind::Color => Some(View::Text(Flavor::Color)),
+            ViewKind::Spoken => Some(View::Text(Flavor::Spoken)),
+            ViewKind::Screen => None,
+            ViewKind::Bot => Some(View::Bot),
+        }
+    }
+
+    pub fn render(&mut self, event: Event, viewer: Viewer, out: &mut Output) {
+        match self {
+            View::Text(flavor) => text::render(*flavor, event, viewer, out),
+            View::Bot => bot::render(event, viewer, out),
+            View::Screen(screen) => {
+                screen.observe(event, viewer);
+                out.owe_prompt();
+            }
+        }
+    }
+
+    /// Ends a batch of events: prompts again if that is owed, and on the screen draws what has changed.
+    pub fn settle(&mut self, prompt: Option<Prompt>, typed: &[u8], out: &mut Output) {
+        if !out.take_owed_prompt() {
+            return;
+        }
+        match (self, prompt) {
+            (View::Screen(screen), _) => screen.draw(prompt, typed, out),
+            (View::Text(_), Some(prompt)) => text::prompt(prompt, out),
+            (View::Bot, Some(Prompt::Menu(menu))) => bot::menu(&menu, out),
+            _ => {}
+        }
+        out.take_owed_prompt();
+    }
+}
+
+impl Default for View {
+    fn default() -> View {
+        View::Text(Flavor::Plain)
+    }
+}

@@ -1,0 +1,106 @@
+//! Rendered bytes, with the rules for line ends, line length and prompts.
+
+use std::fmt::{self, Write};
+
+use super::wrap::wrap;
+
+/// One short of a classic terminal, where writing the last column may wrap.
+pub const WIDTH: usize = 79;
+
+/// Enough for a move, the reply to it and the end of the game, so most batches allocate once.
+const USUAL_BATCH: usize = 640;
+
+#[derive(Default)]
+pub struct Output {
+    bytes: Vec<u8>,
+    crlf: bool,
+    /// Whether the last thing written was a prompt, which has no line end.
+    after_prompt: bool,
+    prompt_owed: bool,
+}
+
+impl Output {
+    /// Lines end in CRLF. By default they end in LF.
+    pub fn with_crlf() -> Output {
+        Output { crlf: true, ..Output::default() }
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// Forgets the first `count` bytes. An empty output holds no memory, as most connections are at rest.
+    pub fn consume(&mut self, count: usize) {
+        if count == self.bytes.len() {
+            self.bytes = Vec::new();
+        } else {
+            self.bytes.drain(..count);
+        }
+    }
+
+    /// Writes bytes as they are.
+    pub fn push(&mut self, bytes: impl AsRef<[u8]>) {
+        if self.bytes.capacity() == 0 {
+            self.bytes.reserve(USUAL_BATCH);
+        }
+        self.bytes.extend_from_slice(bytes.as_ref());
+    }
+
+    pub(super) fn put(&mut self, text: impl fmt::Display) {
+        // Writing to memory cannot fail.
+        let _ = write!(self, "{text}");
+    }
+
+    /// Ends the prompt's line, if one is open, and has the prompt repeated after what follows.
+    pub fn break_line(&mut self) {
+        if std::mem::take(&mut self.after_prompt) {
+            self.end_line();
+        }
+        self.owe_prompt();
+    }
+
+    pub(super) fn end_line(&mut self) {
+        if self.crlf { self.push("\r\n") } else { self.push("\n") }
+    }
+
+    /// Writes one line, however long.
+    pub(super) fn line(&mut self, text: impl fmt::Display) {
+        self.break_line();
+        self.put(text);
+        self.end_line();
+    }
+
+    /// Writes one line, or several if it is wider than [`WIDTH`].
+    pub(super) fn sentence(&mut self, text: impl fmt::Display) {
+        self.break_line();
+        let start = self.bytes.len();
+        self.put(&text);
+        if self.bytes.len() - start <= WIDTH {
+            return self.end_line();
+        }
+        self.bytes.truncate(start);
+        for line in wrap(&text.to_string(), WIDTH) {
+            self.line(line);
+        }
+    }
+
+    /// Marks what was just written as a prompt.
+    pub(super) fn end_prompt(&mut self) {
+        self.after_prompt = true;
+    }
+
+    pub fn owe_prompt(&mut self) {
+        self.prompt_owed = true;
+    }
+
+    pub(super) fn take_owed_prompt(&mut self) -> bool {
+        std::mem::take(&mut self.prompt_owed)
+    }
+}
+
+impl Write for Output {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        self.push(text);
+        Ok(())
+    }
+}

@@ -1,0 +1,111 @@
+//! Where everything goes, for a given window and board.
+
+use super::frame::Rect;
+use crate::protocol::input::Size;
+use crate::protocol::view::grid::is_numbered;
+use crate::rules::{Shape, Square};
+
+/// The title, the status and the command line.
+const BARS: usize = 3;
+const MARGIN: usize = 1;
+const GUTTER: usize = 3;
+/// A resume token has to fit on one line, and so do a name and some chat.
+const MIN_PANEL: usize = 24;
+const MAX_PANEL: usize = 40;
+const MIN_BODY: usize = 9;
+/// The width of the buttons' side when there is no board.
+const BUTTONS: usize = 29;
+/// A larger window is treated as this size, which bounds a frame.
+const MAX_WINDOW: (usize, usize) = (320, 100);
+
+/// The size of a square, and the distance from one to the next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Tile {
+    pub width: usize,
+    pub height: usize,
+    pub across: usize,
+    pub down: usize,
+}
+
+const fn tile(width: usize, height: usize, across: usize, down: usize) -> Tile {
+    Tile { width, height, across, down }
+}
+
+/// Largest first. Numbered squares have grid lines between them.
+const NUMBERED_TILES: [Tile; 3] = [tile(14, 5, 16, 6), tile(7, 3, 9, 4), tile(5, 1, 7, 2)];
+const LABELLED_TILES: [Tile; 2] = [tile(4, 2, 4, 2), tile(2, 1, 2, 1)];
+/// Row numbers to the left, and column letters above.
+const LABELS: (usize, usize) = (3, 1);
+
+pub struct Layout {
+    /// All that is drawn on, in the middle of the window.
+    pub content: Rect,
+    /// Between the title and the status line.
+    pub body: Rect,
+    /// The board, or the buttons.
+    pub stage: Rect,
+    pub panel: Rect,
+    pub tile: Tile,
+}
+
+/// The part of the terminal that is used.
+pub fn window(size: Size) -> Rect {
+    let side =
+        |told: u16, usual, most: usize| if told == 0 { usual } else { most.min(told.into()) };
+    let (width, height) = (side(size.columns, 80, MAX_WINDOW.0), side(size.rows, 24, MAX_WINDOW.1));
+    Rect { left: 0, top: 0, width, height }
+}
+
+impl Layout {
+    /// The layout with the largest squares that fit, or else the smallest (columns, rows) that would do.
+    pub fn fit(window: Rect, shape: Option<Shape>) -> Result<Layout, (usize, usize)> {
+        let tiles =
+            if shape.is_none_or(is_numbered) { &NUMBERED_TILES[..] } else { &LABELLED_TILES };
+        let mut needed = (0, 0);
+        for &tile in tiles {
+            let (width, height) =
+                shape.map_or((BUTTONS, MIN_BODY), |shape| board_size(shape, tile));
+            needed = (width + GUTTER + MIN_PANEL + 2 * MARGIN, height.max(MIN_BODY) + BARS);
+            if needed.0 <= window.width && needed.1 <= window.height {
+                return Ok(Layout::around(window, width, height, tile));
+            }
+        }
+        Err(needed)
+    }
+
+    fn around(window: Rect, width: usize, height: usize, tile: Tile) -> Layout {
+        let wanted = (width + GUTTER + MAX_PANEL + 2 * MARGIN).max(80);
+        let content = window.centre(wanted, (height + BARS + 2).max(24));
+        let body = Rect {
+            left: content.left + MARGIN,
+            top: content.top + 1,
+            width: content.width - 2 * MARGIN,
+            height: content.height - BARS,
+        };
+        let panel_width = (body.width - width - GUTTER).min(MAX_PANEL);
+        let stage = Rect { width: body.width - GUTTER - panel_width, ..body }.centre(width, height);
+        let panel = Rect { left: body.left + body.width - panel_width, width: panel_width, ..body };
+        Layout { content, body, stage, panel: panel.centre(panel_width, body.height - 2), tile }
+    }
+
+    pub fn square(&self, shape: Shape, square: Square) -> Rect {
+        let (left, top) = if is_numbered(shape) { (0, 0) } else { LABELS };
+        Rect {
+            left: self.stage.left + left + usize::from(square.column) * self.tile.across,
+            top: self.stage.top + top + usize::from(square.row) * self.tile.down,
+            width: self.tile.width,
+            height: self.tile.height,
+        }
+    }
+}
+
+fn board_size(shape: Shape, tile: Tile) -> (usize, usize) {
+    let width = usize::from(shape.columns() - 1) * tile.across + tile.width;
+    let height = usize::from(shape.rows() - 1) * tile.down;
+    // A labelled square is drawn on the first of its rows.
+    if is_numbered(shape) {
+        (width, height + tile.height)
+    } else {
+        (width + LABELS.0, height + 1 + LABELS.1)
+    }
+}

@@ -1,0 +1,256 @@
+//! The full-screen view: remembers what events have said, and turns keys and clicks into lines.
+//!
+//! A click only ever becomes a line that could have been typed, so the table needs to know nothing of it.
+
+mod frame;
+mod layout;
+mod paint;
+mod theme;
+mod tiles;
+
+use std::collections::VecDeque;
+use std::fmt::Display;
+
+use super::text::{self, Flavor};
+use super::{Output, words};
+use crate::protocol::input::{Key, Size};
+use crate::protocol::{Ending, Event, Occasion, Prompt, Score, Viewer, Who};
+use crate::rules::{ByPlayer, Game, Square};
+use frame::{Frame, Target};
+
+/// The alternate screen, no wrapping at the right edge, and clicks reported in SGR form.
+const PREPARE_TERMINAL: &str = "\x1b[?1049h\x1b[?7l\x1b[?1000h\x1b[?1006h";
+pub const RESTORE_TERMINAL: &str = "\x1b[?1006l\x1b[?1000l\x1b[0m\x1b[?7h\x1b[?25h\x1b[?1049l";
+
+/// As many as the tallest panel shows.
+const MAX_MESSAGES: usize = 40;
+
+#[derive(Default)]
+pub struct Screen {
+    size: Size,
+    scene: Scene,
+    viewer: Viewer,
+    prompt: Option<Prompt>,
+    messages: VecDeque<Message>,
+    /// A long answer, shown in place of the board until it is dismissed.
+    page: Option<Page>,
+    /// Which of [`Screen::buttons`] Enter presses.
+    focus: usize,
+    shown: Frame,
+}
+
+#[derive(Default)]
+enum Scene {
+    #[default]
+    Idle,
+    Waiting,
+    Match(Box<Match>),
+}
+
+struct Match {
+    game: Game,
+    players: ByPlayer<Who>,
+    score: Score,
+    ending: Option<Ending>,
+    cursor: Square,
+}
+
+enum Message {
+    Notice(String),
+    Error(String),
+    Chat { prefix: String, text: String },
+}
+
+struct Page {
+    lines: Vec<String>,
+    top: usize,
+}
+
+/// A label, and the line that pressing it sends.
+type Button = (&'static str, &'static str);
+
+impl Screen {
+    pub fn open(size: Size, out: &mut Output) -> Screen {
+        out.break_line();
+        out.push(PREPARE_TERMINAL);
+        Screen { size, ..Screen::default() }
+    }
+
+    /// Restores the terminal. With `parting`, a finished game is left on it in text.
+    pub fn close(self, parting: bool, out: &mut Output) {
+        out.push(RESTORE_TERMINAL);
+        if let Scene::Match(current) = &self.scene
+            && let Some(ending) = current.ending.filter(|_| parting)
+        {
+            for event in [Event::Board(&current.game), Event::End(ending)] {
+                text::render(Flavor::Plain, event, self.viewer, out);
+            }
+        }
+    }
+
+    pub fn resize(&mut self, size: Size) {
+        self.size = size;
+        self.shown = Frame::default();
+    }
+
+    pub(super) fn observe(&mut self, event: Event, viewer: Viewer) {
+        self.follow(event, viewer);
+        let mut lines = Vec::new();
+        words::say(event, viewer, &mut |line: &dyn Display| lines.push(line.to_string()));
+        match event {
+            Event::Help { .. } | Event::Review(_) | Event::Games { total: 1.., .. } => {
+                self.page = Some(Page { lines, top: 0 });
+            }
+            Event::Chat { player, name, text } => {
+                self.note(Message::Chat {
+                    prefix: words::chat_prefix(player, name),
+                    text: text.into(),
+                });
+            }
+            Event::Refused(_) => self.note(Message::Error(lines.concat())),
+            Event::View(_) => self.note(Message::Notice(
+                "Type 'help' for the commands, or 'view text' to leave.".into(),
+            )),
+            // Each of these has a place of its own on the screen.
+            Event::Turn(_) | Event::Score(_) | Event::Waiting(_) | Event::Idle | Event::Menu => {}
+            Event::Start(_) => {
+                lines.into_iter().take(1).for_each(|line| self.note(Message::Notice(line)))
+            }
+            _ => lines.into_iter().for_each(|line| self.note(Message::Notice(line))),
+        }
+    }
+
+    /// Keeps the scene in step with the table.
+    fn follow(&mut self, event: Event, viewer: Viewer) {
+        match (event, &mut self.scene) {
+            (Event::Idle | Event::Menu, scene) => *scene = Scene::Idle,
+            (Event::Waiting(_), scene) => *scene = Scene::Waiting,
+            (Event::Start(lineup), scene) => {
+                let (game, players) = (lineup.game.clone(), lineup.players.clone());
+                let cursor =
+                    Square { row: game.shape().rows() / 2, column: game.shape().columns() / 2 };
+                *scene = Scene::Match(Box::new(Match {
+                    game,
+                    players,
+                    score: lineup.score,
+                    ending: None,
+                    cursor,
+                }));
+                self.viewer = viewer;
+                self.page.take_if(|_| lineup.occasion == Occasion::NewGame);
+            }
+            (Event::Moved(game), Scene::Match(current)) => {
+                current.game.clone_from(game);
+                if let Some(square) = game.last_move().filter(|_| viewer.is(!game.to_move())) {
+                    current.cursor = square;
+                }
+                // Reading must not cost a player their turn.
+                self.page.take_if(|_| viewer.is(game.to_move()));
+            }
+            (Event::End(ending), Scene::Match(current)) => current.ending = Some(ending),
+            (Event::Score(score), Scene::Match(current)) => current.score = score,
+            (Event::Named(name), Scene::Match(current)) => {
+                if let Viewer::Player(me) = viewer {
+                    current.players[me] = Who::Person(Some(name.clone()));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn note(&mut self, message: Message) {
+        if self.messages.len() == MAX_MESSAGES {
+            self.messages.pop_front();
+        }
+        self.messages.push_back(message);
+    }
+
+    pub(super) fn draw(&mut self, prompt: Option<Prompt>, typed: &[u8], out: &mut Output) {
+        if std::mem::replace(&mut self.prompt, prompt) != prompt {
+            self.focus = 0;
+            if let Some(Prompt::Menu(menu)) = prompt {
+                // A default board that is not among the buttons leaves none in focus, and Enter takes it.
+                let default =
+                    menu.options().iter().position(|&option| option == menu.default_answer());
+                self.focus = default.unwrap_or(usize::MAX);
+            }
+        }
+        let frame = paint::frame(self, &String::from_utf8_lossy(typed));
+        frame.write_changes(&self.shown, out);
+        self.shown = frame;
+    }
+
+    fn buttons(&self) -> Vec<Button> {
+        match (self.prompt, &self.scene) {
+            (Some(Prompt::Menu(menu)), _) => {
+                menu.options().iter().map(|&option| (option, option)).collect()
+            }
+            (Some(Prompt::PlayAgain), _) => {
+                vec![("Yes", "y"), ("No", "n"), ("Review", "review"), ("New game", "play")]
+            }
+            (_, Scene::Idle) => vec![("New game", "play"), ("Help", "help"), ("Quit", "quit")],
+            (_, Scene::Waiting) => {
+                vec![("Play the computer", "play computer"), ("New game", "play")]
+            }
+            (_, Scene::Match(_)) => Vec::new(),
+        }
+    }
+
+    /// Handles a key or a click, and gives the line that it stands for, if any.
+    pub fn press(&mut self, key: Key) -> Option<String> {
+        let (down, right) = match key {
+            Key::Up => (-1, 0),
+            Key::Down => (1, 0),
+            Key::Left => (0, -1),
+            Key::Right => (0, 1),
+            Key::Click { column, row } => return self.activate(self.shown.target_at(column, row)?),
+            Key::Redraw => {
+                self.resize(self.size);
+                return None;
+            }
+        };
+        let buttons = self.buttons().len();
+        if let Some(page) = &mut self.page {
+            if down < 0 || self.shown.next_page.is_some() {
+                page.top = page.top.saturating_add_signed(down.into());
+            }
+        } else if buttons > 0 {
+            self.focus = self.focus.saturating_add_signed((down + right).into()).min(buttons - 1);
+        } else if let Scene::Match(current) = &mut self.scene {
+            current.cursor =
+                current.game.shape().step(current.cursor, (down, right)).unwrap_or(current.cursor);
+        }
+        None
+    }
+
+    /// Handles Enter, and gives the line to send: what was typed, or else what is in focus.
+    pub fn enter(&mut self, typed: String) -> Option<String> {
+        if !typed.is_empty() {
+            self.page = None;
+            return Some(typed);
+        }
+        match self.shown.focused {
+            Some(target) => self.activate(target),
+            None => matches!(self.prompt, Some(Prompt::Menu(_))).then_some(typed),
+        }
+    }
+
+    fn activate(&mut self, target: Target) -> Option<String> {
+        match (target, &mut self.scene) {
+            (Target::Line(line), _) => return Some(line.into()),
+            (Target::Page, _) => {
+                let turned = self.page.take().zip(self.shown.next_page);
+                self.page = turned.map(|(page, top)| Page { top, ..page });
+            }
+            (Target::Square(square), Scene::Match(current)) => {
+                current.cursor = square;
+                // Out of turn it only moves the cursor; a line would be kept and played later.
+                if let Some(Prompt::Move(_, shape)) = self.prompt {
+                    return Some(shape.number(square).to_string());
+                }
+            }
+            (Target::Square(_), _) => {}
+        }
+        None
+    }
+}

@@ -1,0 +1,202 @@
+//! A board's dimensions, and the squares and lines that they give it.
+
+use std::fmt;
+use std::str::FromStr;
+
+/// A place on a board, counted from the top left and from zero.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Square {
+    pub row: u8,
+    pub column: u8,
+}
+
+impl Square {
+    pub fn column_letter(self) -> char {
+        char::from(b'a' + self.column)
+    }
+}
+
+/// Shows the square as `h8`: column letter, then row from the top.
+impl fmt::Display for Square {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}{}", self.column_letter(), self.row + 1)
+    }
+}
+
+/// A step of (rows, columns) along a line.
+pub type Direction = (i8, i8);
+
+/// Columns, rows, and how many marks in a row win. Always within the limits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Shape {
+    columns: u8,
+    rows: u8,
+    line: u8,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum ShapeError {
+    #[error("a board is COLUMNSxROWS or COLUMNSxROWSxLINE, like 4x4 or 5x5x4")]
+    Spelling,
+    #[error("a board has 3 to 19 columns and 3 to 19 rows")]
+    Side,
+    #[error("the line to win is 3 to 6 long, and at most the longer side")]
+    Line,
+}
+
+impl Shape {
+    /// The side of a Go board, and the most that fits an 80x24 terminal.
+    pub const MAX_SIDE: usize = 19;
+    pub const MAX_LINE: usize = 6;
+    pub const DIRECTIONS: [Direction; 4] = [(0, 1), (1, 0), (1, 1), (1, -1)];
+    pub const CLASSIC: Shape = Shape { columns: 3, rows: 3, line: 3 };
+
+    pub fn columns(self) -> u8 {
+        self.columns
+    }
+
+    pub fn rows(self) -> u8 {
+        self.rows
+    }
+
+    /// How many marks in a row win.
+    pub fn line(self) -> u8 {
+        self.line
+    }
+
+    pub fn area(self) -> usize {
+        usize::from(self.columns) * usize::from(self.rows)
+    }
+
+    /// The number that players call `square` by: from 1, row by row.
+    pub fn number(self, square: Square) -> usize {
+        usize::from(square.row) * usize::from(self.columns) + usize::from(square.column) + 1
+    }
+
+    /// The inverse of [`Shape::number`].
+    pub fn numbered(self, number: usize) -> Option<Square> {
+        let (index, columns) = (number.checked_sub(1)?, usize::from(self.columns));
+        self.square(index / columns, index % columns)
+    }
+
+    pub fn square(self, row: usize, column: usize) -> Option<Square> {
+        (row < self.rows.into() && column < self.columns.into())
+            .then_some(Square { row: row as u8, column: column as u8 })
+    }
+
+    pub fn row(self, row: u8) -> impl Iterator<Item = Square> + Clone {
+        (0..self.columns).map(move |column| Square { row, column })
+    }
+
+    /// Every square, in the order of their numbers.
+    pub fn squares(self) -> impl Iterator<Item = Square> + Clone {
+        (0..self.rows).flat_map(move |row| self.row(row))
+    }
+
+    /// Whether `square` is the centre, or with an even side one of the middle squares.
+    pub fn is_central(self, square: Square) -> bool {
+        let middle = |at: u8, side: u8| at == side / 2 || at == (side - 1) / 2;
+        middle(square.row, self.rows) && middle(square.column, self.columns)
+    }
+
+    /// The next square in `direction`, unless that is off the board.
+    pub fn step(self, from: Square, (down, right): Direction) -> Option<Square> {
+        let row = from.row.wrapping_add_signed(down);
+        let column = from.column.wrapping_add_signed(right);
+        self.square(row.into(), column.into())
+    }
+
+    /// `from` and the squares after it in `direction`, up to the edge.
+    pub fn ray(self, from: Square, direction: Direction) -> impl Iterator<Item = Square> + Clone {
+        std::iter::successors(Some(from), move |&square| self.step(square, direction))
+    }
+
+    /// Every run of squares that wins when one player fills it.
+    pub fn lines(self) -> impl Iterator<Item = impl Iterator<Item = Square> + Clone> {
+        let length = usize::from(self.line);
+        self.squares()
+            .flat_map(move |from| Self::DIRECTIONS.map(|way| self.ray(from, way).take(length)))
+            .filter(move |line| line.clone().count() == length)
+    }
+}
+
+impl FromStr for Shape {
+    type Err = ShapeError;
+
+    fn from_str(text: &str) -> Result<Shape, ShapeError> {
+        let size = |digits: &str| {
+            if digits.is_empty() || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
+                return Err(ShapeError::Spelling);
+            }
+            // Too many digits is a size beyond the limits, not a misspelling.
+            Ok(digits.parse().unwrap_or(u8::MAX))
+        };
+        let sizes: Vec<u8> = text.split(['x', 'X']).map(size).collect::<Result<_, _>>()?;
+        let (columns, rows, line) = match sizes[..] {
+            [columns, rows] => (columns, rows, columns.min(rows).min(5)),
+            [columns, rows, line] => (columns, rows, line),
+            _ => return Err(ShapeError::Spelling),
+        };
+        if columns.min(rows) < 3 || usize::from(columns.max(rows)) > Self::MAX_SIDE {
+            return Err(ShapeError::Side);
+        }
+        if line < 3 || usize::from(line) > Self::MAX_LINE || line > columns.max(rows) {
+            return Err(ShapeError::Line);
+        }
+        Ok(Shape { columns, rows, line })
+    }
+}
+
+impl fmt::Display for Shape {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}x{}x{}", self.columns, self.rows, self.line)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parsed(text: &str) -> Result<String, ShapeError> {
+        text.parse::<Shape>().map(|shape| shape.to_string())
+    }
+
+    #[test]
+    fn the_line_defaults_to_the_shorter_side_and_at_most_five() {
+        assert_eq!(parsed("4x4").unwrap(), "4x4x4");
+        assert_eq!(parsed("7X3").unwrap(), "7x3x3");
+        assert_eq!(parsed("19x019").unwrap(), "19x19x5");
+        assert_eq!(parsed("3x6x6").unwrap(), "3x6x6");
+    }
+
+    #[test]
+    fn a_bad_board_is_told_which_limit_it_broke() {
+        for text in ["", "4", "4x", "x4", "4x4x4x4", "+4x4", "4 x 4", "fourxfour"] {
+            assert_eq!(parsed(text), Err(ShapeError::Spelling), "{text}");
+        }
+        for text in ["2x3", "3x20", "0x0", "99999999999x3"] {
+            assert_eq!(parsed(text), Err(ShapeError::Side), "{text}");
+        }
+        for text in ["3x3x2", "3x3x4", "19x19x7"] {
+            assert_eq!(parsed(text), Err(ShapeError::Line), "{text}");
+        }
+    }
+
+    #[test]
+    fn numbers_run_row_by_row() {
+        let gomoku: Shape = "15x15".parse().unwrap();
+        assert_eq!(gomoku.numbered(113).unwrap().to_string(), "h8");
+        let wide: Shape = "5x3".parse().unwrap();
+        assert!(wide.squares().map(|square| wide.number(square)).eq(1..=15));
+        assert_eq!(wide.numbered(6).unwrap().to_string(), "a2");
+        assert_eq!((wide.numbered(0), wide.numbered(16)), (None, None));
+    }
+
+    #[test]
+    fn every_line_is_listed_once() {
+        for (text, lines) in [("3x3", 8), ("4x4", 10), ("7x6x4", 69), ("15x15", 572), ("3x5x5", 3)]
+        {
+            assert_eq!(text.parse::<Shape>().unwrap().lines().count(), lines, "{text}");
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! Opens the listening socket, with the options that accepted sockets inherit from it.
+
+use std::io::{self, ErrorKind};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs};
+use std::time::Duration;
+
+use socket2::{Domain, Socket, TcpKeepalive, Type};
+use tokio::net::TcpListener;
+
+/// A class may connect all at once. The kernel lowers this to its own limit.
+const BACKLOG: i32 = 4096;
+/// Left to itself, the kernel would queue megabytes for a client that has stopped reading.
+const SEND_BUFFER: usize = 32 * 1024;
+/// Finds peers that have vanished, and keeps routers from forgetting a slow game.
+const KEEPALIVE: Duration = Duration::from_secs(60);
+
+/// An error is one line that names the cause and the flag to change.
+pub fn listen(bind: Option<&str>, port: u16) -> io::Result<TcpListener> {
+    let on = |ip: IpAddr| open((ip, port).into());
+    let listener = match bind {
+        Some(host) => resolve(host).and_then(on),
+        None => on(Ipv6Addr::UNSPECIFIED.into()).or_else(|error| match error.kind() {
+            ErrorKind::AddrInUse => Err(error),
+            _ => on(Ipv4Addr::UNSPECIFIED.into()),
+        }),
+    };
+    listener.map_err(|error| {
+        let (place, flag) = match (bind, error.kind()) {
+            (None, _) | (_, ErrorKind::AddrInUse | ErrorKind::PermissionDenied) => {
+                (format!("port {port}"), "--port")
+            }
+            (Some(host), _) => (format!("{host:?}"), "--bind"),
+        };
+        io::Error::new(
+            error.kind(),
+            format!("cannot listen on {place}: {error}; choose another with {flag}"),
+        )
+    })
+}
+
+/// An IP address, with or without brackets, or a host's name.
+fn resolve(host: &str) -> io::Result<IpAddr> {
+    let addresses = (host.trim_matches(['[', ']']), 0).to_socket_addrs().into_iter().flatten();
+    // Where a name has both, IPv4 is the one that every client tries.
+    let address = addresses.map(|address| address.ip()).min_by_key(IpAddr::is_ipv6);
+    address.ok_or_else(|| {
+        io::Error::new(ErrorKind::InvalidInput, "it is not an IP address or a known name")
+    })
+}
+
+fn open(address: SocketAddr) -> io::Result<TcpListener> {
+    let socket = Socket::new(Domain::for_address(address), Type::STREAM, None)?;
+    if address.is_ipv6() {
+        socket.set_only_v6(false)?;
+    }
+    socket.set_reuse_address(true)?;
+    socket.set_nonblocking(true)?;
+    socket.set_tcp_nodelay(true)?;
+    socket.set_send_buffer_size(SEND_BUFFER)?;
+    socket.set_tcp_keepalive(&TcpKeepalive::new().with_time(KEEPALIVE))?;
+    socket.bind(&address.into())?;
+    socket.listen(BACKLOG)?;
+    TcpListener::from_std(socket.into())
+}

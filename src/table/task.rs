@@ -1,0 +1,92 @@
+//! The turn loop: the one task that waits for whatever happens next at a table.
+
+use std::future::{pending, poll_fn};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::task::{Context, Poll};
+
+use tokio::time::{Instant, sleep_until};
+
+use super::guest::Slot;
+use super::lobby::Registration;
+use super::{Stimulus, Table, Traveller, Venue};
+use crate::connection::Appetite;
+use crate::protocol::Bye;
+
+/// Runs a table from its first arrival until it is deserted.
+pub async fn run(mut table: Box<Table>, first: Box<Traveller>) {
+    // Every poll of a token takes its lock, so each table has a token of its own.
+    let shutdown = table.hall.shutdown.child_token().cancelled_owned();
+    let timer = sleep_until(table.now);
+    tokio::pin!(shutdown, timer);
+    let mut timer_is_set = false;
+    let mut last_served = 0;
+    let mut stimulus = Stimulus::Arrival(first);
+    loop {
+        let now = Instant::now();
+        if catch_unwind(AssertUnwindSafe(|| table.handle(stimulus, now))).is_err() {
+            // The game cannot be trusted now, but its guests can be told and their terminals restored.
+            table.close(Bye::Fault);
+        }
+        if table.is_deserted() {
+            // Out of the lobby first, so that nobody who leaves is sent back here.
+            table.registration = None;
+        }
+        for traveller in std::mem::take(&mut table.leaving) {
+            table.hall.send(traveller);
+        }
+        if table.is_deserted() {
+            return;
+        }
+
+        // Most moves only put the deadline off. Waking early now and then costs less than resetting the timer each time.
+        if let Some((deadline, _)) = table.next_alarm()
+            && (!timer_is_set || deadline < timer.deadline())
+        {
+            timer.as_mut().reset(deadline);
+            timer_is_set = true;
+        }
+
+        // Taken out for the wait, as the first branch borrows the whole table.
+        let mut registration = table.registration.take();
+        // Every branch is cancel safe, and the choice among ready ones is random, so a flood starves none.
+        stimulus = tokio::select! {
+            stimulus = poll_fn(|cx| table.poll_guests(cx, &mut last_served)) => stimulus,
+            traveller = arrival(&mut registration) => Stimulus::Arrival(traveller),
+            () = &mut timer, if timer_is_set => {
+                timer_is_set = false;
+                Stimulus::Time
+            }
+            () = &mut shutdown => Stimulus::Close(Bye::Shutdown),
+        };
+        table.registration = registration;
+    }
+}
+
+async fn arrival(registration: &mut Option<Box<Registration>>) -> Box<Traveller> {
+    match registration {
+        Some(registration) => registration.arrival().await,
+        None => pending().await,
+    }
+}
+
+impl Table {
+    /// Writes what is unsent, then takes one input, from each guest in turn.
+    fn poll_guests(&mut self, cx: &mut Context, last_served: &mut Slot) -> Poll<Stimulus> {
+        self.guests.iter_mut().for_each(|guest| guest.connection.flush(cx));
+        for slot in (*last_served + 1..self.guests.slots().end).chain(0..=*last_served) {
+            let Some(guest) = self.guests.get_mut(slot) else { continue };
+            let watching = self.phase.has_watcher(guest.viewer);
+            let appetite =
+                match (guest.thought.is_some() && self.venue != Venue::Exhibition, watching) {
+                    (true, _) => Appetite::Later,
+                    (false, true) => Appetite::Optional,
+                    (false, false) => Appetite::Lines,
+                };
+            if let Poll::Ready(stimulus) = guest.poll(cx, slot, appetite) {
+                *last_served = slot;
+                return Poll::Ready(stimulus);
+            }
+        }
+        Poll::Pending
+    }
+}
