@@ -33,7 +33,7 @@ const MAX_SECONDS: u64 = 365 * 24 * 60 * 60;
 #[derive(Debug, Parser)]
 #[command(name = "tictactoe", version, override_usage = USAGE, after_help = EXAMPLES, next_line_help = true)]
 pub struct Flags {
-    /// Seat the computer as Player 1 or 2; with no number, watch two computers
+    /// Seat the computer as Player 1 or 2; alone, watch two computers
     #[arg(short = 'c', value_name = "1|2", value_parser = seat, help_heading = "Opponent")]
     computer: Option<Option<Player>>,
     /// The same as --level advanced
@@ -42,15 +42,15 @@ pub struct Flags {
     /// How well the computer plays [default: basic]
     #[arg(long, value_name = "basic|book|advanced", value_parser = level, help_heading = "Opponent")]
     level: Option<Level>,
-    /// The computer's time for a move on boards of over 16 squares
+    /// Its time for a move on boards of over 16 squares
     #[arg(long, value_name = "MS", default_value_t = 500, help_heading = "Opponent")]
     #[arg(value_parser = value_parser!(u64).range(1..=3_600_000))]
     think_time: u64,
-    /// Make the computer's choices on 3x3 repeatable, for each connection
+    /// Make its choices on 3x3 repeatable, for each connection
     #[arg(long, value_name = "N", help_heading = "Opponent")]
     seed: Option<u64>,
 
-    /// Columns and rows (3-19), and how many in a row win (3-6)
+    /// Columns and rows (3-19), and the line to win (3-6)
     #[arg(long, value_name = "CxR[xK]", default_value = "3x3x3", help_heading = "Game")]
     board: Shape,
     /// Call the draw as soon as nobody can fill a line
@@ -79,7 +79,7 @@ pub struct Flags {
     #[arg(long, value_name = "S", default_value_t = 120, help_heading = "Limits")]
     #[arg(value_parser = value_parser!(u64).range(..=MAX_SECONDS))]
     move_time: u64,
-    /// Seconds that a dropped player's seat is held, per game; 0 is off
+    /// Seconds per game to hold a dropped seat; 0 is off
     #[arg(long, value_name = "S", default_value_t = 60, help_heading = "Limits")]
     #[arg(value_parser = value_parser!(u64).range(..=MAX_SECONDS))]
     grace: u64,

@@ -34,7 +34,6 @@ pub struct Estimate {
     pub square: Square,
     /// `Draw` stands for "no forced win was found for either side".
     pub prospect: Prospect,
-    score: i32,
 }
 
 /// Searches a board that has a free square until `clock` runs out or the result is proven.
@@ -51,7 +50,7 @@ pub fn search(board: &Board, memory: &mut Memory, clock: Clock) -> Estimate {
         _ if score <= -PROVEN => Prospect::Loss,
         _ => Prospect::Draw,
     };
-    Estimate { square, prospect, score }
+    Estimate { square, prospect }
 }
 
 struct Search<'a> {

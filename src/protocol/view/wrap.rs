@@ -23,7 +23,7 @@ pub fn wrap(mut text: &str, width: usize) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         // Any character fits in three columns, so every line makes progress.
         let mut line = clip(text, width.max(3));
-        if !text[line.len()..].chars().next().is_none_or(|next| next == ' ') {
+        if text[line.len()..].starts_with(|next| next != ' ') {
             line = line.rfind(' ').filter(|&blank| blank > 0).map_or(line, |blank| &line[..blank]);
         }
         text = text[line.len()..].trim_start();

@@ -11,6 +11,7 @@ const MARGIN: usize = 1;
 const GUTTER: usize = 3;
 /// A resume token has to fit on one line, and so do a name and some chat.
 const MIN_PANEL: usize = 24;
+const GOOD_PANEL: usize = 29;
 const MAX_PANEL: usize = 40;
 const MIN_BODY: usize = 9;
 /// The width of the buttons' side when there is no board.
@@ -74,7 +75,10 @@ impl Layout {
     }
 
     fn around(window: Rect, width: usize, height: usize, tile: Tile) -> Layout {
-        let wanted = (width + GUTTER + MAX_PANEL + 2 * MARGIN).max(80);
+        // The board is in the very middle if that leaves a good panel. Otherwise the two are, together.
+        let beside = GUTTER + MAX_PANEL + MARGIN;
+        let centred = window.width >= width + 2 * (GUTTER + GOOD_PANEL + MARGIN);
+        let wanted = if centred { width + 2 * beside } else { (MARGIN + width + beside).max(80) };
         let content = window.centre(wanted, (height + BARS + 2).max(24));
         let body = Rect {
             left: content.left + MARGIN,
@@ -82,8 +86,10 @@ impl Layout {
             width: content.width - 2 * MARGIN,
             height: content.height - BARS,
         };
-        let panel_width = (body.width - width - GUTTER).min(MAX_PANEL);
-        let stage = Rect { width: body.width - GUTTER - panel_width, ..body }.centre(width, height);
+        let spare = (body.width - width) / if centred { 2 } else { 1 };
+        let panel_width = (spare - GUTTER).min(MAX_PANEL);
+        let stage_width = if centred { body.width } else { body.width - GUTTER - panel_width };
+        let stage = Rect { width: stage_width, ..body }.centre(width, height);
         let panel = Rect { left: body.left + body.width - panel_width, width: panel_width, ..body };
         Layout { content, body, stage, panel: panel.centre(panel_width, body.height - 2), tile }
     }

@@ -12,7 +12,7 @@ use std::collections::VecDeque;
 use std::fmt::Display;
 
 use super::text::{self, Flavor};
-use super::{Output, words};
+use super::{Output, grid, words};
 use crate::protocol::input::{Key, Size};
 use crate::protocol::{Ending, Event, Occasion, Prompt, Score, Viewer, Who};
 use crate::rules::{ByPlayer, Game, Square};
@@ -111,6 +111,12 @@ impl Screen {
             Event::View(_) => self.note(Message::Notice(
                 "Type 'help' for the commands, or 'view text' to leave.".into(),
             )),
+            // The long form would take two of the panel's lines.
+            Event::Moved(game) if !lines.is_empty() && !grid::is_numbered(game.shape()) => {
+                let chosen =
+                    game.last_move().map(|square| format!("{} chooses {square}", !game.to_move()));
+                self.note(Message::Notice(chosen.unwrap_or_default()));
+            }
             // Each of these has a place of its own on the screen.
             Event::Turn(_) | Event::Score(_) | Event::Waiting(_) | Event::Idle | Event::Menu => {}
             Event::Start(_) => {

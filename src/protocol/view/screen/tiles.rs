@@ -8,8 +8,8 @@ use super::theme;
 use crate::protocol::view::grid::{Highlights, is_numbered};
 use crate::rules::{Game, Mark, Square};
 
-const BIG_X: [&str; 3] = ["XX  XX", "  XX  ", "XX  XX"];
-const BIG_O: [&str; 3] = ["OOOOOO", "OO  OO", "OOOOOO"];
+const BIG_X: [&str; 3] = ["XXX  XXX", "  XXXX  ", "XXX  XXX"];
+const BIG_O: [&str; 3] = [" OOOOOO ", "OO    OO", " OOOOOO "];
 
 /// How one square stands out. Each way has characters as well as a colour.
 struct Look {
@@ -64,7 +64,7 @@ fn numbered(frame: &mut Frame, area: Rect, number: usize, &Look { mark, brackets
     let big = mark.filter(|_| area.height > BIG_X.len());
     let (style, label) = match mark {
         Some(_) if big.is_some() => {
-            (if paper.is_plain() { theme::STRONG } else { paper }, " ".repeat(8))
+            (if paper.is_plain() { theme::STRONG } else { paper }, " ".repeat(BIG_X[0].len() + 2))
         }
         Some(mark) if paper.is_plain() => (theme::chip(mark), mark.to_string()),
         Some(mark) => (paper, mark.to_string()),
