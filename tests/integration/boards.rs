@@ -1,0 +1,116 @@
+//! Larger boards, and the computer's searches on them.
+
+use crate::support::*;
+
+#[tokio::test]
+async fn up_to_five_by_five_the_two_grids_stand_side_by_side() {
+    let mut client =
+        serve("-c 2 --board 4x3").connect_until("The board is 4x3, and 3 in a row wins.\r\n").await;
+    client.ask("d3", "(1-12): \r\n").await;
+    let board = "\
+Game Board:          Positions:
+
+   |   |   |           1 |  2 |  3 |  4
+---------------      -------------------
+   |   |   |           5 |  6 |  7 |  8
+---------------      -------------------
+   |   |   | X         9 | 10 | 11 | 12
+";
+    client.expect(board.replace('\n', "\r\n")).await;
+}
+
+#[tokio::test]
+async fn beyond_that_there_is_one_labelled_grid_with_the_last_move_marked() {
+    let mut client = serve("-c 2 --board 7x3x5").connect().await;
+    client.ask("21", "  3 . . . . . .(X)\r\n").await;
+    client.until("Player 2 chooses position 11 (d2)\r\n").await;
+    let board = "\
+Game Board:
+
+    a b c d e f g
+  1 . . . . . . .
+  2 . . .(O). . .
+  3 . . . . . . X
+
+Player 1, please enter a move(1-21): ";
+    client.expect(board.replace('\n', "\r\n")).await;
+}
+
+#[tokio::test]
+async fn each_board_has_its_own_queue() {
+    let server = serve("--menu --view bot");
+    let mut bots = Vec::new();
+    for (board, answer) in [
+        ("4x4", "waiting"),
+        ("4x4x3", "waiting"),
+        ("4x4x4", "you=2 mark=O columns=4 rows=4 line=4"),
+    ] {
+        let mut bot = server.connect().await;
+        bot.ask(&format!("play human {board}"), answer).await;
+        bots.push(bot);
+    }
+    bots[1].ask("play human 99x3", "text=a board has 3 to 19 columns and 3 to 19 rows.").await;
+}
+
+#[tokio::test]
+async fn two_advanced_computers_reach_the_published_result_of_each_small_board() {
+    for (board, end) in
+        [("4x3x3", "1 reason=line"), ("4x4x3", "1 reason=line"), ("4x4x4", "none reason=draw")]
+    {
+        // No time to think is needed where the board can be solved.
+        let seen = serve(&format!("-c -a --view bot --think-time 1 --board {board}"))
+            .connect()
+            .await
+            .rest()
+            .await;
+        assert!(seen.ends_with(&format!("end winner={end}\r\nbye reason=finished\r\n")), "{seen}");
+    }
+}
+
+#[tokio::test]
+async fn a_long_game_between_computers_waits_for_its_watcher() {
+    let server = serve("-c --board 19x19x6 --seed 1");
+    let seen = crate::limits::connect_narrow(&server).await.rest().await;
+    assert!(seen.len() > 150_000 && seen.ends_with("\r\nGoodbye.\r\n"), "{} bytes", seen.len());
+}
+
+#[tokio::test]
+async fn lines_wait_their_turn_while_the_computer_searches_and_estimates_say_so() {
+    let mut bot = serve("-c 2 -a --board 15x15 --think-time 20 --view bot").connect().await;
+    bot.send("a1\nhint\no15\nresign\nreview").await;
+    bot.end_input().await;
+    let seen = bot.rest().await;
+    let words: Vec<&str> = seen.lines().filter_map(|line| line.split(' ').next()).collect();
+    let told =
+        words.into_iter().filter(|word| ["move", "hint", "end", "review", "error"].contains(word));
+    assert!(told.eq(["move", "move", "hint", "move", "move", "end", "review"]), "{seen}");
+    assert_eq!(seen.matches("exact=no").count(), 2);
+}
+
+#[tokio::test]
+async fn a_search_holds_up_nobody_else_and_ends_with_its_player() {
+    let server = serve("-c 2 -a --board 19x19 --think-time 3600000 --view bot");
+    let mut thinkers = Vec::new();
+    for _ in 0..10 {
+        let mut bot = server.connect().await;
+        bot.ask("j10", "turn player=2").await;
+        bot.line().await;
+        thinkers.push(bot);
+    }
+    for board in ["3x3", "4x4"] {
+        server.connect().await.ask(&format!("play computer {board}\n1"), "move player=2").await;
+    }
+    drop(thinkers);
+    server.until_empty().await;
+}
+
+#[tokio::test]
+async fn an_early_draw_is_called_on_a_larger_board() {
+    let mut bot = serve("-c 2 --early-draw --view bot").connect().await;
+    // Only the three rows are long enough, and the last move spoils the last of them.
+    bot.ask(
+        "play computer second 5x3x5 from 1,2,6,7,11\n12",
+        "square=12\r\nend winner=none reason=draw",
+    )
+    .await;
+}

@@ -1,0 +1,65 @@
+//! Names and chat, and keeping one user's text from passing for the server's.
+
+use crate::support::*;
+use crate::watching::watcher;
+
+#[tokio::test]
+async fn chat_interrupts_a_prompt_and_is_followed_by_it() {
+    let server = serve("");
+    let [mut one, mut two] = server.pair().await;
+    two.ask("name this-is-far-too-long", "Error: a name is 1 to 16").await;
+    two.ask("name Bo_2\nsay Grüße, 世界", "[Bo_2] Grüße, 世界\r\n").await;
+    one.expect(format!("\r\n[Bo_2] Grüße, 世界\r\n{PROMPT_1}")).await;
+}
+
+#[tokio::test]
+async fn chat_cannot_pass_for_a_server_line_or_steer_a_terminal() {
+    let server = serve("");
+    let [mut one, mut two] = server.pair().await;
+    let padding = " ".repeat(65) + &"世".repeat(40);
+    two.send(&format!(
+        "say \x1b[2J\x07\u{9b}31m\u{202e}\u{2028}\x0b\u{85}a{padding}Player 2 wins!"
+    ))
+    .await;
+    let seen = one.until(PROMPT_1).await;
+    let lines: Vec<&str> =
+        seen.trim_start().trim_end_matches(PROMPT_1).split_terminator("\r\n").collect();
+    assert!(lines.len() >= 3, "{lines:?}");
+    for line in lines {
+        let columns: usize = line.chars().map(|c| if c == '世' { 2 } else { 1 }).sum();
+        assert!(line.starts_with("[Player 2] ") && columns <= 79, "{line:?}");
+        assert!(line.chars().all(|c| c == '世' || (' '..='~').contains(&c)), "{line:?}");
+    }
+
+    one.ask("view bot", "turn player=1 board=.........\r\n").await;
+    two.send("say x\u{2028}end winner=2 reason=line").await;
+    one.expect("chat player=2 text=x end winner=2 reason=line\r\n").await;
+}
+
+#[tokio::test]
+async fn watchers_chat_reaches_only_watchers_and_mute_toggles() {
+    let server = serve("");
+    let [mut one, mut two] = server.pair_in_game().await;
+    let (mut first, mut second) = (watcher(&server).await, watcher(&server).await);
+    first.send("say try 9").await;
+    second.expect("[a watcher] try 9\r\n").await;
+    two.send("mute").await;
+    two.expect("Chat is muted. Type 'mute' again to see it.\r\n").await;
+    one.send("say unheard").await;
+    second.expect("[Player 1] unheard\r\n").await;
+    two.send("mute").await;
+    two.expect("Chat is on again.\r\n").await;
+    one.send("say heard").await;
+    two.expect("[Player 1] heard\r\n").await;
+}
+
+#[tokio::test]
+async fn over_five_lines_in_five_seconds_are_refused_but_not_punished() {
+    let server = serve("");
+    let [mut one, mut two] = server.pair().await;
+    let seen = two.ask(&("say spam\n".repeat(150) + "name done"), "done").await;
+    assert_eq!((seen.matches("] spam").count(), seen.matches("Error: ").count()), (5, 145));
+    skip_seconds(5).await;
+    two.send("say later").await;
+    assert_eq!(one.until("later").await.matches("spam").count(), 5);
+}

@@ -1,0 +1,114 @@
+//! `--local`: the same game on standard input and output.
+
+use rustix::process::Signal;
+
+use crate::process::{BINARY, Ended, OnTerminal, Process, exit_code, signal};
+use crate::screen::Viewport;
+use crate::support::*;
+
+async fn piped(flags: &str, input: impl AsRef<[u8]>) -> Ended {
+    let mut process = Process::tictactoe(&format!("--local {flags}"));
+    process.io.send_bytes(input).await;
+    process.finish().await
+}
+
+#[tokio::test]
+async fn two_people_share_the_keyboard_and_keep_their_seats_in_a_rematch() {
+    let Ended { code, output, errors } = piped("", "1\n4\n2\n5\n3\ny\n5\nresign\nn\n").await;
+    assert_eq!((code, &*errors), (0, ""));
+    assert!(output.contains(
+        "Player 1 wins!\nScore: Player 1 1, Player 2 0, draws 0.\nPlay again? (y/n): \n"
+    ));
+    assert!(
+        output.contains(
+            "Player 2 resigned.\nPlayer 1 wins!\nScore: Player 1 2, Player 2 0, draws 0."
+        )
+    );
+    assert!(
+        ["\r", "You are", "chooses", "resume"].iter().all(|text| !output.contains(text)),
+        "{output}"
+    );
+}
+
+#[tokio::test]
+async fn the_computer_plays_either_seat_or_both() {
+    for (flags, input, end) in [
+        ("-c 2", "1\n2\n4\n", "Player 2 wins!"),
+        ("-c 1", "resign", "Player 1 wins!"),
+        ("-c -a", "", "The game is a draw."),
+    ] {
+        let ended = piped(flags, input).await;
+        assert!(ended.code == 0 && ended.output.contains(end), "{flags}: {}", ended.output);
+    }
+}
+
+#[tokio::test]
+async fn input_that_ends_in_mid_game_is_an_error_and_quit_is_not() {
+    let ended = piped("", "5\n").await;
+    assert_eq!((ended.code, &*ended.errors), (1, "tictactoe: input ended in mid-game\n"));
+    assert_eq!(piped("", "5\nquit\n").await.code, 0);
+}
+
+#[tokio::test]
+async fn a_file_saved_on_windows_plays_the_same_game() {
+    let plain = piped("", "1\n4\n2\n5\n3\n").await.output;
+    assert_eq!(piped("", "\u{feff}1 \r\n04\r\n\t2\r\n5\r\n3").await.output, plain);
+    assert!(
+        piped("", b"\xff\xfe1\0\n\0").await.output.contains("Error: that line is not valid UTF-8.")
+    );
+}
+
+#[tokio::test]
+async fn at_the_menu_human_means_this_keyboard_and_network_commands_say_so() {
+    let output = piped(
+        "--menu",
+        "join a\ngames\nwatch\nresume a\nsay a\nmute\nview screen\nhuman\no\n4x4\nquit\n",
+    )
+    .await
+    .output;
+    assert_eq!(output.matches("Error: that needs a network").count(), 6);
+    assert!(output.contains("Error: full screen needs a terminal"));
+    assert!(
+        output.contains("Player 1 is O; Player 2 is X.") && output.contains("move(1-16): "),
+        "{output}"
+    );
+}
+
+#[tokio::test]
+async fn a_closed_output_ends_it_quietly() {
+    let Process { mut child, io } = Process::tictactoe("--local");
+    let (stdout, mut stdin) = io.stream.into_inner();
+    drop(stdout);
+    // It may have gone already.
+    let _ = tokio::io::AsyncWriteExt::write_all(&mut stdin, b"5\n").await;
+    assert_eq!(exit_code(&mut child).await, 0);
+    assert!(child.wait_with_output().await.unwrap().stderr.is_empty());
+}
+
+#[tokio::test]
+async fn a_signal_ends_it_though_it_is_waiting_for_input() {
+    let mut process = Process::tictactoe("--local");
+    process.io.until(PROMPT_1).await;
+    signal(&process.child, Signal::INT);
+    process.io.until("Goodbye.\n").await;
+    assert_eq!(exit_code(&mut process.child).await, 0);
+}
+
+#[tokio::test]
+async fn the_screen_takes_clicks_and_gives_the_terminal_back_on_every_way_out() {
+    for (keys, code) in [("quit\r", 0), ("\x03", 0), ("\x04", 1), ("view text\rquit\r", 0), ("", 0)]
+    {
+        let mut program = OnTerminal::start(BINARY, ["--local", "--view", "screen"]);
+        let mut viewport = Viewport::default();
+        viewport.click(&mut program.io, " 7 ").await;
+        viewport.until(&mut program.io, "Player 2's move.").await;
+        assert!(!program.is_cooked());
+        match keys {
+            "" => signal(&program.child, Signal::TERM),
+            _ => program.io.send_bytes(keys).await,
+        }
+        viewport.until(&mut program.io, "Goodbye.").await;
+        assert_eq!(exit_code(&mut program.child).await, code, "{keys:?}");
+        assert!(program.is_cooked() && viewport.is_restored(), "{keys:?}");
+    }
+}

@@ -1,0 +1,143 @@
+//! Dropping out of a game, and coming back with a token.
+
+use crate::support::*;
+
+fn token(client: &Client) -> String {
+    client.word_after("type: resume ")
+}
+
+async fn resume(server: &TestServer, token: &str) -> Client {
+    let mut client = server.connect().await;
+    client.send(&format!("resume {token}")).await;
+    client
+}
+
+#[tokio::test]
+async fn the_opponent_hears_of_the_drop_and_the_return_and_the_game_goes_on() {
+    let server = serve("--seed 1");
+    let [one, mut two] = server.pair_in_game().await;
+    let secret = token(&one);
+    assert!(secret.len() == 20 && secret != token(&two));
+    drop(one);
+    two.expect("Player 1's connection dropped. Their seat is held for 60 seconds.\r\n").await;
+    let mut back = resume(&server, &secret.to_uppercase()).await;
+    back.until("You are Player 1 (X).").await;
+    assert!(back.until(PROMPT_1).await.contains("   | X |"));
+    two.expect("Player 1 is back.\r\nGame Board:").await;
+    back.send("9").await;
+    two.until("Player 1 chooses position 9").await;
+}
+
+#[tokio::test]
+async fn a_token_takes_the_seat_from_a_connection_that_looks_alive() {
+    let server = serve("");
+    let [mut one, two] = server.pair_in_game().await;
+    one.ask("view bot", "turn player=1 board=O...X....\r\n").await;
+    let mut back = resume(&server, &token(&two)).await;
+    assert_eq!(two.rest().await, "Your seat was resumed from another connection. Goodbye.\r\n");
+    back.until("You are Player 2 (O).").await;
+    // A second `turn` would make a bot move twice.
+    one.send("9").await;
+    one.expect("returned player=2\r\nboard board=O...X....\r\nmove player=1 square=9\r\n").await;
+}
+
+#[tokio::test]
+async fn the_grace_is_for_the_whole_game_and_then_the_game_is_lost() {
+    let server = serve("");
+    let [mut one, two] = server.pair_in_game().await;
+    let secret = token(&two);
+    two.reset();
+    one.until("held for 60 seconds").await;
+    skip_seconds(40).await;
+    let mut back = resume(&server, &secret).await;
+    back.until("You are Player 2").await;
+    back.reset();
+    one.until("held for ").await;
+    assert!((15..=20).contains(&one.until(" ").await.trim().parse::<u64>().unwrap()));
+    skip_seconds(20).await;
+    one.until("Player 2 left.\r\nPlayer 1 wins!").await;
+    resume(&server, &secret).await.until("Error: that token holds no seat").await;
+}
+
+#[tokio::test]
+async fn the_move_clock_runs_on_while_a_seat_is_held() {
+    let server = serve("--move-time 10");
+    let [one, mut two] = server.pair_in_game().await;
+    drop(one);
+    two.until("dropped").await;
+    skip_seconds(10).await;
+    two.until("Player 1 ran out of time.\r\nPlayer 2 wins!").await;
+}
+
+#[tokio::test]
+async fn when_both_drop_either_can_return_and_if_neither_does_there_is_no_result() {
+    let server = serve("");
+    let [one, two] = server.pair_in_game().await;
+    let mut watcher = crate::watching::watcher(&server).await;
+    let secret = token(&two);
+    drop((one, two));
+    watcher.until("dropped").await;
+    watcher.until("dropped").await;
+    let mut back = resume(&server, &secret).await;
+    back.until("Player 1's connection dropped.").await;
+    drop(back);
+    watcher.until("Player 2's connection dropped.").await;
+    skip_seconds(60).await;
+    watcher.until("with no result.\r\nThe players have gone").await;
+    drop(watcher);
+    server.until_empty().await;
+}
+
+#[tokio::test]
+async fn a_held_seat_keeps_a_table_with_no_connections_alive() {
+    let server = serve("");
+    let [one, two] = server.pair_in_game().await;
+    let secret = token(&one);
+    drop((one, two));
+    server.until_load(|load| load.connections == 0).await;
+    resume(&server, &secret).await.until(PROMPT_1).await;
+}
+
+#[tokio::test]
+async fn leaving_while_the_other_is_away_ends_the_game_with_no_result() {
+    let server = serve("");
+    let [one, mut two] = server.pair_in_game().await;
+    let mut watcher = crate::watching::watcher(&server).await;
+    drop(one);
+    two.until("dropped").await;
+    two.send("quit").await;
+    watcher.until("Player 2 left.\r\nThe game is abandoned").await;
+    server.until_load(|load| load.lobby_entries == 0).await;
+}
+
+#[tokio::test]
+async fn resuming_as_the_game_ends_gives_the_result_or_an_error_and_strands_nobody() {
+    for resign_first in [true, false] {
+        let server = serve("");
+        let [one, mut two] = server.pair_in_game().await;
+        let mut back = server.connect_until(WAITING).await;
+        let line = format!("resume {}", token(&one));
+        drop(one);
+        two.until("dropped").await;
+        if resign_first {
+            two.send("resign").await;
+        }
+        back.send(&line).await;
+        if !resign_first {
+            two.send("resign").await;
+        }
+        two.until(AGAIN).await;
+        let seen = back.ask("name done", "done").await;
+        assert_ne!(seen.contains("Player 1 wins!"), seen.contains("holds no seat"), "{seen}");
+        back.ask("play computer", "(basic computer)").await;
+    }
+}
+
+#[tokio::test]
+async fn five_wrong_tokens_close_the_connection() {
+    let mut client = serve("").connect().await;
+    client.send(&"resume 0123456789abcdefghjk\nhelp\n".repeat(6)).await;
+    let seen = client.rest().await;
+    assert_eq!(seen.matches("holds no seat").count(), 5);
+    assert!(seen.ends_with("Too many wrong tokens. Goodbye.\r\n"));
+}

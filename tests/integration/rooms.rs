@@ -1,0 +1,106 @@
+//! Private rooms, by name and by code.
+
+use crate::support::*;
+
+/// A bot that has sent `join` and been let in.
+async fn join(server: &TestServer, room: &str) -> (Client, String) {
+    let mut bot = server.connect().await;
+    bot.send(&format!("join {room}")).await;
+    let entered = bot.event("room").await;
+    (bot, entered)
+}
+
+#[tokio::test]
+async fn the_first_two_play_on_the_creators_board_and_later_ones_watch() {
+    let server = serve("--menu --view bot");
+    let (mut one, entered) = join(&server, "Den 4x4").await;
+    assert_eq!(entered, "room name=den created=yes columns=4 rows=4 line=4");
+    one.expect("waiting room=den\r\n").await;
+    assert_eq!(one.refused("join DEN").await, "already_there");
+    let (mut two, entered) = join(&server, "dEN 5x5").await;
+    assert_eq!(entered, "room name=den created=no columns=4 rows=4 line=4");
+    let (mut third, _) = join(&server, "den").await;
+    for (bot, you) in [(&mut one, "1"), (&mut two, "2"), (&mut third, "none")] {
+        assert_eq!(field(&bot.event("start").await, "you"), you);
+    }
+    third.ask("games", "games count=0 total=0\r\n").await;
+    assert_eq!(third.refused("watch 1").await, "unknown_game");
+}
+
+#[tokio::test]
+async fn a_made_up_code_works_in_any_case_and_only_while_its_room_lasts() {
+    let server = serve("--menu --view bot --seed 1");
+    let (one, entered) = join(&server, "").await;
+    let code = field(&entered, "name").to_uppercase();
+    let (other, another) = join(&server, "").await;
+    assert_ne!(entered, another, "the seed must not make codes");
+    let (mut two, _) = join(&server, &code).await;
+    two.event("start").await;
+    drop((one, two, other));
+    server.until_empty().await;
+    server.connect().await.ask(&format!("join {code}"), "error code=unknown_room").await;
+}
+
+#[tokio::test]
+async fn of_many_who_join_at_once_one_creates_the_room_and_two_play() {
+    let server = serve("--menu --view bot");
+    let mut bots = Vec::new();
+    for _ in 0..6 {
+        bots.push(server.connect_until("menu").await);
+    }
+    for bot in &mut bots {
+        bot.send("join race").await;
+    }
+    let mut roles = Vec::new();
+    for bot in &mut bots {
+        let created = field(&bot.event("room").await, "created").to_owned();
+        roles.push(format!("{created} {}", field(&bot.event("start").await, "you")));
+    }
+    roles.sort();
+    assert_eq!(roles, ["no 2", "no none", "no none", "no none", "no none", "yes 1"]);
+}
+
+#[tokio::test]
+async fn a_player_who_is_left_waits_in_the_room_and_a_watcher_can_take_the_seat() {
+    let server = serve("--menu --view bot");
+    let ((one, _), (mut two, _), (mut third, _)) =
+        (join(&server, "den").await, join(&server, "den").await, join(&server, "den").await);
+    drop(one);
+    two.until("end winner=none reason=abandoned\r\nwaiting room=den\r\n").await;
+    third.until("waiting room=den\r\n").await;
+    third.ask("join den", "you=2").await;
+    two.until("you=1").await;
+}
+
+#[tokio::test]
+async fn a_newcomer_waits_for_the_remaining_player_to_accept_and_the_score_starts_again() {
+    let server = serve("--menu --view bot");
+    let ((mut one, _), (mut two, _)) = (join(&server, "den").await, join(&server, "den").await);
+    one.ask("5", "turn player=2").await;
+    two.ask("1\nquit", "bye").await;
+    one.until("score you=1 opponent=0 draws=0\r\nrematch\r\n").await;
+    let (mut newcomer, _) = join(&server, "den").await;
+    newcomer.expect("waiting room=den\r\n").await;
+    one.expect("ready player=2\r\n").await;
+    one.ask("y\n5", "turn player=2").await;
+    newcomer.ask("1\nresign", "score you=0 opponent=1 draws=0").await;
+}
+
+#[tokio::test]
+async fn joining_as_the_last_player_leaves_ends_in_a_room_either_way() {
+    let server = serve("--menu --view bot");
+    for round in 0..20 {
+        let (mut leaver, _) = join(&server, &format!("r{round}")).await;
+        let mut joiner = server.connect_until("menu").await;
+        let line = format!("join r{round}");
+        if round % 2 == 0 {
+            joiner.send(&line).await;
+            leaver.send("quit").await;
+        } else {
+            leaver.send("quit").await;
+            joiner.send(&line).await;
+        }
+        joiner.until(&format!("waiting room=r{round}\r\n")).await;
+    }
+    server.until_empty().await;
+}
