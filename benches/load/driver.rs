@@ -1,0 +1,111 @@
+//! One run: starts a server or a floor, connects the clients, plays for a while and takes the readings.
+
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use hdrhistogram::Histogram;
+use tokio::task::JoinSet;
+use tokio::time::{Instant, sleep_until, timeout};
+
+use crate::RUN;
+use crate::players::{Mode, Party};
+use crate::subject::{Subject, data_segments};
+
+const WARM_UP: Duration = Duration::from_millis(300);
+/// A run that has not ended this long after it should have is stuck.
+pub const PATIENCE: Duration = Duration::from_secs(30);
+
+#[derive(Clone, Copy)]
+pub struct Load {
+    pub mode: Mode,
+    pub connections: usize,
+    /// Lines a second in all. `None` is as fast as the replies come.
+    pub rate: Option<f64>,
+}
+
+pub struct Measurement {
+    pub rate: f64,
+    /// Microseconds a line.
+    pub cpu: f64,
+    /// Microseconds from sending a line to having every reply to it.
+    pub p99: f64,
+    /// KiB a connection.
+    pub memory: f64,
+    pub reply_bytes: f64,
+    pub writes: f64,
+    pub games: u64,
+}
+
+/// Measures the server, or else a floor whose replies have that many bytes. All clients share one thread.
+#[tokio::main(flavor = "current_thread")]
+pub async fn measure(load: Load, floor_bytes: Option<usize>) -> Measurement {
+    let subject = match (floor_bytes, load.mode) {
+        (Some(bytes), mode) => Subject::floor(mode == Mode::People, bytes),
+        (None, Mode::Computer) => Subject::server("-c 2 -a"),
+        (None, Mode::People) => Subject::server(""),
+    };
+    let seats = if load.mode == Mode::People { 2 } else { 1 };
+    let connect = |count| connect(&subject, load.mode, floor_bytes.is_none(), count);
+    // What is set up once for all connections is no part of what each costs.
+    let _first = play(connect(8).await, WARM_UP, None).await;
+    let empty = subject.resident_kib();
+    let (parties, _) = play(connect(load.connections / seats).await, WARM_UP, None).await;
+
+    let (started, cpu, segments) = (Instant::now(), subject.cpu_microseconds(), data_segments());
+    let (parties, tally) = play(parties, RUN, load.rate).await;
+    let lines = tally.micros.len() as f64;
+    let replies = lines * seats as f64;
+    Measurement {
+        rate: lines / started.elapsed().as_secs_f64(),
+        cpu: (subject.cpu_microseconds() - cpu) / lines,
+        p99: tally.micros.value_at_quantile(0.99) as f64,
+        memory: (subject.resident_kib() - empty) / load.connections as f64,
+        reply_bytes: tally.bytes as f64 / replies,
+        writes: (data_segments() - segments - lines) / replies,
+        games: parties.iter().map(|party| party.games).sum(),
+    }
+}
+
+pub async fn connect(subject: &Subject, mode: Mode, checked: bool, count: usize) -> Vec<Party> {
+    let mut parties = Vec::new();
+    for seed in 0..count as u64 {
+        parties.push(
+            timeout(PATIENCE, Party::connect(subject.address, mode, checked, seed)).await.unwrap(),
+        );
+    }
+    parties
+}
+
+pub struct Tally {
+    pub micros: Histogram<u64>,
+    bytes: usize,
+}
+
+pub async fn play(parties: Vec<Party>, time: Duration, rate: Option<f64>) -> (Vec<Party>, Tally) {
+    let tally = Arc::new(Mutex::new(Tally { micros: Histogram::new(3).unwrap(), bytes: 0 }));
+    let (start, count) = (Instant::now(), parties.len() as u32);
+    let gap = rate.map(|rate| Duration::from_secs_f64(1.0 / rate));
+    let mut playing = JoinSet::new();
+    for (index, mut party) in (0..).zip(parties) {
+        let tally = tally.clone();
+        playing.spawn(async move {
+            // The parties take turns on one timetable.
+            for turn in (index..).step_by(count as usize) {
+                if let Some(gap) = gap {
+                    sleep_until(start + gap * turn).await;
+                }
+                let sent = Instant::now();
+                if sent >= start + time {
+                    break;
+                }
+                party.step().await;
+                let mut tally = tally.lock().unwrap();
+                tally.micros.record(sent.elapsed().as_micros() as u64).unwrap();
+                tally.bytes += party.wires.iter().map(|wire| wire.reply.len()).sum::<usize>();
+            }
+            party
+        });
+    }
+    let parties = timeout(time + PATIENCE, playing.join_all()).await.unwrap();
+    (parties, Arc::into_inner(tally).unwrap().into_inner().unwrap())
+}
