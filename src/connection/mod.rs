@@ -46,6 +46,8 @@ enum Wait {
     Agreement,
     /// For the timing mark that follows telnet's Ctrl-C. Until that is answered, telnet would discard our goodbye.
     TimingMark,
+    /// For the rest of an escape sequence on the screen, where it may have been the Esc key alone.
+    Escape,
     /// To ping a client whose input has ended, which may have half-closed or gone altogether.
     Ping,
     /// Whether that ping was answered with a reset.
@@ -58,6 +60,7 @@ impl Wait {
             // Two round trips on a bad link. This is also how long a netcat user waits to be told no.
             Wait::Agreement => 2000,
             Wait::TimingMark => 250,
+            Wait::Escape => 500,
             Wait::Ping => 100,
             Wait::Reset => 300,
         })
@@ -107,7 +110,10 @@ impl Connection {
     /// Ends a batch of events with the prompt that is now open, if any.
     pub fn settle(&mut self, prompt: Option<Prompt>, now: Instant) {
         self.view.settle(prompt, self.decoder.typed(), &mut self.outbox.output);
-        self.outbox.start_clock(now);
+        // The console may be a pager, which reads when its user likes.
+        if matches!(self.link, Link::Socket(_)) {
+            self.outbox.start_clock(now);
+        }
     }
 
     /// Writes as much of the outbox as the link takes, and arranges a wake-up for the rest.
@@ -137,6 +143,12 @@ impl Connection {
         match self.wait.take().map(|(wait, _)| wait) {
             Some(Wait::Agreement) => self.screen_refused(),
             Some(Wait::TimingMark) => Incoming::Close(Bye::Quit),
+            Some(Wait::Escape) => {
+                self.outbox.output.owe_prompt();
+                self.decoder
+                    .take_as_escape_key()
+                    .map_or(Incoming::Refresh, |key| self.interpret(key))
+            }
             Some(Wait::Ping) => {
                 self.send(Event::Ping, Viewer::Onlooker);
                 self.wait_for(Wait::Reset);

@@ -54,7 +54,8 @@ impl Outbox {
             let written = ready!(link.poll_write(cx, self.output.bytes())).unwrap_or(0);
             self.broken |= written == 0;
             self.output.consume(if self.broken { self.output.bytes().len() } else { written });
-            self.waiting_since = (!self.is_empty()).then(Instant::now);
+            self.waiting_since =
+                self.waiting_since.filter(|_| !self.is_empty()).map(|_| Instant::now());
         }
         Poll::Ready(())
     }

@@ -102,6 +102,10 @@ impl Connection {
             input = self.decoder.finish();
         }
         if typed && self.is_full_screen() {
+            self.wait.take_if(|(wait, _)| *wait == Wait::Escape);
+            if self.decoder.is_in_escape_sequence() && self.wait.is_none() {
+                self.wait_for(Wait::Escape);
+            }
             // The screen echoes what is typed.
             self.outbox.output.owe_prompt();
             return Some(input.map_or(Incoming::Refresh, |input| self.interpret(input)));
@@ -109,7 +113,7 @@ impl Connection {
         input.map(|input| self.interpret(input))
     }
 
-    fn interpret(&mut self, input: Input) -> Incoming {
+    pub(super) fn interpret(&mut self, input: Input) -> Incoming {
         let out = &mut self.outbox.output;
         if let Input::Option(verb, option) = input {
             let agreement = self.negotiation.receive(verb, option, out);

@@ -24,7 +24,7 @@ impl Connection {
         }
         if let View::Screen(screen) = &mut self.view {
             screen.resize(self.window);
-            return Incoming::Refresh;
+            return Incoming::NewView;
         }
         match &self.link {
             Link::Console(_) => {

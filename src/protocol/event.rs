@@ -22,6 +22,8 @@ pub enum Event<'a> {
         shape: Shape,
     },
     Waiting(Option<&'a Room>),
+    /// For someone without a seat: joining this room would give them one.
+    Vacancy(&'a Room),
     /// For someone playing the computer: a person wants a game on this board.
     SomeoneWaits(Shape),
     Games {

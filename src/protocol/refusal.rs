@@ -36,9 +36,9 @@ pub enum Refusal {
     OutOfRange(Excerpt, String),
     #[error("it is not your turn.")]
     NotYourTurn,
-    #[error("you are not in a game; type 'play' to start one.")]
+    #[error("you are not in a game.")]
     NoGame,
-    #[error("the game has not started; you have no opponent yet.")]
+    #[error("the game has not started; it still needs an opponent.")]
     NotStarted,
     #[error("the game is over; answer y or n.")]
     GameOver,
@@ -57,7 +57,7 @@ pub enum Refusal {
 
     #[error("that needs a network, and this game is --local.")]
     NeedsNetwork,
-    #[error("no room has that code. A room's name cannot have a dot.")]
+    #[error("no room has that code (only codes have a dot); check each letter.")]
     UnknownRoom,
     #[error("there is no such game to watch; 'games' lists them.")]
     UnknownGame,

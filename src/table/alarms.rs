@@ -69,9 +69,7 @@ impl Table {
                     if guest.connection.is_full_screen() { SCREEN_PACE } else { Duration::ZERO };
                 set(Some(clock.started + pace), Alarm::ExhibitionMove);
             }
-            if settings.network {
-                set(guest.connection.deadline(), Alarm::Connection(slot));
-            }
+            set(guest.connection.deadline(), Alarm::Connection(slot));
             if !self.may_be_silent(guest) {
                 set(settings.idle_timeout.map(|timeout| guest.heard + timeout), Alarm::Idle(slot));
             }
@@ -138,11 +136,11 @@ impl Table {
 
     /// Restarts the idle clock of all who have had no reason to speak, before anything can give them one.
     pub(super) fn excuse_silence(&mut self) {
-        for slot in self.guests.slots() {
-            if self.guests.get_mut(slot).is_some() && self.may_be_silent(&self.guests[slot]) {
-                self.guests[slot].heard = self.now;
+        self.for_each_guest(|table, slot| {
+            if table.may_be_silent(&table.guests[slot]) {
+                table.guests[slot].heard = table.now;
             }
-        }
+        });
     }
 
     /// Whether a guest is watching, or awaiting a move or an answer.

@@ -54,6 +54,11 @@ impl Table {
         if line.is_empty() {
             return Ok(());
         }
+        if matches!(command, Err(Refusal::Unknown(_)))
+            && self.prompt(slot) == Some(Prompt::PlayAgain)
+        {
+            return Err(Refusal::BadAnswer(line.into(), "y, n".into()));
+        }
         self.obey(slot, command?)?;
         if let Some(guest) = self.guests.get_mut(slot) {
             guest.conduct.note_accepted();
@@ -143,11 +148,7 @@ impl Table {
             self.guests[slot].conduct.allow_remark(self.now)?;
         }
         self.game.first_mark = mark;
-        for slot in self.guests.slots() {
-            if self.guests.get_mut(slot).is_some() {
-                self.show_lineup(slot, Occasion::Update);
-            }
-        }
+        self.for_each_guest(|table, slot| table.show_lineup(slot, Occasion::Update));
         Ok(())
     }
 

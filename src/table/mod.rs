@@ -148,6 +148,15 @@ impl Table {
         self.prompt_everyone();
     }
 
+    /// Calls `visit` for each guest, with the whole table to hand.
+    fn for_each_guest(&mut self, mut visit: impl FnMut(&mut Table, Slot)) {
+        for slot in self.guests.slots() {
+            if self.guests.get_mut(slot).is_some() {
+                visit(self, slot);
+            }
+        }
+    }
+
     /// Whether nobody is here, and nobody's seat is being held.
     fn is_deserted(&self) -> bool {
         self.guests.is_empty() && !self.seats.iter().any(Seat::is_held)

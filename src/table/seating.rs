@@ -176,6 +176,9 @@ impl Table {
                 guest.tell(Event::End(Ending::Abandoned(player, cause)));
             }
         }
+        if matches!(to, Destination::Idle) {
+            self.invite_back(slot);
+        }
         self.show_out(slot, to);
         self.give_up_seat(player, cause);
     }
@@ -203,6 +206,9 @@ impl Table {
         });
         for (slot, _) in silent.into_iter().flatten() {
             self.guests[slot].tell(Event::Lapsed);
+            if self.seats.iter().any(|seat| seat.ready) {
+                self.invite_back(slot);
+            }
             self.show_out(slot, Destination::Idle);
         }
         for (_, player) in silent.into_iter().flatten() {
@@ -230,7 +236,7 @@ impl Table {
         {
             self.phase = Phase::Waiting;
             match &self.venue {
-                Venue::Room(room) => self.guests.tell_all(Event::Waiting(Some(room))),
+                Venue::Room(_) => self.for_each_guest(Table::recap),
                 _ => {
                     // Their ticket is older than that of anyone who has queued since.
                     self.seats[player].vacate();
@@ -263,6 +269,13 @@ impl Table {
         self.seats.0.iter_mut().for_each(Seat::vacate);
         for slot in self.guests.slots() {
             self.show_out(slot, Destination::Exit(bye));
+        }
+    }
+
+    /// For someone who is idle for stalling: their friend is in the room, not in the queue.
+    fn invite_back(&mut self, slot: Slot) {
+        if let Some(room) = self.venue.room() {
+            self.guests[slot].tell(Event::Vacancy(room));
         }
     }
 

@@ -10,12 +10,10 @@ use crate::rules::Player;
 impl Table {
     /// Prompts follow from the state, so no handler has to remember to repeat one.
     pub(super) fn prompt_everyone(&mut self) {
-        for slot in self.guests.slots() {
-            if self.guests.get_mut(slot).is_some() {
-                let prompt = self.prompt(slot);
-                self.guests[slot].connection.settle(prompt, self.now);
-            }
-        }
+        self.for_each_guest(|table, slot| {
+            let prompt = table.prompt(slot);
+            table.guests[slot].connection.settle(prompt, table.now);
+        });
     }
 
     pub(super) fn prompt(&self, slot: Slot) -> Option<Prompt> {
@@ -52,9 +50,10 @@ impl Table {
                 self.guests[slot].tell(Event::End(ending));
                 self.show_score(slot);
             }
-            Phase::Waiting | Phase::Over { .. } => {
-                self.guests[slot].tell(Event::Waiting(self.venue.room()))
-            }
+            Phase::Waiting | Phase::Over { .. } => match self.venue.room() {
+                Some(room) if !ready => self.guests[slot].tell(Event::Vacancy(room)),
+                room => self.guests[slot].tell(Event::Waiting(room)),
+            },
         }
     }
 

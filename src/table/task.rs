@@ -56,7 +56,8 @@ pub async fn run(mut table: Box<Table>, first: Box<Traveller>) {
                 timer_is_set = false;
                 Stimulus::Time
             }
-            () = &mut shutdown => Stimulus::Close(Bye::Shutdown),
+            // With no server to speak of, a signal is just the player's Ctrl-C.
+            () = &mut shutdown => Stimulus::Close(if table.hall.settings.network { Bye::Shutdown } else { Bye::Quit }),
         };
         table.registration = registration;
     }

@@ -55,7 +55,7 @@ async fn those_on_their_way_to_a_table_that_ends_are_sent_on() {
             Destination::Queue(Shape::CLASSIC),
             "protocol 1\nwaiting\n",
         ),
-        (Destination::Room(room(), None), Destination::Room(room(), None), "dot.\nidle\n"),
+        (Destination::Room(room(), None), Destination::Room(room(), None), "letter.\nidle\n"),
         (
             Destination::Room(room(), None),
             Destination::Room(room(), Some(Shape::CLASSIC)),

@@ -30,12 +30,11 @@ impl Table {
                 seat.token.get_or_insert_with(Token::new);
             }
         }
-        for slot in self.guests.slots() {
-            let Some(guest) = self.guests.get_mut(slot) else { continue };
-            guest.last_game = None;
-            guest.heard = self.now;
-            self.introduce(slot, Occasion::NewGame);
-        }
+        self.for_each_guest(|table, slot| {
+            let guest = &mut table.guests[slot];
+            (guest.last_game, guest.heard) = (None, table.now);
+            table.introduce(slot, Occasion::NewGame);
+        });
         self.start_turn();
         self.publish();
     }
@@ -109,11 +108,7 @@ impl Table {
         if self.has_computer() {
             self.look_for_a_person();
         }
-        for slot in self.guests.slots() {
-            if self.guests.get_mut(slot).is_some() {
-                self.show_score(slot);
-            }
-        }
+        self.for_each_guest(Table::show_score);
         self.regroup();
     }
 

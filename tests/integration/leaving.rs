@@ -127,6 +127,7 @@ async fn three_abandoned_starts_in_a_minute_cost_a_minute() {
 async fn an_unanswered_offer_lapses_and_the_one_who_accepted_looks_for_another() {
     let server = serve("");
     let [mut one, mut two] = server.pair_after_game().await;
+    one.ask("maybe", "Error: 'maybe' is not one of the answers: y, n.").await;
     one.ask("y", "You are ready").await;
     skip_seconds(60).await;
     two.until("The offer of a rematch has lapsed.\r\nYou are not in a game.").await;

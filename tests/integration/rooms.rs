@@ -67,9 +67,10 @@ async fn a_player_who_is_left_waits_in_the_room_and_a_watcher_can_take_the_seat(
         (join(&server, "den").await, join(&server, "den").await, join(&server, "den").await);
     drop(one);
     two.until("end winner=none reason=abandoned\r\nwaiting room=den\r\n").await;
-    third.until("waiting room=den\r\n").await;
+    third.until("reason=abandoned\r\nvacancy room=den\r\n").await;
     third.ask("join den", "you=2").await;
     two.until("you=1").await;
+    third.ask("resign", "reason=abandoned\r\nvacancy room=den\r\nidle\r\n").await;
 }
 
 #[tokio::test]

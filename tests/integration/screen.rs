@@ -155,6 +155,16 @@ async fn a_redraw_keeps_half_typed_text() {
 }
 
 #[tokio::test]
+async fn esc_closes_a_page_and_swallows_nothing_and_nor_does_control_z() {
+    let mut telnet = Telnet::connect(&serve("-c 2")).await;
+    telnet.press("help\r", "[ More ]").await;
+    telnet.press("half\x1b", "> half").await;
+    skip_seconds(1).await;
+    telnet.until("Your move.").await;
+    telnet.press("\x1ahint\r", "Hint: play 5.").await;
+}
+
+#[tokio::test]
 async fn it_follows_the_window_and_says_when_that_is_too_small() {
     let mut telnet = Telnet::connect(&serve("-c 2")).await;
     telnet.press(window(30, 8), "too small").await;

@@ -40,7 +40,7 @@ async fn spoken_has_a_sentence_a_row_and_on_a_large_board_only_the_marks() {
     client
         .ask(
             "play computer from 1,5",
-            "Row 1: X on 1, 2 is empty, 3 is empty.\r\nRow 2: 4 is empty, O on 5, 6 is empty.\r\n",
+            "Row 1: X on 1, 2 is empty, 3 is empty.\r\nRow 2: 4 is empty, O on 5, 6 is empty.\r\nRow 3: 7 to 9 are empty.\r\n",
         )
         .await;
     client.ask("play computer 15x15x4 from g8,j8,h8,a1,f8,a2", "like c2.\r\n").await;

@@ -10,8 +10,9 @@ pub enum Key {
     Down,
     Left,
     Right,
-    /// Ctrl-L.
+    /// Ctrl-L, and the keys that would stop a program.
     Redraw,
+    Escape,
     /// The left button, counted from the top left and from zero.
     Click {
         column: usize,

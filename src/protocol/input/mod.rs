@@ -77,6 +77,17 @@ impl Decoder {
         (!self.line.is_empty()).then(|| self.end_line())
     }
 
+    pub fn is_in_escape_sequence(&self) -> bool {
+        self.escape.is_some()
+    }
+
+    /// Takes an unfinished sequence to have been the Esc key, which clears the line. Only a pause tells them apart.
+    pub fn take_as_escape_key(&mut self) -> Option<Input> {
+        self.escape.take()?;
+        self.erase_line();
+        Some(Input::Key(Key::Escape))
+    }
+
     /// The line so far, for a view that has to echo it.
     pub fn typed(&self) -> &[u8] {
         &self.line
@@ -134,7 +145,7 @@ impl Decoder {
             }
             0x03 => return Some(Input::Stop(Bye::Quit)),
             0x04 => return Some(Input::End),
-            0x0c => return Some(Input::Key(Key::Redraw)),
+            0x0c | 0x1a | 0x1c => return Some(Input::Key(Key::Redraw)),
             0x08 | 0x7f => self.erase_character(),
             0x15 => self.erase_line(),
             ESCAPE => self.escape = Some(Box::new(Escape::new())),

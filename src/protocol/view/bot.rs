@@ -24,6 +24,7 @@ pub fn render(event: Event, viewer: Viewer, out: &mut Output) {
             line("room", out).field("name", room).flag("created", created).shape(shape).end();
         }
         Event::Waiting(room) => line("waiting", out).maybe("room", room).end(),
+        Event::Vacancy(room) => line("vacancy", out).field("room", room).end(),
         Event::SomeoneWaits(shape) => line("challenger", out).shape(shape).end(),
         Event::Games { newest, total } => {
             line("games", out).field("count", newest.len()).field("total", total).end();

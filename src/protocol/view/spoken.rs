@@ -9,11 +9,7 @@ pub fn describe(game: &Game, out: &mut Output) {
     if game.moves().is_empty() {
         let (columns, rows, area) = (shape.columns(), shape.rows(), shape.area());
         out.sentence(format_args!("The board is empty. It has {rows} rows of {columns} squares."));
-        out.sentence(format_args!("They are numbered from 1 to {area}, row by row."));
-        if !grid::is_numbered(shape) {
-            return out
-                .sentence("You can also give a column's letter and a row's number, like b2.");
-        }
+        return out.sentence(format_args!("They are numbered from 1 to {area}, row by row."));
     }
     for row in 0..shape.rows() {
         let parts =
@@ -29,8 +25,13 @@ pub fn describe(game: &Game, out: &mut Output) {
     }
 }
 
-/// "X on 1, 2 is empty, O on 3".
+/// "X on 1, 2 is empty, O on 3", or "4 to 6 are empty".
 fn every_square(game: &Game, row: u8) -> String {
+    let shape = game.shape();
+    if shape.row(row).all(|square| game.mark_at(square).is_none()) {
+        let first = shape.number(Square { row, column: 0 });
+        return format!("{first} to {} are empty", first + usize::from(shape.columns()) - 1);
+    }
     let square = |square: Square| match (game.mark_at(square), game.shape().number(square)) {
         (Some(mark), number) => format!("{mark} on {number}"),
         (None, number) => format!("{number} is empty"),

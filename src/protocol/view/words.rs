@@ -36,10 +36,12 @@ pub fn say(event: Event, viewer: Viewer, to: Sink) {
         Event::Entered { room, shape, .. } => {
             say!(to, "You joined room {room}, with a {shape} board.")
         }
-        Event::Waiting(_) => {
+        Event::Waiting(room) => {
+            let friend = if room.is_some() { "" } else { ", or 'join' to meet a friend" };
             say!(to, "Waiting for an opponent...");
-            say!(to, "Type 'play computer' to play the computer instead.");
+            say!(to, "Type 'play computer' to play the computer instead{friend}.");
         }
+        Event::Vacancy(room) => say!(to, "The room has a free seat. To take it, type: join {room}"),
         Event::SomeoneWaits(shape) => {
             say!(to, "A person is waiting to play. Type 'play human {shape}' to meet them.")
         }
@@ -72,6 +74,9 @@ pub fn say(event: Event, viewer: Viewer, to: Sink) {
             );
         }
         Event::Returned(player) => say!(to, "{player} is back."),
+        Event::End(Ending::Abandoned(player, Cause::Left)) if viewer.is(player) => {
+            say!(to, "You have left that game. It had barely begun, so it has no result.");
+        }
         Event::End(ending) => end(ending, to),
         Event::Score(Score { wins, draws }) => match viewer {
             Viewer::Player(me) => {

@@ -55,10 +55,16 @@ struct Match {
     cursor: Square,
 }
 
+#[derive(PartialEq)]
 enum Message {
     Notice(String),
+    /// Of no interest once its game is over.
+    OfGame(String),
     Error(String),
-    Chat { prefix: String, text: String },
+    Chat {
+        prefix: String,
+        text: String,
+    },
 }
 
 struct Page {
@@ -115,12 +121,28 @@ impl Screen {
             Event::Moved(game) if !lines.is_empty() && !grid::is_numbered(game.shape()) => {
                 let chosen =
                     game.last_move().map(|square| format!("{} chooses {square}", !game.to_move()));
-                self.note(Message::Notice(chosen.unwrap_or_default()));
+                self.note(Message::OfGame(chosen.unwrap_or_default()));
+            }
+            Event::Waiting(Some(room)) => {
+                self.note_command("Your friend types:", format!("join {room}"))
+            }
+            Event::Token(token) => {
+                self.note_command("If cut off, come back with:", format!("resume {token}"))
             }
             // Each of these has a place of its own on the screen.
             Event::Turn(_) | Event::Score(_) | Event::Waiting(_) | Event::Idle | Event::Menu => {}
-            Event::Start(_) => {
-                lines.into_iter().take(1).for_each(|line| self.note(Message::Notice(line)))
+            Event::Start(_) | Event::Entered { .. } => {
+                self.note(Message::OfGame(lines.swap_remove(0)))
+            }
+            // The next game may start at once, and this is the only word of why.
+            Event::End(Ending::Abandoned(..)) => self.note(Message::Notice(lines.join(" "))),
+            Event::Moved(_)
+            | Event::End(_)
+            | Event::Hint(_)
+            | Event::Hurry { .. }
+            | Event::Thinking
+            | Event::Ready(_) => {
+                lines.into_iter().for_each(|line| self.note(Message::OfGame(line)));
             }
             _ => lines.into_iter().for_each(|line| self.note(Message::Notice(line))),
         }
@@ -128,6 +150,13 @@ impl Screen {
 
     /// Keeps the scene in step with the table.
     fn follow(&mut self, event: Event, viewer: Viewer) {
+        let is_new_game =
+            matches!(event, Event::Start(lineup) if lineup.occasion == Occasion::NewGame);
+        if is_new_game || matches!(event, Event::Idle | Event::Menu | Event::Entered { .. }) {
+            self.messages
+                .retain(|message| !matches!(message, Message::OfGame(_) | Message::Error(_)));
+            self.page = None;
+        }
         match (event, &mut self.scene) {
             (Event::Idle | Event::Menu, scene) => *scene = Scene::Idle,
             (Event::Waiting(_), scene) => *scene = Scene::Waiting,
@@ -143,7 +172,6 @@ impl Screen {
                     cursor,
                 }));
                 self.viewer = viewer;
-                self.page.take_if(|_| lineup.occasion == Occasion::NewGame);
             }
             (Event::Moved(game), Scene::Match(current)) => {
                 current.game.clone_from(game);
@@ -164,7 +192,16 @@ impl Screen {
         }
     }
 
+    /// The command gets a line of its own, to be copied whole.
+    fn note_command(&mut self, purpose: &str, command: String) {
+        self.note(Message::OfGame(purpose.into()));
+        self.note(Message::OfGame(command));
+    }
+
+    /// An error stays only until the next message.
     fn note(&mut self, message: Message) {
+        let repeats = |old: &Message| *old == message && !matches!(old, Message::Chat { .. });
+        self.messages.retain(|old| !matches!(old, Message::Error(_)) && !repeats(old));
         if self.messages.len() == MAX_MESSAGES {
             self.messages.pop_front();
         }
@@ -210,6 +247,10 @@ impl Screen {
             Key::Left => (0, -1),
             Key::Right => (0, 1),
             Key::Click { column, row } => return self.activate(self.shown.target_at(column, row)?),
+            Key::Escape => {
+                self.page = None;
+                return None;
+            }
             Key::Redraw => {
                 self.resize(self.size);
                 return None;

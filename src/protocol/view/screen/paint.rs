@@ -85,9 +85,9 @@ fn players(frame: &mut Frame, panel: Rect, current: &Match, viewer: Viewer) -> R
         let mark = current.game.mark(player);
         let on_turn = current.ending.is_none() && current.game.to_move() == player;
         let who = match &current.players[player] {
-            Who::Computer(level) => format!("{} computer", level.name()),
-            Who::Person(Some(name)) => name.to_string(),
-            Who::Person(None) if viewer == Viewer::Player(player) => "you".into(),
+            Who::Computer(level) => format!("({})", level.name()),
+            Who::Person(Some(name)) => format!("({name})"),
+            Who::Person(None) if viewer == Viewer::Player(player) => "(you)".into(),
             Who::Person(None) => String::new(),
         };
         let mut column = frame.put(panel.left, row, theme::STRONG, if on_turn { ">" } else { " " });
@@ -99,7 +99,7 @@ fn players(frame: &mut Frame, panel: Rect, current: &Match, viewer: Viewer) -> R
             format!(" {player} "),
         );
         let room = panel.left + panel.width - 3 - column;
-        frame.put(column, row, theme::FAINT, wrap(&who, room).next().unwrap_or_default());
+        frame.put(column, row, theme::FAINT, clip(&who, room));
         score(frame, row, current.score.wins[player]);
     }
     frame.put(panel.left + 5, panel.top + 2, theme::PLAIN, "Draws");
@@ -114,9 +114,10 @@ fn messages(frame: &mut Frame, area: Rect, screen: &Screen) {
         let newest = index + 1 == screen.messages.len();
         let (style, prefix, text) = match message {
             Message::Chat { prefix, text } => (theme::CHAT, prefix.as_str(), text),
-            Message::Error(text) if newest => (theme::ERROR, "", text),
-            Message::Notice(text) if newest => (theme::PLAIN, "", text),
-            Message::Notice(text) | Message::Error(text) => (theme::FAINT, "", text),
+            Message::Error(text) => (theme::ERROR, "", text),
+            Message::Notice(text) | Message::OfGame(text) => {
+                (if newest { theme::PLAIN } else { theme::FAINT }, "", text)
+            }
         };
         lines.extend(
             wrap(text, area.width - prefix.len()).map(|line| (style, format!("{prefix}{line}"))),
