@@ -7,7 +7,7 @@ use tokio::io::ReadBuf;
 
 use super::{Connection, Incoming, Link, Wait};
 use crate::protocol::Bye;
-use crate::protocol::input::{Input, TIMING_MARK, Verb};
+use crate::protocol::input::{CONTROL_D, Input, TIMING_MARK, Verb};
 use crate::protocol::view::View;
 
 /// The size of a read, and how far reading runs ahead of a table that is taking no lines.
@@ -160,7 +160,8 @@ impl Connection {
     /// Ctrl-D: the line so far is answered, and then even a watcher leaves, as they can press no other key.
     fn end_by_key(&mut self) -> Incoming {
         let Some(last) = self.decoder.finish() else { return Incoming::Close(Bye::EndOfInput) };
-        self.inbox.push_front(0x04);
+        // The key is read again once that line has been answered.
+        self.inbox.push_front(CONTROL_D);
         self.interpret(last)
     }
 

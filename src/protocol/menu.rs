@@ -94,7 +94,8 @@ impl Menu {
         let options = self.options();
         let chosen = (0..options.len())
             .find(|&index| {
-                options[index].eq_ignore_ascii_case(line) || line == (index + 1).to_string()
+                options[index].eq_ignore_ascii_case(line)
+                    || line.trim_start_matches('0') == (index + 1).to_string()
             })
             .ok_or_else(|| Refusal::BadAnswer(line.into(), options.join(", ")));
         let setup = &mut self.setup;

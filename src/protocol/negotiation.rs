@@ -41,6 +41,7 @@ impl Negotiation {
         send(Verb::Do, NAWS, out);
         // netcat prints those bytes, so wipe the line.
         out.push("\r\x1b[K");
+        out.leave_line_open();
     }
 
     /// Returns to line mode, from character mode or from asking for it.

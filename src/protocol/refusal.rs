@@ -54,6 +54,8 @@ pub enum Refusal {
     NoHint,
     #[error("'review' is for when a game has just ended.")]
     NoReview,
+    #[error("the review was cut short.")]
+    ReviewCutShort,
 
     #[error("that needs a network, and this game is --local.")]
     NeedsNetwork,
@@ -71,6 +73,8 @@ pub enum Refusal {
     Cooldown(u64),
     #[error("that is over 5 lines in 5 seconds; wait a moment.")]
     TooFast,
+    #[error("that seat has been taken too often just now; wait a moment.")]
+    SeatTooBusy,
     #[error("full screen needs a telnet client that agrees; try 'view color'.")]
     NoScreen,
     #[error("full screen needs a terminal; try 'view color'.")]
@@ -99,7 +103,7 @@ impl Refusal {
             Refusal::MarksFixed => "marks_fixed",
             Refusal::NoOffer => "no_offer",
             Refusal::NoHint => "no_hint",
-            Refusal::NoReview => "no_review",
+            Refusal::NoReview | Refusal::ReviewCutShort => "no_review",
             Refusal::NeedsNetwork => "needs_network",
             Refusal::UnknownRoom => "unknown_room",
             Refusal::UnknownGame => "unknown_game",
@@ -107,7 +111,7 @@ impl Refusal {
             Refusal::AlreadyThere => "already_there",
             Refusal::TooManyWatchers => "too_many_watchers",
             Refusal::Cooldown(_) => "cooldown",
-            Refusal::TooFast => "too_fast",
+            Refusal::TooFast | Refusal::SeatTooBusy => "too_fast",
             Refusal::NoScreen | Refusal::NoTerminal => "no_screen",
         }
     }
@@ -120,10 +124,8 @@ impl Refusal {
 
     /// Whether one of the server's limits is the cause, which its operator may want to know.
     pub fn is_a_limit(&self) -> bool {
-        matches!(
-            self,
-            Refusal::TooLong | Refusal::TooManyWatchers | Refusal::Cooldown(_) | Refusal::TooFast
-        )
+        use Refusal::*;
+        matches!(self, TooLong | TooManyWatchers | Cooldown(_) | TooFast | SeatTooBusy)
     }
 }
 

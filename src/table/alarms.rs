@@ -8,7 +8,7 @@ use tokio::time::Instant;
 
 use super::guest::{Guest, Slot};
 use super::seats::Holder;
-use super::{Phase, Table, Venue};
+use super::{Phase, Table, Venue, whole_seconds};
 use crate::protocol::{Bye, Cause, Event, Viewer};
 use crate::rules::Player;
 
@@ -145,13 +145,9 @@ impl Table {
 
     /// Whether a guest is watching, or awaiting a move or an answer.
     fn may_be_silent(&self, guest: &Guest) -> bool {
-        self.phase.has_watcher(guest.viewer)
+        self.phase.is_watched_by(guest.viewer)
             || guest.thought.is_some()
             || (self.is_playing() && guest.viewer == Viewer::Player(!self.game.to_move()))
-    }
-
-    pub(super) fn seconds_until(&self, deadline: Instant) -> u64 {
-        (deadline - self.now).as_secs_f64().ceil() as u64
     }
 
     fn move_deadline(&self, clock: TurnClock) -> Option<Instant> {
@@ -159,7 +155,7 @@ impl Table {
     }
 
     fn warn(&mut self, due: Instant, deadline: Instant) {
-        let seconds = (deadline - due).as_secs_f64().ceil() as u64;
+        let seconds = whole_seconds(deadline - due);
         self.guests.tell_all(Event::Hurry { player: self.game.to_move(), seconds });
     }
 
@@ -171,7 +167,8 @@ impl Table {
     fn look_for_a_third(&mut self, due: Instant) {
         let Phase::Playing(mut clock) = self.phase else { return };
         if !self.hall.lobby().is_someone_waiting(self.game.shape()) {
-            return self.next_look = Some(self.now + LOOK_EVERY);
+            self.next_look = Some(self.now + LOOK_EVERY);
+            return;
         }
         self.next_look = None;
         let deadline = (clock.started + FIRST_MOVE).max(due + FIRST_MOVE_WARNING);

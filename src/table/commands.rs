@@ -31,10 +31,7 @@ impl Table {
     fn refuse(&mut self, slot: Slot, refusal: &Refusal) {
         let on_turn = matches!(self.prompt(slot), Some(Prompt::Move(..)));
         let guest = &mut self.guests[slot];
-        guest.tell(Event::Refused(refusal));
-        if refusal.is_a_limit() {
-            guest.connection.log_limit(refusal.code());
-        }
+        guest.refuse(refusal);
         if let Some(bye) = guest.conduct.note_refused(refusal) {
             self.disconnect(slot, bye);
         } else if on_turn && refusal.may_be_of_a_move() {

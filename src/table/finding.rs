@@ -17,7 +17,7 @@ impl Table {
             && match &to {
                 Destination::Room(room, _) => self.venue.room() == Some(room),
                 Destination::Watch(id) => self.venue == Venue::Public && self.id == *id,
-                Destination::Resume(token) => self.seats[player].token.as_ref() == Some(token),
+                Destination::Resume(token) => self.seat_of(token) == Some(player),
                 _ => false,
             }
         {

@@ -1,26 +1,17 @@
 //! A connection together with what follows it from table to table, and a table's list of them.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 use std::task::{Context, Poll};
-use std::time::Duration;
 
 use rand::rngs::SmallRng;
 use tokio::time::Instant;
 
 use super::Stimulus;
+use super::conduct::Conduct;
 use crate::connection::{Appetite, Connection};
 use crate::protocol::{Bye, Event, Name, Refusal, Viewer};
 use crate::rules::Game;
 use crate::thinkers::Thought;
-
-/// Far more than a person mistypes; a bot in a loop gets there at once.
-const MAX_REFUSALS_IN_A_ROW: u8 = 100;
-const MAX_WRONG_TOKENS: u8 = 5;
-/// Lines that others have to see, such as chat: this many in this time.
-const REMARKS: (usize, Duration) = (5, Duration::from_secs(5));
-/// After abandoning this many starts in this time, a guest may not queue for as long again.
-const ABANDONS: (usize, Duration) = (3, Duration::from_secs(60));
 
 pub struct Guest {
     pub connection: Connection,
@@ -61,6 +52,20 @@ impl Guest {
         self.connection.send(event, self.viewer);
     }
 
+    pub fn refuse(&mut self, refusal: &Refusal) {
+        self.tell(Event::Refused(refusal));
+        if refusal.is_a_limit() {
+            self.connection.log_limit(refusal.code());
+        }
+    }
+
+    /// Drops a search whose answer would no longer fit. If that was a review, they are told.
+    pub fn stop_thinking(&mut self) {
+        if self.thought.take().is_some() && self.last_game.is_some() {
+            self.refuse(&Refusal::ReviewCutShort);
+        }
+    }
+
     /// The computer's answer or the connection's next input, whichever is ready.
     pub fn poll(&mut self, cx: &mut Context, slot: Slot, appetite: Appetite) -> Poll<Stimulus> {
         if let Some(thought) = &mut self.thought
@@ -74,58 +79,6 @@ impl Guest {
         self.connection
             .poll_incoming(cx, appetite)
             .map(|incoming| Stimulus::Incoming(slot, incoming))
-    }
-}
-
-/// The limits on what one connection does.
-#[derive(Default)]
-pub struct Conduct {
-    refusals_in_a_row: u8,
-    wrong_tokens: u8,
-    remarks: VecDeque<Instant>,
-    abandons: VecDeque<Instant>,
-}
-
-impl Conduct {
-    pub fn note_accepted(&mut self) {
-        self.refusals_in_a_row = 0;
-    }
-
-    /// Gives the reason to close the connection, if this refusal is one too many.
-    pub fn note_refused(&mut self, refusal: &Refusal) -> Option<Bye> {
-        self.refusals_in_a_row += u8::from(*refusal != Refusal::TooFast);
-        self.wrong_tokens += u8::from(*refusal == Refusal::UnknownToken);
-        if self.wrong_tokens >= MAX_WRONG_TOKENS {
-            return Some(Bye::TooManyTokens);
-        }
-        (self.refusals_in_a_row >= MAX_REFUSALS_IN_A_ROW).then_some(Bye::TooManyErrors)
-    }
-
-    pub fn allow_remark(&mut self, now: Instant) -> Result<(), Refusal> {
-        let (most, window) = REMARKS;
-        self.remarks.retain(|&made| now - made < window);
-        if self.remarks.len() >= most {
-            return Err(Refusal::TooFast);
-        }
-        self.remarks.push_back(now);
-        Ok(())
-    }
-
-    pub fn note_abandoned(&mut self, now: Instant) {
-        let (most, window) = ABANDONS;
-        self.abandons.retain(|&made| now - made < window);
-        self.abandons.push_front(now);
-        self.abandons.truncate(most);
-    }
-
-    pub fn allow_queueing(&self, now: Instant) -> Result<(), Refusal> {
-        let (most, window) = ABANDONS;
-        match self.abandons.front().map(|&latest| latest + window) {
-            Some(until) if self.abandons.len() >= most && now < until => {
-                Err(Refusal::Cooldown((until - now).as_secs_f64().ceil() as u64))
-            }
-            _ => Ok(()),
-        }
     }
 }
 
@@ -148,6 +101,7 @@ impl Guests {
     pub fn remove(&mut self, slot: Slot) -> Option<Box<Guest>> {
         let mut guest = self.0.get_mut(slot)?.take()?;
         guest.viewer = Viewer::Onlooker;
+        guest.stop_thinking();
         Some(guest)
     }
 

@@ -14,7 +14,7 @@ use tokio_util::task::TaskTracker;
 use super::lobby::Lobby;
 use super::{Destination, Guest, Table, Traveller, task};
 use crate::connection::{Connection, Link};
-use crate::protocol::{Event, Refusal, Setup};
+use crate::protocol::{Refusal, Setup};
 use crate::settings::{Settings, Start};
 use crate::thinkers::Thinkers;
 
@@ -126,7 +126,7 @@ impl Hall {
 impl Traveller {
     /// Their way was open when they got up, and has closed since.
     pub(super) fn turned_away(mut self, refusal: &Refusal) -> Traveller {
-        self.guest.tell(Event::Refused(refusal));
+        self.guest.refuse(refusal);
         Traveller { to: Destination::Idle, ..self }
     }
 }

@@ -21,10 +21,14 @@ pub type Door = mpsc::UnboundedSender<Box<Traveller>>;
 pub struct Lobby {
     /// The one table on each board that has someone waiting.
     queues: HashMap<Shape, Door>,
-    /// With whether the room is full.
-    rooms: HashMap<Room, (Door, bool)>,
+    rooms: HashMap<Room, RoomEntry>,
     tokens: HashMap<Token, Door>,
     games: BTreeMap<u64, (Door, Listing)>,
+}
+
+struct RoomEntry {
+    door: Door,
+    is_full: bool,
 }
 
 /// What one table wants the lobby to say about it.
@@ -42,9 +46,10 @@ impl Lobby {
         match to {
             Destination::Queue(shape) => Ok(self.queues.get(shape)),
             Destination::Room(room, shape) => match self.rooms.get(room) {
-                Some((_, true)) => Err(Refusal::TooManyWatchers),
-                Some((door, false)) => Ok(Some(door)),
-                None => shape.map(|_| None).ok_or(Refusal::UnknownRoom),
+                Some(entry) if entry.is_full => Err(Refusal::TooManyWatchers),
+                Some(entry) => Ok(Some(&entry.door)),
+                None if shape.is_some() => Ok(None),
+                None => Err(Refusal::UnknownRoom),
             },
             Destination::Watch(id) => match self.games.get(id) {
                 Some((_, listing)) if listing.watchers >= MAX_WATCHERS => {
@@ -104,8 +109,10 @@ impl Lobby {
     }
 
     fn insert(&mut self, entries: &Entries, door: &Door) {
-        self.rooms
-            .extend(entries.room.clone().map(|room| (room, (door.clone(), entries.room_is_full))));
+        if let Some(room) = entries.room.clone() {
+            self.rooms
+                .insert(room, RoomEntry { door: door.clone(), is_full: entries.room_is_full });
+        }
         self.tokens.extend(entries.tokens.iter().map(|token| (token.clone(), door.clone())));
         self.games
             .extend(entries.listing.clone().map(|listing| (listing.id, (door.clone(), listing))));

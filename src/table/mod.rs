@@ -5,6 +5,7 @@
 
 mod alarms;
 mod commands;
+mod conduct;
 mod finding;
 mod guest;
 mod hall;
@@ -18,6 +19,7 @@ mod tests;
 mod turns;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use tokio::time::Instant;
 
@@ -89,7 +91,7 @@ enum Phase {
 
 impl Phase {
     /// Whether `viewer` is watching others: without a seat, at a table that has seats.
-    fn has_watcher(&self, viewer: Viewer) -> bool {
+    fn is_watched_by(&self, viewer: Viewer) -> bool {
         viewer == Viewer::Onlooker && !matches!(self, Phase::Idle | Phase::Menu(_))
     }
 }
@@ -174,4 +176,9 @@ impl Table {
     fn counts(&self) -> bool {
         self.is_between_people() && self.is_playing() && self.game.moves().len() >= 2
     }
+}
+
+/// Rounded up, as people count time that is left.
+fn whole_seconds(time: Duration) -> u64 {
+    time.as_secs_f64().ceil() as u64
 }

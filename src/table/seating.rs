@@ -1,15 +1,16 @@
 //! Guests arriving and leaving, and what that means for the seats and the game.
 
+use super::conduct::SITTINGS;
 use super::guest::Slot;
 use super::lobby::MAX_WATCHERS;
 use super::seats::{Holder, Seat};
-use super::{Destination, Phase, Table, Traveller, Venue};
+use super::{Destination, Phase, Table, Traveller, Venue, whole_seconds};
 use crate::protocol::{Bye, Cause, Ending, Event, Menu, Refusal, Score, Setup, Viewer};
 use crate::rules::{Game, Mark, Player, Shape};
 
 impl Table {
     pub(super) fn arrive(&mut self, traveller: Traveller) {
-        if let Err(refusal) = self.admits(&traveller) {
+        if let Err(refusal) = self.admit(&traveller.to) {
             return self.leaving.push(traveller.turned_away(&refusal));
         }
         let Traveller { guest, to } = traveller;
@@ -48,8 +49,7 @@ impl Table {
                 self.seat_newcomer(slot);
             }
             Destination::Resume(token) => {
-                let player = self.seats.find(|seat| seat.token.as_ref() == Some(&token));
-                self.resume(player.expect("the token was just checked"), slot);
+                self.resume(self.seat_of(&token).expect("the token was just checked"), slot);
             }
             Destination::Exit(_) => unreachable!("the hall closes connections itself"),
         }
@@ -57,22 +57,24 @@ impl Table {
     }
 
     /// The lobby pointed the way here, but the table may have moved on since.
-    fn admits(&self, traveller: &Traveller) -> Result<(), Refusal> {
-        let seat_is_free = self.seats.iter().any(Seat::is_empty);
-        match &traveller.to {
-            Destination::Watch(_) if seat_is_free => Err(Refusal::UnknownGame),
-            Destination::Watch(_) | Destination::Room(..)
-                if !seat_is_free && self.watchers().count() >= MAX_WATCHERS =>
+    fn admit(&mut self, to: &Destination) -> Result<(), Refusal> {
+        let free_seat = self.seats.find(Seat::is_empty);
+        let seat = match (to, free_seat) {
+            (Destination::Watch(_), Some(_)) => return Err(Refusal::UnknownGame),
+            (Destination::Watch(_) | Destination::Room(..), None)
+                if self.watchers().count() >= MAX_WATCHERS =>
             {
-                Err(Refusal::TooManyWatchers)
+                return Err(Refusal::TooManyWatchers);
             }
-            Destination::Resume(token)
-                if self.seats.iter().all(|seat| seat.token.as_ref() != Some(token)) =>
-            {
-                Err(Refusal::UnknownToken)
-            }
-            _ => Ok(()),
-        }
+            (Destination::Room(..), Some(seat)) => seat,
+            (Destination::Resume(token), _) => self.seat_of(token).ok_or(Refusal::UnknownToken)?,
+            _ => return Ok(()),
+        };
+        self.seats[seat]
+            .sittings
+            .allow(SITTINGS, self.now)
+            .then_some(())
+            .ok_or(Refusal::SeatTooBusy)
     }
 
     /// Makes a new table into one that others can come to. Says whether it was new.
@@ -101,8 +103,8 @@ impl Table {
     /// A free seat if there is one, with a fresh score; otherwise they watch.
     fn seat_newcomer(&mut self, slot: Slot) {
         let Some(player) = self.seats.find(Seat::is_empty) else { return self.recap(slot) };
-        self.seats[player] = Seat { ready: true, ..Seat::default() };
-        (self.seats[!player].wins, self.draws) = (0, 0);
+        self.seats[player].ready = true;
+        (self.seats[player].wins, self.seats[!player].wins, self.draws) = (0, 0, 0);
         self.sit(player, slot);
         let other = &self.seats[!player];
         if other.ready {
@@ -118,7 +120,7 @@ impl Table {
         let seat = &mut self.seats[player];
         match seat.holder {
             Holder::HeldUntil(until) => seat.grace = until.saturating_duration_since(self.now),
-            Holder::Guest(old) => self.show_out(old, Destination::Exit(Bye::Replaced)),
+            Holder::Guest(old) => self.send_off(old, Destination::Exit(Bye::Replaced)),
             Holder::Nobody | Holder::Computer(_) => {}
         }
         let guest = &mut self.guests[slot];
@@ -153,8 +155,9 @@ impl Table {
             {
                 let until = self.now + self.seats[player].grace;
                 self.seats[player].holder = Holder::HeldUntil(until);
-                self.show_out(slot, Destination::Exit(bye));
-                self.guests.tell_all(Event::Dropped { player, seconds: self.seconds_until(until) });
+                self.send_off(slot, Destination::Exit(bye));
+                self.guests
+                    .tell_all(Event::Dropped { player, seconds: whole_seconds(until - self.now) });
             }
             _ => self.leave(slot, Cause::Left, Destination::Exit(bye)),
         }
@@ -166,7 +169,7 @@ impl Table {
             if self.is_playing() && !self.is_between_people() {
                 self.log_end(None, Ending::Abandoned(self.game.to_move(), cause).code());
             }
-            self.show_out(slot, to);
+            self.send_off(slot, to);
             return self.publish();
         };
         if self.is_playing() && !self.counts() {
@@ -179,7 +182,7 @@ impl Table {
         if matches!(to, Destination::Idle) {
             self.invite_back(slot);
         }
-        self.show_out(slot, to);
+        self.send_off(slot, to);
         self.give_up_seat(player, cause);
     }
 
@@ -209,7 +212,7 @@ impl Table {
             if self.seats.iter().any(|seat| seat.ready) {
                 self.invite_back(slot);
             }
-            self.show_out(slot, Destination::Idle);
+            self.send_off(slot, Destination::Idle);
         }
         for (_, player) in silent.into_iter().flatten() {
             self.seats[player].vacate();
@@ -228,7 +231,7 @@ impl Table {
         if empty == 2 || (empty == 1 && self.venue == Venue::Public) {
             for slot in self.watchers().collect::<Vec<_>>() {
                 self.guests[slot].tell(Event::TableClosed);
-                self.show_out(slot, Destination::Idle);
+                self.send_off(slot, Destination::Idle);
             }
         }
         if let Some(player) = self.seats.find(|seat| empty == 1 && seat.ready)
@@ -240,7 +243,7 @@ impl Table {
                 _ => {
                     // Their ticket is older than that of anyone who has queued since.
                     self.seats[player].vacate();
-                    self.show_out(slot, Destination::Queue(self.game.shape()));
+                    self.send_off(slot, Destination::Queue(self.game.shape()));
                 }
             }
         }
@@ -250,6 +253,7 @@ impl Table {
     fn start_next_game(&mut self) {
         if self.is_between_people() {
             let ticket = |player| self.seats[player].slot().map(|slot| self.guests[slot].ticket);
+            // A newcomer resets the score, so any result means that these two have met.
             let is_rematch = self.score() != Score::default();
             if is_rematch || ticket(Player::Two) < ticket(Player::One) {
                 self.swap_seats();
@@ -268,7 +272,7 @@ impl Table {
         }
         self.seats.0.iter_mut().for_each(Seat::vacate);
         for slot in self.guests.slots() {
-            self.show_out(slot, Destination::Exit(bye));
+            self.send_off(slot, Destination::Exit(bye));
         }
     }
 
@@ -280,7 +284,7 @@ impl Table {
     }
 
     /// Moves a guest off the table, leaving the seats to the caller.
-    fn show_out(&mut self, slot: Slot, to: Destination) {
+    fn send_off(&mut self, slot: Slot, to: Destination) {
         self.leaving.extend(self.guests.remove(slot).map(|guest| Traveller { guest, to }));
     }
 }

@@ -5,6 +5,7 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::Table;
+use super::conduct::Recent;
 use super::guest::Slot;
 use crate::computer::Level;
 use crate::protocol::{Name, Score, Token, Viewer, Who};
@@ -29,8 +30,9 @@ pub struct Seat {
     /// What is left of this game's grace, while the player is here.
     pub grace: Duration,
     pub wins: u32,
-    /// Whether its player wants the next game.
+    /// Whether its player wants the next game: they have just arrived, or said `y`.
     pub ready: bool,
+    pub sittings: Recent,
 }
 
 impl Seat {
@@ -81,10 +83,14 @@ impl Table {
         }
     }
 
+    pub(super) fn seat_of(&self, token: &Token) -> Option<Player> {
+        self.seats.find(|seat| seat.token.as_ref() == Some(token))
+    }
+
     pub(super) fn watchers(&self) -> impl Iterator<Item = Slot> {
         self.guests
             .iter()
-            .filter(|(_, guest)| self.phase.has_watcher(guest.viewer))
+            .filter(|(_, guest)| self.phase.is_watched_by(guest.viewer))
             .map(|(slot, _)| slot)
     }
 

@@ -3,7 +3,7 @@
 use super::guest::Slot;
 use super::lobby::{Entries, MAX_WATCHERS};
 use super::seats::{Holder, Seat};
-use super::{Phase, Table, Venue};
+use super::{Phase, Table, Venue, whole_seconds};
 use crate::protocol::{Event, Lineup, Listing, Occasion, Prompt, Room};
 use crate::rules::Player;
 
@@ -39,7 +39,7 @@ impl Table {
                 self.introduce(slot, Occasion::Update);
                 for player in Player::BOTH {
                     if let Holder::HeldUntil(until) = self.seats[player].holder {
-                        let seconds = self.seconds_until(until);
+                        let seconds = whole_seconds(until - self.now);
                         self.guests[slot].tell(Event::Dropped { player, seconds });
                     }
                 }

@@ -12,6 +12,17 @@ use super::{Stimulus, Table, Traveller, Venue};
 use crate::connection::Appetite;
 use crate::protocol::Bye;
 
+/// Inputs handled in a row before other tables get the thread. tokio's own budget
+/// counts only reads and writes, and one read can bring a thousand lines.
+const MAX_STREAK: u8 = 8;
+
+/// Keeps one guest from having all of a table's time, and one table all of a thread's.
+#[derive(Default)]
+struct Rota {
+    last_served: Slot,
+    streak: u8,
+}
+
 /// Runs a table from its first arrival until it is deserted.
 pub async fn run(mut table: Box<Table>, first: Box<Traveller>) {
     // Every poll of a token takes its lock, so each table has a token of its own.
@@ -19,7 +30,7 @@ pub async fn run(mut table: Box<Table>, first: Box<Traveller>) {
     let timer = sleep_until(table.now);
     tokio::pin!(shutdown, timer);
     let mut timer_is_set = false;
-    let mut last_served = 0;
+    let mut rota = Rota::default();
     let mut stimulus = Stimulus::Arrival(first);
     loop {
         let now = Instant::now();
@@ -31,6 +42,8 @@ pub async fn run(mut table: Box<Table>, first: Box<Traveller>) {
             // Out of the lobby first, so that nobody who leaves is sent back here.
             table.registration = None;
         }
+        // Whoever has waited longest gets the next opponent.
+        table.leaving.sort_by_key(|traveller| traveller.guest.ticket);
         for traveller in std::mem::take(&mut table.leaving) {
             table.hall.send(traveller);
         }
@@ -46,11 +59,16 @@ pub async fn run(mut table: Box<Table>, first: Box<Traveller>) {
             timer_is_set = true;
         }
 
+        if rota.streak >= MAX_STREAK {
+            rota.streak = 0;
+            tokio::task::yield_now().await;
+        }
+
         // Taken out for the wait, as the first branch borrows the whole table.
         let mut registration = table.registration.take();
         // Every branch is cancel safe, and the choice among ready ones is random, so a flood starves none.
         stimulus = tokio::select! {
-            stimulus = poll_fn(|cx| table.poll_guests(cx, &mut last_served)) => stimulus,
+            stimulus = poll_fn(|cx| table.poll_guests(cx, &mut rota)) => stimulus,
             traveller = arrival(&mut registration) => Stimulus::Arrival(traveller),
             () = &mut timer, if timer_is_set => {
                 timer_is_set = false;
@@ -72,11 +90,11 @@ async fn arrival(registration: &mut Option<Box<Registration>>) -> Box<Traveller>
 
 impl Table {
     /// Writes what is unsent, then takes one input, from each guest in turn.
-    fn poll_guests(&mut self, cx: &mut Context, last_served: &mut Slot) -> Poll<Stimulus> {
+    fn poll_guests(&mut self, cx: &mut Context, rota: &mut Rota) -> Poll<Stimulus> {
         self.guests.iter_mut().for_each(|guest| guest.connection.flush(cx));
-        for slot in (*last_served + 1..self.guests.slots().end).chain(0..=*last_served) {
+        for slot in (rota.last_served + 1..self.guests.slots().end).chain(0..=rota.last_served) {
             let Some(guest) = self.guests.get_mut(slot) else { continue };
-            let watching = self.phase.has_watcher(guest.viewer);
+            let watching = self.phase.is_watched_by(guest.viewer);
             let appetite =
                 match (guest.thought.is_some() && self.venue != Venue::Exhibition, watching) {
                     (true, _) => Appetite::Later,
@@ -84,10 +102,11 @@ impl Table {
                     (false, false) => Appetite::Lines,
                 };
             if let Poll::Ready(stimulus) = guest.poll(cx, slot, appetite) {
-                *last_served = slot;
+                *rota = Rota { last_served: slot, streak: rota.streak + 1 };
                 return Poll::Ready(stimulus);
             }
         }
+        rota.streak = 0;
         Poll::Pending
     }
 }

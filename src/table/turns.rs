@@ -32,6 +32,7 @@ impl Table {
         }
         self.for_each_guest(|table, slot| {
             let guest = &mut table.guests[slot];
+            guest.stop_thinking();
             (guest.last_game, guest.heard) = (None, table.now);
             table.introduce(slot, Occasion::NewGame);
         });

@@ -114,3 +114,30 @@ async fn an_early_draw_is_called_on_a_larger_board() {
     )
     .await;
 }
+
+#[tokio::test]
+async fn a_search_does_not_follow_its_watcher_to_another_table() {
+    let server = serve("-c -a --board 15x15 --think-time 300 --view bot");
+    let mut bot = server.connect_until("turn player=2").await;
+    // This lets the alarm ring that starts the second move's search.
+    skip_seconds(1).await;
+    bot.ask("name a", "name=a").await;
+    bot.ask("play computer basic 3x3", "turn player=1 board=.........\r\n").await;
+    // A later search of the same length has ended, so the first would have too.
+    server.connect_until("move player=2").await;
+    bot.send("board").await;
+    bot.expect("board board=.........\r\n").await;
+}
+
+#[tokio::test]
+async fn a_rematch_cuts_a_review_short_so_that_no_move_is_stored() {
+    let server = serve("--board 19x19 --think-time 3600000");
+    let mut players =
+        [server.connect_until(WAITING).await, server.connect_until("turn.\r\n").await];
+    play(&mut players, &[181, 1]).await;
+    let [mut one, mut two] = players;
+    one.ask("resign\ny\nreview\n5", "Thinking...").await;
+    two.send("y").await;
+    one.until("Error: the review was cut short.\r\nYou are Player 2").await;
+    one.until("Error: it is not your turn.").await;
+}

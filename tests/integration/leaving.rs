@@ -184,3 +184,12 @@ async fn at_shutdown_everyone_is_told() {
         assert!(client.rest().await.ends_with("The server is shutting down. Goodbye.\r\n"));
     }
 }
+
+#[tokio::test]
+async fn whoever_is_left_gets_the_next_opponent_before_the_one_who_left_them() {
+    let server = serve("");
+    let [mut one, mut two] = server.pair().await;
+    let _third = server.connect_until(WAITING).await;
+    one.ask("play human", &format!("so it has no result.\r\n{WAITING}")).await;
+    two.expect(format!("Player 1 left.\r\n{ABANDONED}You are Player 1 (X).")).await;
+}

@@ -156,3 +156,17 @@ async fn a_slow_reader_that_quits_still_gets_all_of_its_output() {
     assert_eq!(seen.matches("To move, type").count(), 12);
     assert!(seen.ends_with("Goodbye.\r\n"));
 }
+
+#[tokio::test]
+async fn lines_that_get_no_answer_still_take_turns_with_other_tables() {
+    let server = serve("-c 2 --view bot");
+    let mut flooder = server.connect_until("turn player=1 board=.........\r\n").await;
+    let mut other = server.connect_until("turn").await;
+    flooder.send(&("\n".repeat(20_000) + "name done")).await;
+    // The test and the server share one thread, so this is about order and not about speed.
+    for _ in 0..10 {
+        other.ask("name quick", "name=quick").await;
+    }
+    assert!(flooder.stream.try_read(&mut [0]).is_err(), "the flood was served first");
+    flooder.until("name=done").await;
+}

@@ -83,7 +83,9 @@ async fn the_python_bot_plays_the_computer_and_another_copy_of_itself() {
         assert_eq!((ended.code, ended.output.lines().count()), (0, 3), "{}", ended.errors);
         ended.output
     };
-    assert!(!results(start(&serve("-c 1 -a"))).await.contains("won"));
+    for flags in ["-c 1 -a", "-c 2 -a --view bot"] {
+        assert!(!results(start(&serve(flags))).await.contains("won"));
+    }
 
     let server = serve("");
     let (one, two) = (start(&server), start(&server));

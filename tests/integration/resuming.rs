@@ -141,3 +141,17 @@ async fn five_wrong_tokens_close_the_connection() {
     assert_eq!(seen.matches("holds no seat").count(), 5);
     assert!(seen.ends_with("Too many wrong tokens. Goodbye.\r\n"));
 }
+
+#[tokio::test]
+async fn resuming_again_and_again_neither_floods_the_opponent_nor_locks_them_out() {
+    let server = serve("");
+    let [one, two] = server.pair_in_game().await;
+    let mut seated = Vec::new();
+    for _ in 0..20 {
+        let mut back = resume(&server, &token(&one)).await;
+        back.until("   | X |").await;
+        seated.push(back);
+    }
+    resume(&server, &token(&one)).await.until("Error: that seat has been taken too often").await;
+    resume(&server, &token(&two)).await.until("You are Player 2 (O).").await;
+}

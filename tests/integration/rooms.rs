@@ -105,3 +105,12 @@ async fn joining_as_the_last_player_leaves_ends_in_a_room_either_way() {
     }
     server.until_empty().await;
 }
+
+#[tokio::test]
+async fn coming_and_going_does_not_flood_whoever_waits_in_the_room() {
+    let server = serve("--menu --view bot");
+    let (mut host, _) = join(&server, "den").await;
+    let mut pest = server.connect().await;
+    pest.ask(&("join den\njoin other\n".repeat(50) + "name done"), "name=done").await;
+    assert_eq!(host.ask("name done", "name=done").await.matches("start ").count(), 20);
+}

@@ -185,6 +185,7 @@ async fn stray_clicks_and_broken_sequences_make_no_move() {
         "\x1b[<0;1;1M\x1b[<0;79;9M\x1b[<0;99999;99999M\x1b[<2;22;11M\x1b[<64;22;11M\x1b]0;\r{endless}"
     );
     telnet.press(stray + "view bot\r", "turn player=1 board=.........").await;
+    telnet.client.until("\r\nprotocol 1\r\n").await;
 }
 
 #[tokio::test]

@@ -18,6 +18,8 @@ pub const MAX_LINE: usize = 512;
 /// This much without a line end is not typing.
 const MAX_UNENDED: u32 = 64 * 1024;
 
+pub const CONTROL_D: u8 = 0x04;
+
 /// A terminal's size in characters. Zero means unknown.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Size {
@@ -144,7 +146,7 @@ impl Decoder {
                 return Some(Input::Stop(Bye::WrongProtocol));
             }
             0x03 => return Some(Input::Stop(Bye::Quit)),
-            0x04 => return Some(Input::End),
+            CONTROL_D => return Some(Input::End),
             0x0c | 0x1a | 0x1c => return Some(Input::Key(Key::Redraw)),
             0x08 | 0x7f => self.erase_character(),
             0x15 => self.erase_line(),

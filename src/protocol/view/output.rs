@@ -14,8 +14,7 @@ const USUAL_BATCH: usize = 640;
 pub struct Output {
     bytes: Vec<u8>,
     crlf: bool,
-    /// Whether the last thing written was a prompt, which has no line end.
-    after_prompt: bool,
+    line_is_open: bool,
     prompt_owed: bool,
 }
 
@@ -51,9 +50,9 @@ impl Output {
         let _ = write!(self, "{text}");
     }
 
-    /// Ends the prompt's line, if one is open, and has the prompt repeated after what follows.
+    /// Ends the line, if it was left open, and has the prompt repeated after what follows.
     pub fn break_line(&mut self) {
-        if std::mem::take(&mut self.after_prompt) {
+        if std::mem::take(&mut self.line_is_open) {
             self.end_line();
         }
         self.owe_prompt();
@@ -84,9 +83,9 @@ impl Output {
         }
     }
 
-    /// Marks what was just written as a prompt.
-    pub(super) fn end_prompt(&mut self) {
-        self.after_prompt = true;
+    /// Has whatever comes next start with a line end: after a prompt, or bytes that are no line.
+    pub fn leave_line_open(&mut self) {
+        self.line_is_open = true;
     }
 
     pub fn owe_prompt(&mut self) {

@@ -84,5 +84,5 @@ pub fn prompt(prompt: Prompt, out: &mut Output) {
             ));
         }
     }
-    out.end_prompt();
+    out.leave_line_open();
 }

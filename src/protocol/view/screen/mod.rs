@@ -85,6 +85,7 @@ impl Screen {
     /// Restores the terminal. With `parting`, a finished game is left on it in text.
     pub fn close(self, parting: bool, out: &mut Output) {
         out.push(RESTORE_TERMINAL);
+        out.leave_line_open();
         if let Scene::Match(current) = &self.scene
             && let Some(ending) = current.ending.filter(|_| parting)
         {
