@@ -47,7 +47,7 @@ pub async fn measure(load: Load, floor_bytes: Option<usize>) -> Measurement {
     let seats = if load.mode == Mode::People { 2 } else { 1 };
     let connect = |count| connect(&subject, load.mode, floor_bytes.is_none(), count);
     // What is set up once for all connections is no part of what each costs.
-    let _first = play(connect(8).await, WARM_UP, None).await;
+    let _first = play(connect(128).await, WARM_UP, None).await;
     let empty = subject.resident_kib();
     let (parties, _) = play(connect(load.connections / seats).await, WARM_UP, None).await;
 

@@ -187,6 +187,7 @@ impl Table {
     }
 
     fn review(&mut self, slot: Slot) -> Result<(), Refusal> {
+        self.keep_for_review(slot);
         let game = self.guests[slot].last_game.clone().ok_or(Refusal::NoReview)?;
         self.consult(slot, Question::Review(game));
         Ok(())

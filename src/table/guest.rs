@@ -23,7 +23,7 @@ pub struct Guest {
     pub rng: SmallRng,
     /// The one search that a connection may have running.
     pub thought: Option<Thought>,
-    /// The game to review, until the next one starts.
+    /// The game to review, until the next one starts. It is only set when they ask, or move on.
     pub last_game: Option<Arc<Game>>,
     /// Of two who meet, the one with the lower ticket asked first, and is Player 1.
     pub ticket: u64,

@@ -125,8 +125,7 @@ impl Table {
         }
         let guest = &mut self.guests[slot];
         guest.name = guest.name.take().or(self.seats[player].name.take());
-        guest.last_game =
-            matches!(self.phase, Phase::Over { .. }).then(|| self.game.clone().into());
+
         self.sit(player, slot);
 
         for other in self.guests.slots().filter(|&other| other != slot) {
@@ -237,6 +236,7 @@ impl Table {
         if let Some(player) = self.seats.find(|seat| empty == 1 && seat.ready)
             && let Some(slot) = self.seats[player].slot()
         {
+            self.for_each_guest(Table::keep_for_review);
             self.phase = Phase::Waiting;
             match &self.venue {
                 Venue::Room(_) => self.for_each_guest(Table::recap),
@@ -285,6 +285,7 @@ impl Table {
 
     /// Moves a guest off the table, leaving the seats to the caller.
     fn send_off(&mut self, slot: Slot, to: Destination) {
+        self.keep_for_review(slot);
         self.leaving.extend(self.guests.remove(slot).map(|guest| Traveller { guest, to }));
     }
 }

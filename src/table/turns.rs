@@ -104,13 +104,21 @@ impl Table {
         if self.venue == Venue::Exhibition {
             return self.close(Bye::Finished);
         }
-        let game = Arc::new(self.game.clone());
-        self.guests.iter_mut().for_each(|guest| guest.last_game = Some(game.clone()));
+
         if self.has_computer() {
             self.look_for_a_person();
         }
         self.for_each_guest(Table::show_score);
         self.regroup();
+    }
+
+    /// Gives a guest their own copy of a game that has just had a result. Few ever need one.
+    pub(super) fn keep_for_review(&mut self, slot: Slot) {
+        if matches!(self.phase, Phase::Over { ending, .. } if !matches!(ending, Ending::Abandoned(..)))
+            && let Some(guest) = self.guests.get_mut(slot)
+        {
+            guest.last_game = Some(Arc::new(self.game.clone()));
+        }
     }
 
     /// Announces the end, with a result or without. Nobody can resume a game that is over.
