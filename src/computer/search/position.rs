@@ -1,7 +1,7 @@
 //! A board for searching, which keeps every free square's patterns up to date move by move.
 
 use super::pattern::{self, BLOCKED, Neighbours, OWN, Pattern, Threat};
-use super::weights::{Cross, TEMPO, WEIGHTS, Weights, Worth};
+use super::weights::{Cross, TEMPO, Tally, WEIGHTS, Weights};
 use crate::computer::memory;
 use crate::rules::{Board, ByPlayer, Player, Shape, Square};
 
@@ -31,20 +31,13 @@ struct Cell {
     crosses: ByPlayer<Cross>,
 }
 
-/// One player's sums over all free squares.
+/// What is put back whole when a move is undone.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-struct Totals {
-    on_turn: i32,
-    off_turn: i32,
-    threats: [i16; Threat::COUNT],
-}
-
-impl Totals {
-    fn add(&mut self, worth: &Worth, sign: i16) {
-        self.on_turn += i32::from(sign * worth.on_turn);
-        self.off_turn += i32::from(sign * worth.off_turn);
-        self.threats[worth.threat as usize] += sign;
-    }
+struct Summary {
+    tallies: ByPlayer<Tally>,
+    /// The squares within two steps of a mark.
+    near: Set,
+    key: u64,
 }
 
 pub struct Position {
@@ -54,13 +47,11 @@ pub struct Position {
     /// Each offset from a mark to a square whose patterns it bears on, and the mark's place value there.
     reach: Vec<(isize, Neighbours)>,
     cells: Vec<Cell>,
-    totals: ByPlayer<Totals>,
     free: Set,
-    /// The squares within two steps of a mark, and the same before each move so far.
-    near: Set,
-    history: Vec<(Spot, Set)>,
+    summary: Summary,
+    /// Each move so far, and the summary before it.
+    history: Vec<(Spot, Summary)>,
     to_move: Player,
-    key: u64,
 }
 
 impl Position {
@@ -74,12 +65,10 @@ impl Position {
             weights: &WEIGHTS,
             reach: offsets.map(|offset| (offset, pattern::place_value(-offset, reach))).collect(),
             cells: vec![Cell::default(); HEIGHT * WIDTH],
-            totals: ByPlayer::default(),
             free: Set::default(),
-            near: Set::default(),
+            summary: Summary::default(),
             history: Vec::new(),
             to_move: Player::One,
-            key: 0,
         };
         for square in shape.squares() {
             position.set_free(spot_of(square), true);
@@ -109,67 +98,78 @@ impl Position {
             cell.neighbours[direction] = ByPlayer([neighbours; 2]);
             cell.crosses = ByPlayer([cross; 2]);
         }
-        self.set_free(spot, false);
         self.cells[spot] = cell;
-        self.set_free(spot, true);
+        for tally in &mut self.summary.tallies.0 {
+            tally.replace(Tally::default(), self.weights.of(cell.crosses[Player::One]).tally);
+        }
     }
 
     pub fn play(&mut self, spot: Spot) {
-        self.history.push((spot, self.near));
+        let (mover, weights) = (self.to_move, self.weights);
+        self.history.push((spot, self.summary));
+        self.summary.key ^= memory::key(self.shape, 2 * spot as u64 + mover as u64);
         let star = [0b10101, 0b01110, 0b11111, 0b01110, 0b10101];
-        for (row, bits) in self.near[spot / WIDTH - 2..].iter_mut().zip(star) {
+        for (row, bits) in self.summary.near[spot / WIDTH - 2..].iter_mut().zip(star) {
             *row |= bits << (spot % WIDTH - 2);
         }
         self.set_free(spot, false);
-        self.spread(spot, Neighbours::wrapping_add);
-        self.to_move = !self.to_move;
+
+        let mut tallies = self.summary.tallies;
+        for player in Player::BOTH {
+            tallies[player]
+                .replace(weights.of(self.cells[spot].crosses[player]).tally, Tally::default());
+        }
+        self.spread(spot, Neighbours::wrapping_add, |player, old, new| {
+            tallies[player].replace(weights.of(old).tally, weights.of(new).tally);
+        });
+        self.summary.tallies = tallies;
+        self.to_move = !mover;
     }
 
     /// Takes back the last [`Position::play`].
     pub fn undo(&mut self) {
-        let (spot, near) = self.history.pop().expect("every undo follows a play");
-        self.near = near;
+        let (spot, summary) = self.history.pop().expect("every undo follows a play");
+        self.summary = summary;
         self.to_move = !self.to_move;
-        self.spread(spot, Neighbours::wrapping_sub);
+        self.spread(spot, Neighbours::wrapping_sub, |_, _, _| {});
         self.set_free(spot, true);
     }
 
     fn set_free(&mut self, spot: Spot, free: bool) {
         self.cells[spot].free = free;
         self.free[spot / WIDTH] ^= 1 << (spot % WIDTH);
-        for player in Player::BOTH {
-            let worth = self.weights.of(self.cells[spot].crosses[player]);
-            self.totals[player].add(worth, if free { 1 } else { -1 });
-        }
     }
 
     /// Adds the mover's mark at `spot` to the patterns around it, or takes it out of them.
     ///
     /// Taken squares are left stale: they are only freed once every later move has been undone.
-    fn spread(&mut self, spot: Spot, apply: impl Fn(Neighbours, Neighbours) -> Neighbours) {
-        let mover = self.to_move;
-        self.key ^= memory::key(self.shape, 2 * spot as u64 + mover as u64);
+    fn spread(
+        &mut self,
+        spot: Spot,
+        apply: impl Fn(Neighbours, Neighbours) -> Neighbours,
+        mut changed: impl FnMut(Player, Cross, Cross),
+    ) {
+        let digits = ByPlayer::from_fn(|player| if player == self.to_move { OWN } else { BLOCKED });
         for (direction, step) in STEPS.into_iter().enumerate() {
             for &(offset, place) in &self.reach {
                 let cell = &mut self.cells[spot.wrapping_add_signed(offset * step)];
                 if !cell.free {
                     continue;
                 }
-                for (player, digit) in [(mover, OWN), (!mover, BLOCKED)] {
+                for player in Player::BOTH {
                     let neighbours = &mut cell.neighbours[direction][player];
-                    *neighbours = apply(*neighbours, digit * place);
+                    *neighbours = apply(*neighbours, digits[player] * place);
                     let old = cell.crosses[player];
                     let new = old.with(direction, self.patterns[usize::from(*neighbours)]);
                     cell.crosses[player] = new;
-                    self.totals[player].add(self.weights.of(old), -1);
-                    self.totals[player].add(self.weights.of(new), 1);
+                    changed(player, old, new);
                 }
             }
         }
     }
 
     pub fn key(&self) -> u64 {
-        self.key
+        self.summary.key
     }
 
     pub fn to_move(&self) -> Player {
@@ -178,12 +178,13 @@ impl Position {
 
     /// How good the position looks for the side to move.
     pub fn evaluate(&self) -> i32 {
-        TEMPO + self.totals[self.to_move].on_turn - self.totals[!self.to_move].off_turn
+        let tallies = &self.summary.tallies;
+        TEMPO + tallies[self.to_move].on_turn - tallies[!self.to_move].off_turn
     }
 
-    /// On how many squares `player` can make exactly this threat.
-    pub fn count(&self, player: Player, threat: Threat) -> i16 {
-        self.totals[player].threats[threat as usize]
+    /// On how many squares `player` can make exactly this threat, one of the four strongest.
+    pub fn count(&self, player: Player, threat: Threat) -> u16 {
+        self.summary.tallies[player].count(threat)
     }
 
     pub fn threat(&self, player: Player, spot: Spot) -> Threat {
@@ -222,7 +223,7 @@ impl Position {
                 if row >= MARGIN + usize::from(self.shape.rows()) {
                     return None;
                 }
-                bits = self.near[row] & self.free[row];
+                bits = self.summary.near[row] & self.free[row];
             }
             let column = bits.trailing_zeros() as usize;
             bits &= bits - 1;
@@ -273,7 +274,7 @@ mod tests {
                 board.place(square);
 
                 let fresh = Position::new(&board);
-                assert_eq!((position.key, position.totals), (fresh.key, fresh.totals));
+                assert_eq!(position.summary, fresh.summary);
                 for player in Player::BOTH {
                     let fives = position
                         .candidates()

@@ -7,7 +7,7 @@ use super::pattern::{Pattern, Threat};
 /// What having the move is worth.
 pub const TEMPO: i32 = -43;
 
-// Columns: the fields of `Worth`, in order. docs/computer.md says how they were fitted.
+// Columns: on turn, off turn, to take, to deny. docs/computer.md says how they were fitted.
 const PATTERNS: [[i16; 4]; Pattern::ALL.len()] = [
     [0, 0, 0, 0],       // Dead
     [0, -1, 6, 3],      // ClosedOne
@@ -56,16 +56,36 @@ impl Cross {
     }
 }
 
+/// The part of a square's worth that is summed over all free squares.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Tally {
+    /// To the evaluation, when it is that player's turn, and when it is not.
+    pub on_turn: i32,
+    pub off_turn: i32,
+    /// How many squares make each of the four strongest threats, in 16 bits each: one addition counts all four.
+    threats: u64,
+}
+
+impl Tally {
+    const WEAKEST_COUNTED: Threat = Threat::FourPlus;
+
+    pub fn count(self, threat: Threat) -> u16 {
+        (self.threats >> (16 * (threat as u8 - Self::WEAKEST_COUNTED as u8))) as u16
+    }
+
+    pub fn replace(&mut self, old: Tally, new: Tally) {
+        self.on_turn += new.on_turn - old.on_turn;
+        self.off_turn += new.off_turn - old.off_turn;
+        self.threats = self.threats - old.threats + new.threats;
+    }
+}
+
 /// What a free square is worth to one player.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Worth {
-    /// To the evaluation, when it is that player's turn.
-    pub on_turn: i16,
-    /// To the evaluation, when it is not.
-    pub off_turn: i16,
-    /// As a move for that player.
+    pub tally: Tally,
+    /// As a move for that player, and for the opponent.
     pub to_take: i16,
-    /// As a move for the opponent.
     pub to_deny: i16,
     pub threat: Threat,
 }
@@ -89,5 +109,12 @@ fn weigh(cross: Cross) -> Worth {
         let lines = patterns.iter().map(|&pattern| PATTERNS[pattern as usize][column]);
         lines.sum::<i16>() + THREATS[threat as usize][column]
     });
-    Worth { on_turn, off_turn, to_take, to_deny, threat }
+    let rank = (threat as u8).checked_sub(Tally::WEAKEST_COUNTED as u8);
+    let threats = rank.map_or(0, |rank| 1 << (16 * rank));
+    Worth {
+        tally: Tally { on_turn: on_turn.into(), off_turn: off_turn.into(), threats },
+        to_take,
+        to_deny,
+        threat,
+    }
 }
