@@ -31,7 +31,8 @@ const MAX_SECONDS: u64 = 365 * 24 * 60 * 60;
 
 /// A tic-tac-toe server that anyone can play with nc or telnet.
 #[derive(Debug, Parser)]
-#[command(name = "tictactoe", version, override_usage = USAGE, after_help = EXAMPLES, next_line_help = true)]
+#[command(name = "tictactoe", version, override_usage = USAGE)]
+#[command(after_help = EXAMPLES, next_line_help = true)]
 pub struct Flags {
     /// Seat the computer as Player 1 or 2; alone, watch two computers
     #[arg(short = 'c', value_name = "1|2", value_parser = seat, help_heading = "Opponent")]
@@ -40,7 +41,8 @@ pub struct Flags {
     #[arg(short = 'a', help_heading = "Opponent")]
     advanced: bool,
     /// How well the computer plays [default: basic]
-    #[arg(long, value_name = "basic|book|advanced", value_parser = level, help_heading = "Opponent")]
+    #[arg(long, value_name = "basic|book|advanced")]
+    #[arg(value_parser = level, help_heading = "Opponent")]
     level: Option<Level>,
     /// Its time for a move on boards of over 16 squares
     #[arg(long, value_name = "MS", default_value_t = 500, help_heading = "Opponent")]
@@ -65,7 +67,8 @@ pub struct Flags {
     view: ViewKind,
     /// Play on standard input and output, with no network and no timers
     #[arg(long, help_heading = "Game")]
-    #[arg(conflicts_with_all = ["port", "bind", "move_time", "grace", "idle_timeout", "max_connections", "max_per_address"])]
+    #[arg(conflicts_with_all = ["port", "bind", "move_time", "grace", "idle_timeout"])]
+    #[arg(conflicts_with_all = ["max_connections", "max_per_address"])]
     local: bool,
 
     /// The port to listen on; 0 picks a free one
@@ -88,7 +91,8 @@ pub struct Flags {
     #[arg(value_parser = value_parser!(u64).range(..=MAX_SECONDS))]
     idle_timeout: u64,
     /// Connections in all [default: what the open-file limit allows]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..), help_heading = "Limits")]
+    #[arg(long, value_name = "N", help_heading = "Limits")]
+    #[arg(value_parser = value_parser!(u32).range(1..))]
     pub max_connections: Option<u32>,
     /// Connections per IPv4 address or IPv6 /64; 0 is off
     #[arg(long, value_name = "N", default_value_t = 100, help_heading = "Limits")]

@@ -11,7 +11,8 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::layer::{Context, Layer, SubscriberExt};
 use tracing_subscriber::util::SubscriberInitExt;
 
-/// After a burst of this many lines, one more is allowed each `REFILL`: at worst about 20 MB a day for each ration.
+/// After a burst of this many lines, one more is allowed each `REFILL`: at worst about 20 MB a day
+/// for each ration.
 const BURST: u32 = 1000;
 const REFILL: Duration = Duration::from_millis(500);
 /// How long the exit waits for the last lines to be written.

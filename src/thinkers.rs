@@ -9,7 +9,7 @@ use std::{io, thread};
 
 use tokio::sync::oneshot;
 
-use crate::computer::{Answer, Effort, Memory, Question};
+use crate::computer::{self, Answer, Effort, Memory, Question};
 
 /// Each thread has a transposition table, so this bounds their memory too.
 const MAX_SEARCH_THREADS: usize = 8;
@@ -43,7 +43,7 @@ impl Thinkers {
                 think_time,
                 yield_to_games,
             )?,
-            solver: Pool::start("solver", 1, think_time, || {})?,
+            solver: Pool::start("solver", 1, think_time, computer::prepare)?,
         })
     }
 

@@ -13,7 +13,8 @@ use tokio::io::AsyncWriteExt;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
-const FLAGS: &str = "--menu --view bot --move-time 10 --grace 1 --idle-timeout 15 --think-time 20 --max-per-address 0";
+const FLAGS: &str = "--menu --view bot --move-time 10 --grace 1 --idle-timeout 15 \
+    --think-time 20 --max-per-address 0";
 
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "takes five minutes, or SOAK_SECONDS, and needs Linux's /proc"]
@@ -63,7 +64,8 @@ fn resident_kib() -> u64 {
 
 /// Plays random legal moves until `end`, and gives the number of games that it saw played out.
 ///
-/// With `trusted` opponents every game has to be. Otherwise it must at least never be the one to forfeit.
+/// With `trusted` opponents every game has to be. Otherwise it must at least never be the one to
+/// forfeit.
 async fn play_honestly(
     address: SocketAddr,
     command: String,
@@ -121,7 +123,8 @@ fn result(board: [u8; 9]) -> Option<String> {
     }
 }
 
-/// Connects and does one kind of harm, again and again until `end`. Gives the number of connections.
+/// Connects and does one kind of harm, again and again until `end`. Gives the number of
+/// connections.
 async fn misbehave(address: SocketAddr, index: u64, end: Instant) -> u32 {
     let mut rng = SmallRng::seed_from_u64(index);
     let mut visits = 0;

@@ -1,4 +1,4 @@
-//! One run: starts a server or a floor, connects the clients, plays for a while and takes the readings.
+//! One run: starts a server or a floor, has the clients play, and takes the readings.
 
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -36,7 +36,8 @@ pub struct Measurement {
     pub games: u64,
 }
 
-/// Measures the server, or else a floor whose replies have that many bytes. All clients share one thread.
+/// Measures the server, or else a floor whose replies have that many bytes. All clients share one
+/// thread.
 #[tokio::main(flavor = "current_thread")]
 pub async fn measure(load: Load, floor_bytes: Option<usize>) -> Measurement {
     let subject = match (floor_bytes, load.mode) {

@@ -63,7 +63,8 @@ pub async fn run() {
     );
 }
 
-/// Asks for one move after another. Each is from a fresh opening, where no search can end early with a proof.
+/// Asks for one move after another. Each is from a fresh opening, where no search can end early
+/// with a proof.
 async fn gomoku(address: SocketAddr, index: usize, until: Instant) -> Vec<Duration> {
     let mut wire = greeted(address).await;
     let mut waits = Vec::new();

@@ -56,7 +56,8 @@ impl Drop for Subject {
     }
 }
 
-/// TCP segments with data sent by the whole machine. On loopback with `TCP_NODELAY`, each small write is one.
+/// TCP segments with data sent by the whole machine. On loopback with `TCP_NODELAY`, each small
+/// write is one.
 pub fn data_segments() -> f64 {
     let counters = fs::read_to_string("/proc/net/netstat").unwrap();
     let mut rows = counters.lines().map(str::split_whitespace);

@@ -32,7 +32,8 @@ impl Level {
     /// The squares that this level likes equally. There is at least one while the game is on.
     pub(super) fn choices(self, board: &Board, memory: &mut Memory, clock: Clock) -> Vec<Square> {
         let me = board.to_move();
-        // A solution already takes wins and blocks threats, and looking twice would slow every 3x3 move.
+        // A solution already takes wins and blocks threats, and looking twice would slow every 3x3
+        // move.
         let solved = self == Level::Advanced && perfect::can_solve(board.shape());
         let urgent = || some(board.winning_moves(me)).or_else(|| some(board.winning_moves(!me)));
         if !solved && let Some(squares) = urgent() {

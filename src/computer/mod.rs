@@ -16,6 +16,7 @@ use crate::rules::{Board, Game, Shape, Square};
 pub use coach::{Hint, Reason, Review};
 pub use levels::Level;
 pub use memory::Memory;
+pub use perfect::prepare;
 
 /// How much of its time a search has spent: it stops at 1.
 pub type Clock<'a> = &'a dyn Fn() -> f32;

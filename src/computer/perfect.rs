@@ -12,7 +12,8 @@ pub fn can_solve(shape: Shape) -> bool {
     shape.area() <= Squares::BITS as usize
 }
 
-/// The best squares are the wins if there are any, else the blocks, else all that keep the prospect.
+/// The best squares are the wins if there are any, else the blocks, else all that keep the
+/// prospect.
 pub fn solve(board: &Board, memory: &mut Memory) -> Analysis {
     let shape = board.shape();
     let (mut mine, mut theirs) = (0, 0);
@@ -44,6 +45,11 @@ static CLASSIC: LazyLock<Vec<(Prospect, Squares)>> = LazyLock::new(|| {
     }
     table
 });
+
+/// Works out the 3x3 table now, which takes some milliseconds, so that no game has to wait for it.
+pub fn prepare() {
+    LazyLock::force(&CLASSIC);
+}
 
 /// The board as a number in base 3.
 fn classic_index(mine: Squares, theirs: Squares) -> usize {

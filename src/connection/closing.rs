@@ -16,7 +16,8 @@ use crate::protocol::{Bye, Event, Viewer};
 const DRAIN: Duration = Duration::from_secs(1);
 
 impl Connection {
-    /// Says goodbye and closes. A socket takes a bounded time. It is meant to run as a task of its own.
+    /// Says goodbye and closes. A socket takes a bounded time. It is meant to run as a task of its
+    /// own.
     pub async fn close(mut self, bye: Bye) {
         self.say_goodbye(bye);
         let bytes = self.outbox.output.bytes();
@@ -31,14 +32,16 @@ impl Connection {
                     timeout(patience, deliver(&mut socket.stream, bytes)).await,
                     Ok(Ok(Peer::Closed))
                 ) {
-                    // After our end of file netcat runs on until Enter is pressed, but not after a reset.
+                    // After our end of file netcat runs on until Enter is pressed, but not after a
+                    // reset.
                     let _ = SockRef::from(&socket.stream).set_linger(Some(Duration::ZERO));
                 }
             }
         }
     }
 
-    /// Says goodbye if the kernel takes it at once, and closes. Unread input may cost the client the message.
+    /// Says goodbye if the kernel takes it at once, and closes. Unread input may cost the client
+    /// the message.
     pub fn close_at_once(mut self, bye: Bye) {
         self.say_goodbye(bye);
         if let Link::Socket(socket) = &self.link {
@@ -60,7 +63,8 @@ enum Peer {
     StillOpen,
 }
 
-/// Sends `bytes` and then the end of file, discarding input all the while: closing with any unread would reset the connection.
+/// Sends `bytes` and then the end of file, discarding input all the while: closing with any unread
+/// would reset the connection.
 async fn deliver(stream: &mut TcpStream, bytes: &[u8]) -> io::Result<Peer> {
     let (mut reader, mut writer) = stream.split();
     let send = async {

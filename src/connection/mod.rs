@@ -1,4 +1,4 @@
-//! One client's connection: reads its lines, renders events into its outbox, and never blocks its table.
+//! One client's connection: lines in and events out, without ever blocking its table.
 //!
 //! Partial input and unsent output live here and not in a future, so every poll is cancel safe.
 
@@ -44,7 +44,8 @@ pub enum Incoming {
 enum Wait {
     /// Whether the client agrees to the full screen.
     Agreement,
-    /// For the timing mark that follows telnet's Ctrl-C. Until that is answered, telnet would discard our goodbye.
+    /// For the timing mark that follows telnet's Ctrl-C. Until that is answered, telnet would
+    /// discard our goodbye.
     TimingMark,
     /// For the rest of an escape sequence on the screen, where it may have been the Esc key alone.
     Escape,
@@ -57,7 +58,8 @@ enum Wait {
 impl Wait {
     fn limit(self) -> Duration {
         Duration::from_millis(match self {
-            // Two round trips on a bad link. This is also how long a netcat user waits to be told no.
+            // Two round trips on a bad link. This is also how long a netcat user waits to be told
+            // no.
             Wait::Agreement => 2000,
             Wait::TimingMark => 250,
             Wait::Escape => 500,
@@ -121,7 +123,8 @@ impl Connection {
         let _ = self.outbox.poll_flush(&mut self.link, cx);
     }
 
-    /// Whether more output would go unseen for now: the last is unsent, or the view is about to change.
+    /// Whether more output would go unseen for now: the last is unsent, or the view is about to
+    /// change.
     pub fn is_busy(&self) -> bool {
         !self.outbox.is_empty() || self.is_waiting_for(Wait::Agreement)
     }

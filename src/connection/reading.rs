@@ -33,7 +33,8 @@ pub enum State {
 }
 
 impl Connection {
-    /// The next thing for the table to handle. Call [`Connection::flush`] first, with the same waker.
+    /// The next thing for the table to handle. Call [`Connection::flush`] first, with the same
+    /// waker.
     pub fn poll_incoming(&mut self, cx: &mut Context, appetite: Appetite) -> Poll<Incoming> {
         if self.outbox.has_overflowed() {
             return Poll::Ready(Incoming::Close(Bye::Slow));
@@ -157,7 +158,8 @@ impl Connection {
         line.map_or(Incoming::Refresh, Incoming::Line)
     }
 
-    /// Ctrl-D: the line so far is answered, and then even a watcher leaves, as they can press no other key.
+    /// Ctrl-D: the line so far is answered, and then even a watcher leaves, as they can press no
+    /// other key.
     fn end_by_key(&mut self) -> Incoming {
         let Some(last) = self.decoder.finish() else { return Incoming::Close(Bye::EndOfInput) };
         // The key is read again once that line has been answered.

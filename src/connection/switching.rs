@@ -5,7 +5,8 @@ use crate::protocol::view::{Screen, View, ViewKind};
 use crate::protocol::{Agreement, Event, Refusal, Viewer};
 
 impl Connection {
-    /// Greets a new connection in its first view. The screen may yet be refused, so it starts as text.
+    /// Greets a new connection in its first view. The screen may yet be refused, so it starts as
+    /// text.
     pub fn greet(&mut self, kind: ViewKind) {
         self.view = View::of_lines(kind).unwrap_or_default();
         self.send(Event::Welcome, Viewer::Onlooker);
@@ -61,7 +62,8 @@ impl Connection {
         Incoming::Refused(Refusal::NoScreen)
     }
 
-    /// Undoes whatever was done to the terminal, or asked of it. With `parting`, a finished game stays on show.
+    /// Undoes whatever was done to the terminal, or asked of it. With `parting`, a finished game
+    /// stays on show.
     pub(super) fn leave_screen(&mut self, parting: bool) {
         if self.is_full_screen()
             && let View::Screen(screen) = std::mem::take(&mut self.view)

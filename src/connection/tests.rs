@@ -17,7 +17,8 @@ impl Link {
     }
 }
 
-/// All that a table would be given, and all that would be sent back, if these arrived as separate reads.
+/// All that a table would be given, and all that would be sent back, if these arrived as separate
+/// reads.
 fn receive<'a>(reads: impl Iterator<Item = &'a [u8]>) -> (Vec<Incoming>, Vec<u8>) {
     let (link, mut client) = Link::in_memory();
     let mut connection = Connection { decoder: Decoder::for_socket(), ..Connection::new(link) };
@@ -44,7 +45,11 @@ fn telling_byte() -> impl Strategy<Value = u8> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
+    })]
 
     #[test]
     fn any_bytes_in_any_chunking_decode_the_same(

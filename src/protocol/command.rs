@@ -259,10 +259,15 @@ fn name(rest: &str) -> Parsed<'_> {
 
 /// Chat reaches other people's terminals, so all that could steer one is taken out here.
 fn say(rest: &str) -> Parsed<'_> {
-    let is_direction = |c| matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{206f}');
     let spaced = rest.chars().map(|c| if c.is_whitespace() { ' ' } else { c });
     let text: String = spaced.filter(|&c| !c.is_control() && !is_direction(c)).collect();
     Ok(Some(text.trim()).filter(|text| !text.is_empty()).map(|text| Command::Say(text.into())))
+}
+
+/// The marks, embeddings, overrides and isolates that reorder text.
+fn is_direction(c: char) -> bool {
+    matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}')
+        || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{206f}')
 }
 
 fn view(rest: &str) -> Parsed<'_> {

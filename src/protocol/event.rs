@@ -70,7 +70,8 @@ pub enum Event<'a> {
     Hint(&'a Hint),
     Review(&'a Review),
 
-    /// Says nothing. Only a write can show whether a client that has stopped sending is still there.
+    /// Says nothing. Only a write can show whether a client that has stopped sending is still
+    /// there.
     Ping,
     Refused(&'a Refusal),
     Bye(Bye),

@@ -37,7 +37,8 @@ enum Step {
 pub struct Menu {
     step: Step,
     setup: Setup,
-    /// Whether "human" means the next to connect, who may turn out to be Player 1 and choose the marks.
+    /// Whether "human" means the next to connect, who may turn out to be Player 1 and choose the
+    /// marks.
     network: bool,
 }
 
@@ -87,7 +88,8 @@ impl Menu {
         self.options()[index].into()
     }
 
-    /// Takes a trimmed line, where a blank one is the default. After the last answer it gives the game.
+    /// Takes a trimmed line, where a blank one is the default. After the last answer it gives the
+    /// game.
     pub fn answer(&mut self, line: &str) -> Result<Option<Setup>, Refusal> {
         let default = self.default_answer();
         let line = if line.is_empty() { &default } else { line };

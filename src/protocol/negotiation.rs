@@ -1,6 +1,7 @@
-//! Telnet option negotiation: refuse everything, except what the full screen needs when it is asked for.
+//! Telnet option negotiation: refuse everything but what the full screen needs.
 //!
-//! An option is only ever answered when its state changes or it is refused, so no exchange can loop (RFC 1143).
+//! An option is only ever answered when its state changes or it is refused, so no exchange can loop
+//! (RFC 1143).
 
 use super::input::Verb;
 use super::input::telnet::{ECHO, IAC, NAWS, SUPPRESS_GO_AHEAD};

@@ -145,7 +145,8 @@ impl Server {
     }
 }
 
-/// Raises the open-file limit as far as it goes, and says how many connections that leaves room for.
+/// Raises the open-file limit as far as it goes, and says how many connections that leaves room
+/// for.
 fn connections_allowed() -> usize {
     let maximum = getrlimit(Resource::Nofile).maximum;
     // If the system will not have it, the limit that there is will do.

@@ -1,6 +1,7 @@
 //! Everything at a table that happens because time has passed.
 //!
-//! No timers are kept in step with the state: each deadline is worked out from it, and the nearest wins.
+//! No timers are kept in step with the state: each deadline is worked out from it, and the nearest
+//! wins.
 
 use std::time::Duration;
 
@@ -134,7 +135,8 @@ impl Table {
         }
     }
 
-    /// Restarts the idle clock of all who have had no reason to speak, before anything can give them one.
+    /// Restarts the idle clock of all who have had no reason to speak, before anything can give
+    /// them one.
     pub(super) fn excuse_silence(&mut self) {
         self.for_each_guest(|table, slot| {
             if table.may_be_silent(&table.guests[slot]) {

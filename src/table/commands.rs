@@ -4,9 +4,7 @@ use super::guest::Slot;
 use super::{Destination, Phase, Table};
 use crate::computer::{Effort, Question};
 use crate::connection::Incoming;
-use crate::protocol::{
-    Bye, Cause, Command, Ending, Event, Name, Occasion, Place, Prompt, Refusal, Viewer,
-};
+use crate::protocol::{Bye, Cause, Command, Event, Name, Occasion, Place, Prompt, Refusal, Viewer};
 use crate::rules::{Mark, Player};
 
 impl Table {
@@ -113,12 +111,6 @@ impl Table {
         }
     }
 
-    fn player_with_offer(&self, slot: Slot) -> Result<Player, Refusal> {
-        self.player(slot)
-            .filter(|_| matches!(self.phase, Phase::Over { .. }))
-            .ok_or(Refusal::NoOffer)
-    }
-
     fn make_move(&mut self, slot: Slot, place: Place) -> Result<(), Refusal> {
         if self.player_in_game(slot)? != self.game.to_move() {
             return Err(Refusal::NotYourTurn);
@@ -146,34 +138,6 @@ impl Table {
         }
         self.game.first_mark = mark;
         self.for_each_guest(|table, slot| table.show_lineup(slot, Occasion::Update));
-        Ok(())
-    }
-
-    /// Ends the game against `player`, who stays connected if they are here.
-    pub(super) fn forfeit(&mut self, player: Player, cause: Cause) {
-        match self.seats[player].slot() {
-            None => self.give_up_seat(player, cause),
-            Some(slot) if self.is_between_people() && !self.counts() => {
-                self.leave(slot, cause, Destination::Idle)
-            }
-            Some(_) => self.finish(Ending::Forfeit(player, cause)),
-        }
-    }
-
-    fn accept_rematch(&mut self, slot: Slot) -> Result<(), Refusal> {
-        let player = self.player_with_offer(slot)?;
-        let was_ready = self.seats[player].ready;
-        for seat in self.seats.0.iter_mut().filter(|seat| seat.slot() == Some(slot)) {
-            seat.ready = true;
-        }
-        let other = &self.seats[!player];
-        if other.slot().is_none() || other.ready {
-            self.regroup();
-        } else if was_ready {
-            self.guests[slot].tell(Event::Ready(player));
-        } else {
-            self.guests.tell_all(Event::Ready(player));
-        }
         Ok(())
     }
 

@@ -12,7 +12,8 @@ impl Table {
         if player.is_some() && self.counts() {
             return Err(Refusal::InGame);
         }
-        // Getting up from a seat to come straight back would cost them the seat, and maybe the table.
+        // Getting up from a seat to come straight back would cost them the seat, and maybe the
+        // table.
         if let Some(player) = player
             && match &to {
                 Destination::Room(room, _) => self.venue.room() == Some(room),

@@ -14,11 +14,12 @@ use tokio_util::task::TaskTracker;
 use super::lobby::Lobby;
 use super::{Destination, Guest, Table, Traveller, task};
 use crate::connection::{Connection, Link};
-use crate::protocol::{Refusal, Setup};
+use crate::protocol::{Bye, Refusal, Setup};
 use crate::settings::{Settings, Start};
 use crate::thinkers::Thinkers;
 
-/// Just over the second that a closing connection drains for, and well within the two that shutdown may take.
+/// Just over the second that a closing connection drains for, and well within the two that shutdown
+/// may take.
 const LAST_CALL: Duration = Duration::from_millis(1300);
 
 pub struct Hall {
@@ -45,7 +46,8 @@ impl Hall {
         }))
     }
 
-    /// Greets a new connection and finds it a table. It does not await, so connections keep their order.
+    /// Greets a new connection and finds it a table. It does not await, so connections keep their
+    /// order.
     pub fn welcome(self: &Arc<Self>, link: Link) {
         let mut connection = Connection::new(link);
         connection.greet(self.settings.view);
@@ -63,6 +65,12 @@ impl Hall {
         self.shutdown.cancel();
         self.tasks.close();
         let _ = tokio::time::timeout(LAST_CALL, self.tasks.wait()).await;
+    }
+
+    /// What everyone is told then. With no server to speak of, a signal is just the player's
+    /// Ctrl-C.
+    pub(super) fn parting(&self) -> Bye {
+        if self.settings.network { Bye::Shutdown } else { Bye::Quit }
     }
 
     pub fn lobby_entries(&self) -> usize {
@@ -91,7 +99,8 @@ impl Hall {
             }
             _ => {}
         }
-        // Under this one lock a traveller either finds a table or becomes it, so two never wait side by side.
+        // Under this one lock a traveller either finds a table or becomes it, so two never wait
+        // side by side.
         let mut lobby = self.lobby();
         match lobby.claim(&traveller.to) {
             // A table leaves the lobby before it stops receiving, so this cannot fail.

@@ -65,7 +65,8 @@ impl Lobby {
         }
     }
 
-    /// As [`Lobby::find`], for someone who is really going: a waiting table's one free seat is now theirs.
+    /// As [`Lobby::find`], for someone who is really going: a waiting table's one free seat is now
+    /// theirs.
     pub fn claim(&mut self, to: &Destination) -> Result<Option<Door>, Refusal> {
         match to {
             Destination::Queue(shape) => Ok(self.queues.remove(shape)),

@@ -4,13 +4,15 @@
 //! table (`task.rs`), and feeds it one [`Stimulus`] at a time. Handling that never awaits.
 
 mod alarms;
+mod arriving;
 mod commands;
 mod conduct;
 mod finding;
 mod guest;
 mod hall;
+mod leaving;
 mod lobby;
-mod seating;
+mod rematch;
 mod seats;
 mod showing;
 mod task;

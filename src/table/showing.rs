@@ -1,4 +1,4 @@
-//! Shows a table's state: the prompt that is open, the whole picture for a newcomer, and its entries in the lobby.
+//! Shows a table's state: as a prompt, as a recap for a newcomer, and in the lobby.
 
 use super::guest::Slot;
 use super::lobby::{Entries, MAX_WATCHERS};

@@ -35,7 +35,8 @@ pub async fn run(mut table: Box<Table>, first: Box<Traveller>) {
     loop {
         let now = Instant::now();
         if catch_unwind(AssertUnwindSafe(|| table.handle(stimulus, now))).is_err() {
-            // The game cannot be trusted now, but its guests can be told and their terminals restored.
+            // The game cannot be trusted now, but its guests can be told and their terminals
+            // restored.
             table.close(Bye::Fault);
         }
         if table.is_deserted() {
@@ -51,7 +52,8 @@ pub async fn run(mut table: Box<Table>, first: Box<Traveller>) {
             return;
         }
 
-        // Most moves only put the deadline off. Waking early now and then costs less than resetting the timer each time.
+        // Most moves only put the deadline off. Waking early now and then costs less than resetting
+        // the timer each time.
         if let Some((deadline, _)) = table.next_alarm()
             && (!timer_is_set || deadline < timer.deadline())
         {
@@ -66,7 +68,8 @@ pub async fn run(mut table: Box<Table>, first: Box<Traveller>) {
 
         // Taken out for the wait, as the first branch borrows the whole table.
         let mut registration = table.registration.take();
-        // Every branch is cancel safe, and the choice among ready ones is random, so a flood starves none.
+        // Every branch is cancel safe, and the choice among ready ones is random, so a flood
+        // starves none.
         stimulus = tokio::select! {
             stimulus = poll_fn(|cx| table.poll_guests(cx, &mut rota)) => stimulus,
             traveller = arrival(&mut registration) => Stimulus::Arrival(traveller),
@@ -74,8 +77,7 @@ pub async fn run(mut table: Box<Table>, first: Box<Traveller>) {
                 timer_is_set = false;
                 Stimulus::Time
             }
-            // With no server to speak of, a signal is just the player's Ctrl-C.
-            () = &mut shutdown => Stimulus::Close(if table.hall.settings.network { Bye::Shutdown } else { Bye::Quit }),
+            () = &mut shutdown => Stimulus::Close(table.hall.parting()),
         };
         table.registration = registration;
     }
@@ -94,13 +96,14 @@ impl Table {
         self.guests.iter_mut().for_each(|guest| guest.connection.flush(cx));
         for slot in (rota.last_served + 1..self.guests.slots().end).chain(0..=rota.last_served) {
             let Some(guest) = self.guests.get_mut(slot) else { continue };
-            let watching = self.phase.is_watched_by(guest.viewer);
-            let appetite =
-                match (guest.thought.is_some() && self.venue != Venue::Exhibition, watching) {
-                    (true, _) => Appetite::Later,
-                    (false, true) => Appetite::Optional,
-                    (false, false) => Appetite::Lines,
-                };
+            // Two computers are always thinking, so their watcher's lines cannot wait for that.
+            let appetite = if guest.thought.is_some() && self.venue != Venue::Exhibition {
+                Appetite::Later
+            } else if self.phase.is_watched_by(guest.viewer) {
+                Appetite::Optional
+            } else {
+                Appetite::Lines
+            };
             if let Poll::Ready(stimulus) = guest.poll(cx, slot, appetite) {
                 *rota = Rota { last_served: slot, streak: rota.streak + 1 };
                 return Poll::Ready(stimulus);

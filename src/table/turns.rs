@@ -23,7 +23,7 @@ impl Table {
             self.game.play(square).expect("the opening was checked when it was asked for");
         }
         let between_people = self.is_between_people();
-        for seat in &mut self.seats.0 {
+        for seat in self.seats.iter_mut() {
             seat.ready = false;
             seat.grace = self.hall.settings.grace;
             if between_people {
@@ -50,7 +50,8 @@ impl Table {
         }
     }
 
-    /// If it is the computer's turn, has it move. Its table's one guest lends their search and their dice.
+    /// If it is the computer's turn, has it move. Its table's one guest lends their search and
+    /// their dice.
     pub(super) fn move_computer(&mut self) {
         let slot = self.guests.iter().next().map(|(slot, _)| slot);
         if let (Holder::Computer(level), Some(slot)) =
@@ -114,7 +115,8 @@ impl Table {
 
     /// Gives a guest their own copy of a game that has just had a result. Few ever need one.
     pub(super) fn keep_for_review(&mut self, slot: Slot) {
-        if matches!(self.phase, Phase::Over { ending, .. } if !matches!(ending, Ending::Abandoned(..)))
+        if let Phase::Over { ending, .. } = self.phase
+            && !matches!(ending, Ending::Abandoned(..))
             && let Some(guest) = self.guests.get_mut(slot)
         {
             guest.last_game = Some(Arc::new(self.game.clone()));
@@ -126,7 +128,7 @@ impl Table {
         self.phase = Phase::Over { ending, since: self.now };
         self.next_look = None;
         self.guests.tell_all(Event::End(ending));
-        self.seats.0.iter_mut().filter(|seat| seat.is_held()).for_each(|seat| seat.vacate());
+        self.seats.iter_mut().filter(|seat| seat.is_held()).for_each(|seat| seat.vacate());
         self.log_end(ending.winner(), ending.code());
     }
 

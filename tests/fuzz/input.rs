@@ -1,4 +1,4 @@
-//! Feeds any bytes to the decoder, its lines to the parser and the menu, and the results to the views.
+//! Feeds any bytes through the decoder, the parser and the menu, and on to the views.
 //!
 //! The modules are included by path, so the crate need not make them public.
 

@@ -26,6 +26,7 @@ async fn illegal_usage_names_the_cause_shows_the_usage_and_exits_2() {
         ("--frobnicate", "--frobnicate"),
         ("extra", "extra"),
         ("--local --port 1", "cannot be used with"),
+        ("--local --max-per-address 5", "cannot be used with"),
         ("--local --move-time 5", "cannot be used with"),
         ("--port 70000", "70000"),
         ("--board 20x3", "3 to 19"),

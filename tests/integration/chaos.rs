@@ -46,7 +46,8 @@ const COMMANDS: &[&str] = &[
 /// The tokens that anyone has been shown, for anyone to use.
 type Tokens = Arc<Mutex<Vec<String>>>;
 
-/// One connection's life. After each line it asks for its name back, so a client that nobody is serving fails.
+/// One connection's life. After each line it asks for its name back, so a client that nobody is
+/// serving fails.
 async fn visit(server: &TestServer, rng: &mut SmallRng, tokens: &Tokens) {
     let events = documented("Events");
     let mut bot = server.connect().await;

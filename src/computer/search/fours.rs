@@ -6,7 +6,8 @@ use super::position::{Position, Spot};
 /// Fours tried from one leaf. Crowded boards have millions of orders in which to play them.
 const BUDGET: u32 = 48;
 
-/// In how many plies the side to move wins by fours alone, if it can. Neither side may have a five to make.
+/// In how many plies the side to move wins by fours alone, if it can. Neither side may have a five
+/// to make.
 pub fn winning_plies(position: &mut Position) -> Option<i32> {
     attack(position, None, &mut { BUDGET })
 }

@@ -1,4 +1,4 @@
-//! The timed search for boards too large to solve: iterative deepening over principal variation search.
+//! The timed search, for boards too large to solve: deepening principal variation search.
 
 mod fours;
 mod pattern;
@@ -250,7 +250,8 @@ impl Search<'_> {
     }
 }
 
-/// Brings the favourite, or else the most promising move, to the front. Most nodes need only a few, so sorting would be wasted.
+/// Brings the favourite, or else the most promising move, to the front. Most nodes need only a few,
+/// so sorting would be wasted.
 fn pick_next(moves: &mut [(i32, Spot)], favourite: Option<Spot>) -> Spot {
     let rank =
         |&(promise, spot): &(i32, Spot)| if Some(spot) == favourite { i32::MAX } else { promise };

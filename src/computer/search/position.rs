@@ -5,7 +5,8 @@ use super::weights::{Cross, TEMPO, Tally, WEIGHTS, Weights};
 use crate::computer::memory;
 use crate::rules::{Board, ByPlayer, Player, Shape, Square};
 
-/// The board sits in a margin of squares that are never free, so that walking a line needs no test for the edge.
+/// The board sits in a margin of squares that are never free, so that walking a line needs no test
+/// for the edge.
 const MARGIN: usize = Shape::MAX_LINE - 1;
 const HEIGHT: usize = Shape::MAX_SIDE + 2 * MARGIN;
 /// A row of the grid is one `u32` of a [`Set`].
@@ -44,7 +45,8 @@ pub struct Position {
     shape: Shape,
     patterns: &'static [Pattern],
     weights: &'static Weights,
-    /// Each offset from a mark to a square whose patterns it bears on, and the mark's place value there.
+    /// Each offset from a mark to a square whose patterns it bears on, and the mark's place value
+    /// there.
     reach: Vec<(isize, Neighbours)>,
     cells: Vec<Cell>,
     free: Set,
@@ -231,7 +233,8 @@ impl Position {
         })
     }
 
-    /// The free squares that could share a winning line with `spot`, each with that line's direction.
+    /// The free squares that could share a winning line with `spot`, each with that line's
+    /// direction.
     pub fn in_line_with(&self, spot: Spot) -> impl Iterator<Item = (usize, Spot)> {
         let line = move |(direction, step): (usize, isize)| {
             self.reach

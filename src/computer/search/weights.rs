@@ -62,7 +62,8 @@ pub struct Tally {
     /// To the evaluation, when it is that player's turn, and when it is not.
     pub on_turn: i32,
     pub off_turn: i32,
-    /// How many squares make each of the four strongest threats, in 16 bits each: one addition counts all four.
+    /// How many squares make each of the four strongest threats, in 16 bits each: one addition
+    /// counts all four.
     threats: u64,
 }
 

@@ -83,7 +83,8 @@ impl Decoder {
         self.escape.is_some()
     }
 
-    /// Takes an unfinished sequence to have been the Esc key, which clears the line. Only a pause tells them apart.
+    /// Takes an unfinished sequence to have been the Esc key, which clears the line. Only a pause
+    /// tells them apart.
     pub fn take_as_escape_key(&mut self) -> Option<Input> {
         self.escape.take()?;
         self.erase_line();
@@ -95,7 +96,8 @@ impl Decoder {
         &self.line
     }
 
-    /// Counts the last key as a line end for the flood limit: a player with a mouse may never press Enter.
+    /// Counts the last key as a line end for the flood limit: a player with a mouse may never press
+    /// Enter.
     pub fn accept_key(&mut self) {
         self.unended = 0;
     }

@@ -50,7 +50,8 @@ enum State {
 #[derive(Debug, Default)]
 pub struct Telnet {
     state: State,
-    /// The start of a subnegotiation. A window size is the only one of use, so the rest is just counted.
+    /// The start of a subnegotiation. A window size is the only one of use, so the rest is just
+    /// counted.
     payload: [u8; 5],
     length: u8,
 }

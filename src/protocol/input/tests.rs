@@ -89,7 +89,11 @@ fn only_a_first_line_is_taken_for_another_protocol() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
+    })]
 
     #[test]
     fn any_bytes_leave_the_decoder_small(pattern: Vec<u8>, repeats in 1..200_usize) {

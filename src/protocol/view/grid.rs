@@ -8,7 +8,8 @@ pub fn is_numbered(shape: Shape) -> bool {
     shape.columns().max(shape.rows()) <= 5
 }
 
-/// The squares that stand out. They get characters of their own, so that colour is never the only sign.
+/// The squares that stand out. They get characters of their own, so that colour is never the only
+/// sign.
 #[derive(Default)]
 pub struct Highlights {
     pub last: Option<Square>,

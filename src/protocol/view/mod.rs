@@ -72,7 +72,8 @@ impl View {
         }
     }
 
-    /// Ends a batch of events: prompts again if that is owed, and on the screen draws what has changed.
+    /// Ends a batch of events: prompts again if that is owed, and on the screen draws what has
+    /// changed.
     pub fn settle(&mut self, prompt: Option<Prompt>, typed: &[u8], out: &mut Output) {
         if !out.take_owed_prompt() {
             return;

@@ -28,7 +28,8 @@ impl Output {
         &self.bytes
     }
 
-    /// Forgets the first `count` bytes. An empty output holds no memory, as most connections are at rest.
+    /// Forgets the first `count` bytes. An empty output holds no memory, as most connections are at
+    /// rest.
     pub fn consume(&mut self, count: usize) {
         if count == self.bytes.len() {
             self.bytes = Vec::new();

@@ -1,4 +1,4 @@
-//! One picture of the screen, what can be clicked in it, and the bytes that turn the last picture into it.
+//! One picture of the screen, what can be clicked in it, and the bytes that draw it.
 
 use anstyle::Style;
 

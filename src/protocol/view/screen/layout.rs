@@ -58,7 +58,8 @@ pub fn window(size: Size) -> Rect {
 }
 
 impl Layout {
-    /// The layout with the largest squares that fit, or else the smallest (columns, rows) that would do.
+    /// The layout with the largest squares that fit, or else the smallest (columns, rows) that
+    /// would do.
     pub fn fit(window: Rect, shape: Option<Shape>) -> Result<Layout, (usize, usize)> {
         let tiles =
             if shape.is_none_or(is_numbered) { &NUMBERED_TILES[..] } else { &LABELLED_TILES };
@@ -75,7 +76,8 @@ impl Layout {
     }
 
     fn around(window: Rect, width: usize, height: usize, tile: Tile) -> Layout {
-        // The board is in the very middle if that leaves a good panel. Otherwise the two are, together.
+        // The board is in the very middle if that leaves a good panel. Otherwise the two are,
+        // together.
         let beside = GUTTER + MAX_PANEL + MARGIN;
         let centred = window.width >= width + 2 * (GUTTER + GOOD_PANEL + MARGIN);
         let wanted = if centred { width + 2 * beside } else { (MARGIN + width + beside).max(80) };

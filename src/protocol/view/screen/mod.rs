@@ -1,6 +1,7 @@
 //! The full-screen view: remembers what events have said, and turns keys and clicks into lines.
 //!
-//! A click only ever becomes a line that could have been typed, so the table needs to know nothing of it.
+//! A click only ever becomes a line that could have been typed, so the table needs to know nothing
+//! of it.
 
 mod frame;
 mod layout;
@@ -213,7 +214,8 @@ impl Screen {
         if std::mem::replace(&mut self.prompt, prompt) != prompt {
             self.focus = 0;
             if let Some(Prompt::Menu(menu)) = prompt {
-                // A default board that is not among the buttons leaves none in focus, and Enter takes it.
+                // A default board that is not among the buttons leaves none in focus, and Enter
+                // takes it.
                 let default =
                     menu.options().iter().position(|&option| option == menu.default_answer());
                 self.focus = default.unwrap_or(usize::MAX);

@@ -23,7 +23,8 @@ pub const FOCUS: Style = on(16, 222).bold();
 /// The square under the cursor.
 pub const CURSOR: Style = on(222, 238).bold();
 pub const WINNING: Style = on(16, 222).bold();
-/// Ink and paper are the same, so that letters show as solid blocks, and still as letters without colour.
+/// Ink and paper are the same, so that letters show as solid blocks, and still as letters without
+/// colour.
 pub const GRID: Style = on(240, 240);
 
 fn ink(mark: Mark) -> u8 {
