@@ -65,16 +65,16 @@ impl Connection {
     /// Undoes whatever was done to the terminal, or asked of it. With `parting`, a finished game
     /// stays on show.
     pub(super) fn leave_screen(&mut self, parting: bool) {
+        // A panic has restored the console already, and doing it twice would overwrite the message.
+        let restored = self.link.terminal().is_some_and(|terminal| !terminal.leave_raw_mode());
         if self.is_full_screen()
             && let View::Screen(screen) = std::mem::take(&mut self.view)
+            && !restored
         {
             screen.close(parting, &mut self.outbox.output);
         }
         self.wait.take_if(|(wait, _)| *wait == Wait::Agreement);
         self.negotiation.stop(&mut self.outbox.output);
-        if let Some(terminal) = self.link.terminal() {
-            terminal.leave_raw_mode();
-        }
     }
 
     fn show(&mut self, kind: ViewKind, view: View) -> Incoming {
