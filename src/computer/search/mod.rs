@@ -8,6 +8,7 @@ mod tests;
 mod weights;
 
 use std::cmp::Reverse;
+use std::ops::Range;
 
 use super::memory::{Bound, Entry, Memory};
 use super::{Clock, Prospect};
@@ -93,8 +94,7 @@ impl Search<'_> {
             let mut alpha = -WIN;
             for index in 0..moves.len() {
                 let spot = moves[index].1;
-                let reduction = late_move_reduction(depth, index).min(PLY);
-                let score = self.try_move(spot, index == 0, depth - PLY, reduction, alpha, WIN, 0);
+                let score = self.try_move(spot, index, depth - PLY, alpha..WIN, 0);
                 if self.stopped {
                     // A move just proven to lose is worse than any that has not been.
                     let untried = alpha <= -PROVEN && index > 0;
@@ -113,27 +113,26 @@ impl Search<'_> {
         Some(best)
     }
 
-    /// Scores a move. One that is not the first only has to prove that it is no better.
-    #[expect(clippy::too_many_arguments)]
+    /// Scores a move. A late one has only to show that it is no better, and less deeply at first.
     fn try_move(
         &mut self,
         spot: Spot,
-        first: bool,
+        index: usize,
         depth: i32,
-        reduction: i32,
-        alpha: i32,
-        beta: i32,
+        window: Range<i32>,
         ply: i32,
     ) -> i32 {
+        let Range { start: alpha, end: beta } = window;
+        let reduction = late_move_reduction(depth, index);
         self.position.play(spot);
         let mut score = alpha + 1;
-        if !first && reduction > 0 {
+        if reduction > 0 {
             score = -self.node(depth - reduction, -alpha - 1, -alpha, ply + 1);
         }
-        if !first && score > alpha {
+        if index > 0 && score > alpha {
             score = -self.node(depth, -alpha - 1, -alpha, ply + 1);
         }
-        if first || (alpha < score && score < beta) {
+        if index == 0 || (alpha < score && score < beta) {
             score = -self.node(depth, -beta, -alpha, ply + 1);
         }
         self.position.undo();
@@ -154,7 +153,7 @@ impl Search<'_> {
         }
         let them = !self.position.to_move();
         if let Some(block) = self.position.find(them, Threat::Five) {
-            return self.try_move(block, true, depth, 0, alpha, beta, ply);
+            return self.try_move(block, 0, depth, alpha..beta, ply);
         }
 
         let key = self.position.key();
@@ -177,6 +176,8 @@ impl Search<'_> {
                 .map_or(estimate, |plies| WIN - ply - plies);
         }
 
+        // A position that no earlier round came to is seldom an important one.
+        let depth = if known.is_none() && depth >= 3 * PLY { depth - 1 } else { depth };
         let start = self.moves.len();
         self.generate();
         let favourite = known.map(|entry| Spot::from(entry.best));
@@ -188,8 +189,7 @@ impl Search<'_> {
                 break;
             }
             let spot = pick_next(&mut self.moves[start + index..], favourite);
-            let reduction = if threatened { 0 } else { late_move_reduction(depth, index) };
-            let score = self.try_move(spot, index == 0, next_depth, reduction, alpha, beta, ply);
+            let score = self.try_move(spot, index, next_depth, alpha..beta, ply);
             if score > best_score {
                 (best_score, best_spot) = (score, spot);
             }
@@ -261,12 +261,12 @@ fn pick_next(moves: &mut [(i32, Spot)], favourite: Option<Spot>) -> Spot {
 }
 
 fn moves_worth_trying(depth: i32) -> usize {
-    (4 + depth * 3 / 2) as usize
+    (3 + depth) as usize
 }
 
 /// How much less deeply the move at `index` is searched, until it proves better than expected.
 fn late_move_reduction(depth: i32, index: usize) -> i32 {
-    if depth < 2 * PLY { 0 } else { (index + 1).ilog2() as i32 }
+    if depth < PLY { 0 } else { (index + 1).ilog2() as i32 }
 }
 
 /// A remembered score, if it answers the question that `alpha..beta` asks at this depth.
