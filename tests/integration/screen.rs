@@ -142,6 +142,14 @@ async fn a_click_lands_on_the_square_under_it_on_a_labelled_board() {
 }
 
 #[tokio::test]
+async fn enter_does_not_leave_a_room_until_a_button_has_been_chosen() {
+    let mut telnet = Telnet::connect(&serve("--menu")).await;
+    telnet.press("join den\r", "Waiting for an opponent...").await;
+    assert!(telnet.press("\rstill", "> still").await.contains("join den"));
+    telnet.press("\x15\x1b[B\r", "Your move.").await;
+}
+
+#[tokio::test]
 async fn a_redraw_keeps_half_typed_text() {
     let server = serve("");
     let mut one = server.connect_until(WAITING).await;

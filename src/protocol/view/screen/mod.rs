@@ -36,7 +36,7 @@ pub struct Screen {
     /// A long answer, shown in place of the board until it is dismissed.
     page: Option<Page>,
     /// Which of [`Screen::buttons`] Enter presses.
-    focus: usize,
+    focus: Option<usize>,
     shown: Frame,
 }
 
@@ -103,6 +103,9 @@ impl Screen {
 
     pub(super) fn observe(&mut self, event: Event, viewer: Viewer) {
         self.follow(event, viewer);
+        if matches!(event, Event::Idle | Event::Waiting(_)) {
+            self.focus = self.first_focus();
+        }
         let mut lines = Vec::new();
         words::say(event, viewer, &mut |line: &dyn Display| lines.push(line.to_string()));
         match event {
@@ -212,18 +215,23 @@ impl Screen {
 
     pub(super) fn draw(&mut self, prompt: Option<Prompt>, typed: &[u8], out: &mut Output) {
         if std::mem::replace(&mut self.prompt, prompt) != prompt {
-            self.focus = 0;
-            if let Some(Prompt::Menu(menu)) = prompt {
-                // A default board that is not among the buttons leaves none in focus, and Enter
-                // takes it.
-                let default =
-                    menu.options().iter().position(|&option| option == menu.default_answer());
-                self.focus = default.unwrap_or(usize::MAX);
-            }
+            self.focus = self.first_focus();
         }
         let frame = paint::frame(self, &String::from_utf8_lossy(typed));
         frame.write_changes(&self.shown, out);
         self.shown = frame;
+    }
+
+    fn first_focus(&self) -> Option<usize> {
+        match (self.prompt, &self.scene) {
+            // A default board may not be among the buttons, and Enter takes it all the same.
+            (Some(Prompt::Menu(menu)), _) => {
+                menu.options().iter().position(|&option| option == menu.default_answer())
+            }
+            // A stray Enter must not take someone away from the friend that they are waiting for.
+            (_, Scene::Waiting) => None,
+            _ => Some(0),
+        }
     }
 
     fn buttons(&self) -> Vec<Button> {
@@ -265,7 +273,9 @@ impl Screen {
                 page.top = page.top.saturating_add_signed(down.into());
             }
         } else if buttons > 0 {
-            self.focus = self.focus.saturating_add_signed((down + right).into()).min(buttons - 1);
+            let moved =
+                self.focus.map_or(0, |focus| focus.saturating_add_signed((down + right).into()));
+            self.focus = Some(moved.min(buttons - 1));
         } else if let Scene::Match(current) = &mut self.scene {
             current.cursor =
                 current.game.shape().step(current.cursor, (down, right)).unwrap_or(current.cursor);

@@ -150,7 +150,7 @@ fn status(frame: &mut Frame, area: Rect, screen: &Screen, current: &Match) {
     for (index, (label, line)) in screen.buttons().into_iter().enumerate() {
         let place = Rect { left: column, width: label.len() + 4, ..area };
         if place.left + place.width <= end {
-            button(frame, place, (label, line), index == screen.focus);
+            button(frame, place, (label, line), screen.focus == Some(index));
         }
         column += place.width + 1;
     }
@@ -170,7 +170,7 @@ fn question(frame: &mut Frame, stage: Rect, screen: &Screen) {
     frame.put(stage.left, stage.top, theme::STRONG, format!("{heading:^0$}", stage.width));
     for (index, label_and_line) in buttons.into_iter().enumerate() {
         let row = Rect { top: stage.top + 2 + pitch * index, height: 1, ..stage };
-        button(frame, row.centre(23, 1), label_and_line, index == screen.focus);
+        button(frame, row.centre(23, 1), label_and_line, screen.focus == Some(index));
     }
 }
 
