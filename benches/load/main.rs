@@ -14,10 +14,10 @@ use std::time::Duration;
 use driver::{Load, Measurement};
 use players::Mode;
 
-/// Each is one run of the server and then one of the floor.
-const ROUNDS: usize = 7;
+/// Each is one run of the server and then one of the floor. Many short ones even out a noisy machine.
+const ROUNDS: usize = 21;
 const CLIENTS: usize = 128;
-const RUN: Duration = Duration::from_secs(2);
+const RUN: Duration = Duration::from_secs(1);
 
 fn main() {
     let args: Vec<String> = std::env::args().skip(1).collect();
@@ -43,85 +43,95 @@ fn main() {
 
 fn computer() {
     let load = Load { mode: Mode::Computer, connections: CLIENTS, rate: None };
-    let flat_out = throughput(load);
-    let rate = flat_out.medians(|run| run.rate).1 / 2.0;
-    let paced = Rounds::run(Load { rate: Some(rate), ..load });
-    paced.report("lines a second, paced at half the floor's", |run| run.rate, None);
-    paced.report("99th-percentile reply, microseconds", |run| run.p99, Some(Target::AtMost(1.5)));
+    let top_rate = median(throughput(load).iter().map(|round| round.floor.rate));
+    let [paced] = run_rounds([Load { rate: Some(top_rate / 2.0), ..load }]);
+    report("lines a second, paced at half the floor's", &paced, |run| run.rate, None);
+    report("99th-percentile reply, microseconds", &paced, |run| run.p99, Some(Target::AtMost(1.5)));
 }
 
 fn people() {
     throughput(Load { mode: Mode::People, connections: CLIENTS, rate: None });
 }
 
-fn throughput(load: Load) -> Rounds {
-    let rounds = Rounds::run(load);
-    rounds.report("bytes a reply", |run| run.reply_bytes, None);
-    rounds.report("writes a reply", |run| run.writes, None);
-    rounds.report("lines a second", |run| run.rate, None);
-    rounds.report("lines a second of server CPU", |run| 1e6 / run.cpu, Some(Target::AtLeast(0.85)));
+fn throughput(load: Load) -> Vec<Round> {
+    let [rounds] = run_rounds([load]);
+    report("bytes a reply", &rounds, |run| run.reply_bytes, None);
+    report("writes a reply", &rounds, |run| run.writes, None);
+    report("lines a second", &rounds, |run| run.rate, None);
+    report(
+        "lines a second of server CPU",
+        &rounds,
+        |run| 1e6 / run.cpu,
+        Some(Target::AtLeast(0.85)),
+    );
     rounds
 }
 
 fn scale() {
-    let [few, many] = [1_500, 15_000].map(|connections| {
-        let rounds = Rounds::run(Load { mode: Mode::Computer, connections, rate: None });
-        rounds.report(&format!("{connections}: CPU a line, microseconds"), |run| run.cpu, None);
-        rounds.report(&format!("{connections}: memory a connection, KiB"), |run| run.memory, None);
-        rounds
-    });
-    println!(
-        "memory at 15000 against 3 KiB: {}",
-        Target::AtMost(3.0).verdict(many.medians(|run| run.memory).0)
-    );
-    let growth = |name: &str, figure: Figure| {
-        let (before, after) = (few.medians(figure), many.medians(figure));
-        print_row(name, (after.0 / before.0, after.1 / before.1), Some(Target::AtMost(1.0)));
-    };
-    growth("growth of CPU a line", |run| run.cpu);
-    growth("growth of memory a connection", |run| run.memory);
+    let [few, many] = run_rounds([1_500, 15_000].map(|connections| Load {
+        mode: Mode::Computer,
+        connections,
+        rate: None,
+    }));
+    let figures: [(&str, Figure); 2] =
+        [("microseconds of CPU a line", |run| run.cpu), ("KiB a connection", |run| run.memory)];
+    for (name, figure) in figures {
+        report(&format!("{name}, at 1,500"), &few, figure, None);
+        report(&format!("{name}, at 15,000"), &many, figure, None);
+        let growth = |(few, many): (&Round, &Round)| {
+            (figure(&many.server) / figure(&few.server), figure(&many.floor) / figure(&few.floor))
+        };
+        print_row("  growth", few.iter().zip(&many).map(growth), Some(Target::AtMost(1.0)));
+    }
+    let memory = median(many.iter().map(|round| round.server.memory));
+    println!("KiB a connection at 15,000: {}", Target::AtMost(3.0).verdict(memory));
 }
 
 type Figure = fn(&Measurement) -> f64;
 
-/// The server's run and the floor's, for each round.
-struct Rounds(Vec<(Measurement, Measurement)>);
-
-impl Rounds {
-    fn run(load: Load) -> Rounds {
-        let round = |number| {
-            eprint!("\r{} connections: round {number} of {ROUNDS}", load.connections);
-            let server = driver::measure(load, None);
-            let floor = driver::measure(load, Some(server.reply_bytes.round() as usize));
-            (server, floor)
-        };
-        let rounds = Rounds((1..=ROUNDS).map(round).collect());
-        eprintln!(
-            "; {} games checked",
-            rounds.0.iter().map(|(server, _)| server.games).sum::<u64>()
-        );
-        rounds
-    }
-
-    fn medians(&self, figure: Figure) -> (f64, f64) {
-        let (mut server, mut floor): (Vec<f64>, Vec<f64>) =
-            self.0.iter().map(|(server, floor)| (figure(server), figure(floor))).unzip();
-        server.sort_by(f64::total_cmp);
-        floor.sort_by(f64::total_cmp);
-        (server[ROUNDS / 2], floor[ROUNDS / 2])
-    }
-
-    fn report(&self, name: &str, figure: Figure, target: Option<Target>) {
-        print_row(name, self.medians(figure), target);
-    }
+struct Round {
+    server: Measurement,
+    floor: Measurement,
 }
 
-fn print_row(name: &str, (server, floor): (f64, f64), target: Option<Target>) {
-    let verdict = target.map_or(String::new(), |target| target.verdict(server / floor));
-    println!(
-        "{name:44} server {server:10.2}  floor {floor:10.2}  ratio {:5.2}  {verdict}",
-        server / floor
+/// The rounds of each load. They are interleaved, so that a slow spell hits all alike.
+fn run_rounds<const N: usize>(loads: [Load; N]) -> [Vec<Round>; N] {
+    let mut results = loads.map(|_| Vec::new());
+    let mut games = 0;
+    for number in 1..=ROUNDS {
+        eprint!("\rround {number} of {ROUNDS}");
+        for (load, rounds) in loads.into_iter().zip(&mut results) {
+            let server = driver::measure(load, None);
+            let floor = driver::measure(load, Some(server.reply_bytes.round() as usize));
+            games += server.games;
+            rounds.push(Round { server, floor });
+        }
+    }
+    eprintln!("; {games} games checked");
+    results
+}
+
+fn median(values: impl Iterator<Item = f64>) -> f64 {
+    let mut values: Vec<f64> = values.collect();
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
+fn report(name: &str, rounds: &[Round], figure: Figure, target: Option<Target>) {
+    print_row(
+        name,
+        rounds.iter().map(|round| (figure(&round.server), figure(&round.floor))),
+        target,
     );
+}
+
+/// The medians of the server's figures, of the floor's, and of their ratios round by round.
+fn print_row(name: &str, pairs: impl Iterator<Item = (f64, f64)> + Clone, target: Option<Target>) {
+    let server = median(pairs.clone().map(|(server, _)| server));
+    let floor = median(pairs.clone().map(|(_, floor)| floor));
+    let ratio = median(pairs.map(|(server, floor)| server / floor));
+    let verdict = target.map_or(String::new(), |target| target.verdict(ratio));
+    println!("{name:42} server {server:9.2}  floor {floor:9.2}  ratio {ratio:.3}  {verdict}");
 }
 
 #[derive(Clone, Copy)]

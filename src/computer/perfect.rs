@@ -17,13 +17,11 @@ pub fn can_solve(shape: Shape) -> bool {
 pub fn solve(board: &Board, memory: &mut Memory) -> Analysis {
     let shape = board.shape();
     let (mut mine, mut theirs) = (0, 0);
-    for square in shape.squares() {
-        match board[square] {
-            Some(player) if player == board.to_move() => mine |= bit(shape, square),
-            Some(_) => theirs |= bit(shape, square),
-            None => {}
-        }
-    }
+    // Without a branch for each square: on a busy server, none of them could be predicted.
+    shape.squares().for_each(|square| {
+        mine |= bit(shape, square) * Squares::from(board[square] == Some(board.to_move()));
+        theirs |= bit(shape, square) * Squares::from(board[square] == Some(!board.to_move()));
+    });
     let (prospect, best) = if shape == Shape::CLASSIC {
         CLASSIC[classic_index(mine, theirs)]
     } else {

@@ -1,5 +1,6 @@
 //! Reads from the link, and decides what each decoded input means for the table.
 
+use std::collections::VecDeque;
 use std::mem::MaybeUninit;
 use std::task::{Context, Poll, ready};
 
@@ -97,7 +98,8 @@ impl Connection {
         let mut input =
             std::iter::from_fn(|| self.inbox.pop_front()).find_map(|byte| self.decoder.feed(byte));
         if self.inbox.is_empty() {
-            self.inbox.shrink_to(16);
+            // The allocator has a buffer in the cache for the next read; this one would not be.
+            self.inbox = VecDeque::new();
         }
         if input.is_none() && self.input != State::Open {
             input = self.decoder.finish();

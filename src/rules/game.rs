@@ -45,7 +45,8 @@ impl Game {
         let player = self.to_move();
         self.board.place(square);
         self.moves.push(square);
-        if self.board.wins_at(player, square) {
+        let has_enough_marks = self.moves.len().div_ceil(2) >= self.shape().line().into();
+        if has_enough_marks && self.board.wins_at(player, square) {
             self.outcome = Some(Outcome::Win(player));
         } else if self.moves.len() == self.shape().area()
             || (self.early_draw && !self.board.is_winnable())

@@ -12,8 +12,8 @@ use super::{Stimulus, Table, Traveller, Venue};
 use crate::connection::Appetite;
 use crate::protocol::Bye;
 
-/// Inputs handled in a row before other tables get the thread. tokio's own budget
-/// counts only reads and writes, and one read can bring a thousand lines.
+/// Inputs handled in a row before the table's other business, and other tables, get a turn.
+/// tokio's own budget counts only reads and writes, and one read can bring a thousand lines.
 const MAX_STREAK: u8 = 8;
 
 /// Keeps one guest from having all of a table's time, and one table all of a thread's.
@@ -61,16 +61,12 @@ pub async fn run(mut table: Box<Table>, first: Box<Traveller>) {
             timer_is_set = true;
         }
 
-        if rota.streak >= MAX_STREAK {
-            rota.streak = 0;
-            tokio::task::yield_now().await;
-        }
-
         // Taken out for the wait, as the first branch borrows the whole table.
         let mut registration = table.registration.take();
-        // Every branch is cancel safe, and the choice among ready ones is random, so a flood
-        // starves none.
+        // Every branch is cancel safe. Input is by far the likeliest, and the rota keeps a flood
+        // of it from starving the rest.
         stimulus = tokio::select! {
+            biased;
             stimulus = poll_fn(|cx| table.poll_guests(cx, &mut rota)) => stimulus,
             traveller = arrival(&mut registration) => Stimulus::Arrival(traveller),
             () = &mut timer, if timer_is_set => {
@@ -94,6 +90,11 @@ impl Table {
     /// Writes what is unsent, then takes one input, from each guest in turn.
     fn poll_guests(&mut self, cx: &mut Context, rota: &mut Rota) -> Poll<Stimulus> {
         self.guests.iter_mut().for_each(|guest| guest.connection.flush(cx));
+        if rota.streak >= MAX_STREAK {
+            rota.streak = 0;
+            cx.waker().wake_by_ref();
+            return Poll::Pending;
+        }
         for slot in (rota.last_served + 1..self.guests.slots().end).chain(0..=rota.last_served) {
             let Some(guest) = self.guests.get_mut(slot) else { continue };
             // Two computers are always thinking, so their watcher's lines cannot wait for that.

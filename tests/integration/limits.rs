@@ -162,7 +162,7 @@ async fn lines_that_get_no_answer_still_take_turns_with_other_tables() {
     let server = serve("-c 2 --view bot");
     let mut flooder = server.connect_until("turn player=1 board=.........\r\n").await;
     let mut other = server.connect_until("turn").await;
-    flooder.send(&("\n".repeat(20_000) + "name done")).await;
+    flooder.send(&("\n".repeat(50_000) + "name done")).await;
     // The test and the server share one thread, so this is about order and not about speed.
     for _ in 0..10 {
         other.ask("name quick", "name=quick").await;

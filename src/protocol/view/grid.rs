@@ -1,7 +1,9 @@
 //! The board in ASCII art, with or without colour.
 
+use std::sync::OnceLock;
+
 use super::{Output, palette};
-use crate::rules::{Game, Shape, Square};
+use crate::rules::{Game, Player, Shape, Square};
 
 /// Whether a board is small enough to show every square's number.
 pub fn is_numbered(shape: Shape) -> bool {
@@ -34,108 +36,93 @@ impl Highlights {
 }
 
 pub fn draw(game: &Game, color: bool, out: &mut Output) {
-    let numbered = is_numbered(game.shape());
-    let highlights = match (color, numbered) {
+    let shape = game.shape();
+    let highlights = match (color, is_numbered(shape)) {
         (true, _) => Highlights::of(game),
         (false, true) => Highlights::default(),
         (false, false) => Highlights { last: game.last_move(), winning: Vec::new() },
     };
+    let blank = Blank::of(shape, out.line_end());
     out.break_line();
-    let mut grid = Grid { game, color, highlights, out };
-    if numbered {
-        grid.side_by_side()
-    } else {
-        grid.labelled()
+    let start = out.bytes().len();
+    out.push(&blank.text);
+    let (bytes, place) = (out.bytes_mut(), |square| start + blank.places[shape.number(square) - 1]);
+    for (&square, player) in game.moves().iter().zip(Player::BOTH.into_iter().cycle()) {
+        bytes[place(square)] = game.mark(player).letter() as u8;
     }
-    out.end_line();
+    // From the end, so that what is inserted moves no place that is still to come.
+    if color || highlights.last.is_some() {
+        for square in shape.squares().collect::<Vec<_>>().into_iter().rev() {
+            let (at, [before, after]) = (place(square), highlights.brackets(square));
+            if before != b' ' {
+                bytes[at - 1] = before;
+                // The last square of a labelled row has no column after it.
+                let room = usize::from(!bytes[at + 1].is_ascii_control());
+                bytes.splice(at + 1..at + 1 + room, [after]);
+            }
+            if let Some(mark) = game.mark_at(square).filter(|_| color) {
+                let style = palette::mark(mark);
+                let style =
+                    if highlights.winning.contains(&square) { style.invert() } else { style };
+                bytes.splice(at..=at, format!("{style}{mark}{style:#}").into_bytes());
+            }
+        }
+    }
 }
 
-struct Grid<'a> {
-    game: &'a Game,
-    color: bool,
-    highlights: Highlights,
-    out: &'a mut Output,
+/// The picture of an empty board. Boards are most of what a busy server writes, so each is drawn
+/// once, and then copied and filled in.
+#[derive(Default)]
+struct Blank {
+    text: String,
+    /// Where in the text each square's mark goes.
+    places: Vec<usize>,
 }
 
-impl Grid<'_> {
-    /// This is most of what a busy server writes, so it is put together without `format!`.
-    fn side_by_side(&mut self) {
-        const NUMBERS: &[u8] = b" 1 2 3 4 5 6 7 8 910111213141516171819202122232425";
+impl Blank {
+    fn of(shape: Shape, line_end: &str) -> &'static Blank {
+        const SIDES: usize = Shape::MAX_SIDE + 1;
+        static BLANKS: [[[OnceLock<Box<Blank>>; SIDES]; SIDES]; 2] =
+            [const { [const { [const { OnceLock::new() }; _] }; _] }; _];
+        let by_size = &BLANKS[usize::from(line_end == "\n")];
+        by_size[usize::from(shape.columns())][usize::from(shape.rows())].get_or_init(|| {
+            let mut blank = Box::<Blank>::default();
+            if is_numbered(shape) {
+                blank.side_by_side(shape, line_end)
+            } else {
+                blank.labelled(shape, line_end)
+            }
+            blank.text += line_end;
+            blank
+        })
+    }
+
+    fn side_by_side(&mut self, shape: Shape, line_end: &str) {
         const GAP: &str = "      ";
-        const RULE: &[u8] = &[b'-'; 24];
-        let shape = self.game.shape();
         let columns = usize::from(shape.columns());
         let digits = if shape.area() > 9 { 2 } else { 1 };
         let (left, right) = (4 * columns - 1, (3 + digits) * columns - 1);
-
-        self.out.push(&"Game Board:        "[..left]);
-        self.out.push(GAP);
-        self.out.push("Positions:");
-        self.out.end_line();
-        self.out.end_line();
+        self.text += &format!("{:left$}{GAP}Positions:{line_end}{line_end}", "Game Board:");
         for row in 0..shape.rows() {
             if row > 0 {
-                self.out.push(&RULE[..left]);
-                self.out.push(GAP);
-                self.out.push(&RULE[..right]);
-                self.out.end_line();
+                self.text += &format!("{}{GAP}{}{line_end}", "-".repeat(left), "-".repeat(right));
             }
-            for square in shape.row(row) {
-                let [before, after] = self.highlights.brackets(square);
-                if square.column > 0 {
-                    self.out.push("|");
-                }
-                self.out.push([before]);
-                self.mark(square, b' ');
-                self.out.push([after]);
-            }
-            self.out.push(GAP);
-            for square in shape.row(row) {
-                if square.column > 0 {
-                    self.out.push(" |");
-                }
-                let end = 2 * shape.number(square);
-                self.out.push(" ");
-                self.out.push(&NUMBERS[end - digits..end]);
-            }
-            self.out.end_line();
+            self.places.extend((0..columns).map(|column| self.text.len() + 4 * column + 1));
+            let numbers: Vec<String> =
+                shape.row(row).map(|square| format!(" {:digits$}", shape.number(square))).collect();
+            self.text +=
+                &format!("{}{GAP}{}{line_end}", vec!["   "; columns].join("|"), numbers.join(" |"));
         }
     }
 
-    fn labelled(&mut self) {
-        let shape = self.game.shape();
-        self.out.line("Game Board:");
-        self.out.end_line();
-        self.out.push("   ");
-        for square in shape.row(0) {
-            self.out.put(format_args!(" {}", square.column_letter()));
-        }
-        self.out.end_line();
-        for row in 0..shape.rows() {
-            self.out.put(format_args!("{:3}", row + 1));
-            // Neighbours share the one column between them.
-            let mut between = b' ';
-            for square in shape.row(row) {
-                let [before, after] = self.highlights.brackets(square);
-                self.out.push([before.max(between)]);
-                self.mark(square, b'.');
-                between = after;
-            }
-            self.out.push([between].trim_ascii());
-            self.out.end_line();
-        }
-    }
-
-    fn mark(&mut self, square: Square, free: u8) {
-        match self.game.mark_at(square) {
-            None => self.out.push([free]),
-            Some(mark) if !self.color => self.out.push([mark.letter() as u8]),
-            Some(mark) => {
-                let style = palette::mark(mark);
-                let style =
-                    if self.highlights.winning.contains(&square) { style.invert() } else { style };
-                self.out.put(format_args!("{style}{mark}{style:#}"));
-            }
+    fn labelled(&mut self, shape: Shape, line_end: &str) {
+        let columns = usize::from(shape.columns());
+        let letters: String =
+            shape.row(0).flat_map(|square| [' ', square.column_letter()]).collect();
+        self.text += &format!("Game Board:{line_end}{line_end}   {letters}{line_end}");
+        for row in 1..=shape.rows() {
+            self.places.extend((0..columns).map(|column| self.text.len() + 4 + 2 * column));
+            self.text += &format!("{row:3}{}{line_end}", " .".repeat(columns));
         }
     }
 }

@@ -28,6 +28,10 @@ impl Output {
         &self.bytes
     }
 
+    pub(super) fn bytes_mut(&mut self) -> &mut Vec<u8> {
+        &mut self.bytes
+    }
+
     /// Forgets the first `count` bytes. An empty output holds no memory, as most connections are at
     /// rest.
     pub fn consume(&mut self, count: usize) {
@@ -59,8 +63,12 @@ impl Output {
         self.owe_prompt();
     }
 
+    pub(super) fn line_end(&self) -> &'static str {
+        if self.crlf { "\r\n" } else { "\n" }
+    }
+
     pub(super) fn end_line(&mut self) {
-        if self.crlf { self.push("\r\n") } else { self.push("\n") }
+        self.push(self.line_end());
     }
 
     /// Writes one line, however long.

@@ -67,7 +67,7 @@ pub fn prompt(prompt: Prompt, out: &mut Output) {
     out.break_line();
     match prompt {
         Prompt::Move(player, shape) => {
-            out.put(format_args!("{player}, please enter a move(1-{}): ", shape.area()))
+            out.put(format_args!("{player}, please enter a move(1-{}): ", shape.area()));
         }
         Prompt::PlayAgain => out.push("Play again? (y/n): "),
         Prompt::Menu(menu) => {
