@@ -21,11 +21,11 @@ const ME: Viewer = Viewer::Player(Player::One);
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let (mut decoder, mut negotiation) = (Decoder::for_socket(), Negotiation::default());
-    let mut session = Session::new();
-    negotiation.start(&mut session.frames);
+    let mut client = Client::new();
+    negotiation.start(&mut client.frames);
     for &byte in bytes {
         let Some(input) = decoder.feed(byte) else { continue };
-        let View::Screen(screen) = &mut session.screen else { unreachable!() };
+        let View::Screen(screen) = &mut client.screen else { unreachable!() };
         let line = match input {
             Input::Line(line) => screen.enter(line),
             Input::Key(key) => screen.press(key),
@@ -34,20 +34,20 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
                 None
             }
             Input::Option(verb, option) => {
-                negotiation.receive(verb, option, &mut session.frames).and(None)
+                negotiation.receive(verb, option, &mut client.frames).and(None)
             }
             _ => None,
         };
-        if let Some(Err(refusal)) = line.map(|line| session.obey(Command::trim(&line))) {
-            session.show(Event::Refused(&refusal));
+        if let Some(Err(refusal)) = line.map(|line| client.obey(Command::trim(&line))) {
+            client.show(Event::Refused(&refusal));
         }
         assert!(decoder.typed().len() <= MAX_LINE);
-        session.draw(decoder.typed());
+        client.draw(decoder.typed());
     }
-    session.draw(decoder.typed());
+    client.draw(decoder.typed());
 });
 
-struct Session {
+struct Client {
     game: Game,
     menu: Option<Menu>,
     name: Option<Name>,
@@ -55,11 +55,11 @@ struct Session {
     frames: Output,
 }
 
-impl Session {
-    fn new() -> Session {
+impl Client {
+    fn new() -> Client {
         let mut frames = Output::default();
         let screen = View::Screen(Box::new(Screen::open(Size::default(), &mut frames)));
-        Session { game: Game::new(Shape::CLASSIC, false), menu: None, name: None, screen, frames }
+        Client { game: Game::new(Shape::CLASSIC, false), menu: None, name: None, screen, frames }
     }
 
     fn obey(&mut self, line: &str) -> Result<(), Refusal> {
