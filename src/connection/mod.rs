@@ -173,6 +173,10 @@ impl Connection {
         self.wait = Some((wait, Instant::now() + wait.limit()));
     }
 
+    fn stop_waiting_for(&mut self, wait: Wait) {
+        self.wait.take_if(|(awaited, _)| *awaited == wait);
+    }
+
     fn is_waiting_for(&self, wait: Wait) -> bool {
         self.wait.is_some_and(|(awaited, _)| awaited == wait)
     }

@@ -105,7 +105,7 @@ impl Connection {
             input = self.decoder.finish();
         }
         if typed && self.is_full_screen() {
-            self.wait.take_if(|(wait, _)| *wait == Wait::Escape);
+            self.stop_waiting_for(Wait::Escape);
             if self.decoder.is_in_escape_sequence() && self.wait.is_none() {
                 self.wait_for(Wait::Escape);
             }

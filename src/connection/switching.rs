@@ -48,7 +48,7 @@ impl Connection {
         if agreement == Agreement::Refused {
             return self.screen_refused();
         }
-        self.wait.take_if(|(wait, _)| *wait == Wait::Agreement);
+        self.stop_waiting_for(Wait::Agreement);
         let screen = Screen::open(self.window, &mut self.outbox.output);
         self.show(ViewKind::Screen, View::Screen(Box::new(screen)))
     }
@@ -73,7 +73,7 @@ impl Connection {
         {
             screen.close(parting, &mut self.outbox.output);
         }
-        self.wait.take_if(|(wait, _)| *wait == Wait::Agreement);
+        self.stop_waiting_for(Wait::Agreement);
         self.negotiation.stop(&mut self.outbox.output);
     }
 

@@ -123,9 +123,9 @@ impl Table {
         guest.name = guest.name.take().or(self.seats[player].name.take());
         self.sit(player, slot);
 
-        for other in self.guests.slots().filter(|&other| other != slot) {
-            let playing = self.is_playing();
-            let Some(guest) = self.guests.get_mut(other) else { continue };
+        let playing = self.is_playing();
+        // Only the guest who has just sat down has this seat's point of view.
+        for guest in self.guests.iter_mut().filter(|guest| guest.viewer != Viewer::Player(player)) {
             guest.tell(Event::Returned(player));
             if playing {
                 guest.tell(Event::Board(&self.game));

@@ -180,14 +180,14 @@ impl Table {
         }
         self.guests[slot].conduct.allow_remark(self.now)?;
         let (player, name) = (self.player(slot), self.guests[slot].name.clone());
-        for listener in self.guests.slots() {
-            let Some(guest) = self.guests.get_mut(listener) else { continue };
+        self.for_each_guest(|table, listener| {
+            let guest = &mut table.guests[listener];
             // Watchers may talk among themselves, but not coach or heckle the players.
             let reaches = !guest.muted && (player.is_some() || guest.viewer == Viewer::Onlooker);
             if reaches || listener == slot {
                 guest.tell(Event::Chat { player, name: name.as_ref(), text });
             }
-        }
+        });
         Ok(())
     }
 }
