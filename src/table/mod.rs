@@ -5,6 +5,7 @@
 
 mod clock;
 mod company;
+mod intermission;
 mod messages;
 mod offers;
 mod record;

@@ -1,24 +1,19 @@
 //! A finished game. Whoever comes or goes afterwards, it stays as it was.
 
-use std::time::{Duration, Instant};
-
 use super::round::Round;
 use crate::protocol::{Contest, Ending, Event, Lineup, Place, TableId, Who};
-
-const REMATCH_OFFER: Duration = Duration::from_secs(60);
 
 #[derive(Debug)]
 pub struct Record {
     lineup: Lineup,
     contest: Contest,
     ending: Ending,
-    ended: Instant,
 }
 
 impl Record {
-    pub fn new(lineup: Lineup, contest: Contest, ending: Ending, ended: Instant) -> Record {
+    pub fn new(lineup: Lineup, contest: Contest, ending: Ending) -> Record {
         log_end(&lineup, Some(ending), ending.code());
-        Record { lineup, contest, ending, ended }
+        Record { lineup, contest, ending }
     }
 
     pub fn lineup(&self) -> &Lineup {
@@ -40,10 +35,6 @@ impl Record {
 
     pub fn place(&self, offered: bool) -> Place {
         Place::Finished { game: self.lineup.game.clone(), contest: self.contest, offered }
-    }
-
-    pub fn offer_lapses(&self) -> Instant {
-        self.ended + REMATCH_OFFER
     }
 }
 

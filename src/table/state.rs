@@ -4,8 +4,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::company::Company;
-use super::offers::Offers;
-use super::record::Record;
+use super::intermission::Intermission;
 use super::round::Round;
 use super::seats::{Intent, Seats};
 use crate::protocol::{ClientId, Event, Lineup, Occasion, Place};
@@ -16,8 +15,7 @@ pub enum State {
     /// A seat is free, and whoever is in the other wants a game.
     Waiting,
     Playing(Round),
-    /// A rematch is on offer, and in a room perhaps another board.
-    Finished(Box<Record>, Offers),
+    Finished(Box<Intermission>),
 }
 
 impl State {
@@ -25,7 +23,9 @@ impl State {
         match (self, seats.of_client(client).map(|(_, intent)| intent)) {
             (State::Waiting, _) | (State::Finished(..), Some(Intent::Newcomer)) => Place::Waiting,
             (State::Playing(round), _) => round.place(),
-            (State::Finished(record, _), intent) => record.place(intent == Some(Intent::Undecided)),
+            (State::Finished(after), intent) => {
+                after.record().place(intent == Some(Intent::Undecided))
+            }
         }
     }
 
@@ -48,9 +48,10 @@ impl State {
                 let turn = round.turn(now);
                 introduce(company.lineup(round.game())).chain(dropped).chain(turn).collect()
             }
-            (State::Finished(record, offers), None | Some((_, Intent::Undecided)), _) => {
+            (State::Finished(after), None | Some((_, Intent::Undecided)), _) => {
+                let record = after.record();
                 let result = [record.end(), Event::Score(record.lineup().score)];
-                let offer = offers.events().chain(seat.map(|_| Event::Offer));
+                let offer = after.offers().chain(seat.map(|_| Event::Offer));
                 introduce(record.lineup().clone()).chain(result).chain(offer).collect()
             }
             (_, None, Some(room)) if seats.free().is_some() => vec![Event::Vacancy(room.clone())],

@@ -5,8 +5,8 @@ use std::time::Instant;
 
 use super::clock::Timing;
 use super::company::Company;
+use super::intermission::Intermission;
 use super::messages::{Exit, Guest, Input, Output, Purpose, Report, Request};
-use super::offers::Offers;
 use super::record::{Record, log_end};
 use super::round::Round;
 use super::seats::{Holder, Intent, Seats};
@@ -15,7 +15,7 @@ use super::venue::{Plan, Venue};
 use crate::computer::Dice;
 use crate::config::Config;
 use crate::protocol::{
-    Bye, Cause, ClientId, Contest, Ending, Event, Proposal, Refusal, Status, TableId, Token, Viewer,
+    Bye, Cause, ClientId, Contest, Ending, Event, Refusal, Status, TableId, Token, Viewer,
 };
 use crate::rules::{Mark, Player, Shape};
 use crate::time::{Leeway, earliest, whole_seconds};
@@ -96,7 +96,7 @@ impl Table {
         match &self.state {
             State::Waiting => None,
             State::Playing(round) => earliest(held.chain([round.deadline()])),
-            State::Finished(record, _) => self.config.network.then(|| record.offer_lapses()),
+            State::Finished(after) => self.config.network.then(|| after.deadline()),
         }
     }
 
@@ -123,7 +123,8 @@ impl Table {
                     self.recap_all(now);
                 }
             }
-            (Request::Undo, State::Finished(record, _), _) => {
+            (Request::Undo, State::Finished(after), _) => {
+                let record = after.record();
                 let mut round = record.reopen().ok_or(Refusal::NoReopening)?;
                 let (player, _) = company.seats().of_client(client).ok_or(Refusal::NoUndo)?;
                 round.undo(player, self.plan.opening.len(), company, now)?;
@@ -137,7 +138,11 @@ impl Table {
                 }
             }
             (Request::Resign, _, Some(player)) => self.forfeit(player, Cause::Resigned, now),
-            (Request::Rematch, ..) => self.accept_rematch(client, now),
+            (Request::Rematch, State::Finished(after), _) => {
+                if after.accept_rematch(client, company) {
+                    self.regroup(now);
+                }
+            }
             (Request::Board(shape), ..) => self.offer_board(client, shape, now)?,
             (Request::Swap, State::Playing(round), _) if !round.game().moves().is_empty() => {
                 return Err(Refusal::NoSwap);
@@ -161,7 +166,7 @@ impl Table {
             (Request::Recap, ..) => self.recap(client, now),
             // The check has ruled the rest out, but for a `Next` that came after the end.
             (Request::Move(_) | Request::Mark(_) | Request::Undo | Request::Draw, ..) => {}
-            (Request::Next | Request::Resign, ..) => {}
+            (Request::Next | Request::Resign | Request::Rematch, ..) => {}
         }
         Ok(())
     }
@@ -257,8 +262,11 @@ impl Table {
 
     /// What they came for ended while they were on their way. They learn how, as if just in time.
     fn turn_away(&mut self, client: ClientId, last_word: Option<Event>) {
-        let end =
-            if let State::Finished(record, _) = &self.state { Some(record.end()) } else { None };
+        let end = if let State::Finished(after) = &self.state {
+            Some(after.record().end())
+        } else {
+            None
+        };
         end.into_iter().chain(last_word).for_each(|event| self.company.tell(client, event));
         self.company.dismiss(client, Exit::Idle);
     }
@@ -310,7 +318,9 @@ impl Table {
     /// The seat of someone who is no longer here is free from now on.
     fn give_up_seat(&mut self, player: Player, cause: Cause, now: Instant) {
         self.company.seats_mut().vacate(player);
-        self.withdraw_offers();
+        if let State::Finished(after) = &mut self.state {
+            after.withdraw_offers();
+        }
         if let (State::Playing(round), Venue::Public) = (&self.state, &self.venue) {
             round.report_abandoned(player, &mut self.company, now);
         }
@@ -337,7 +347,7 @@ impl Table {
     fn finish(&mut self, ending: Ending, now: Instant) {
         let State::Playing(round) = &self.state else { return };
         self.company.seats_mut().end_game(ending);
-        let record = Record::new(self.company.lineup(round.game()), round.contest(), ending, now);
+        let record = Record::new(self.company.lineup(round.game()), round.contest(), ending);
         self.company.tell_all(record.end());
         if round.contest() == Contest::Exhibition {
             self.company.tell_all(Event::Bye(Bye::Finished));
@@ -345,7 +355,7 @@ impl Table {
             self.company.tell_all(Event::Score(record.lineup().score));
             self.company.tell_those(|viewer| viewer != Viewer::Onlooker, Event::Offer);
         }
-        self.state = State::Finished(Box::new(record), Offers::default());
+        self.state = State::Finished(Box::new(Intermission::new(record, now)));
         if self.venue.is_between_people() {
             self.regroup(now);
         }
@@ -360,54 +370,26 @@ impl Table {
         Player::BOTH.into_iter().for_each(|player| self.company.seats_mut().vacate(player));
     }
 
-    fn accept_rematch(&mut self, client: ClientId, now: Instant) {
-        let Some((player, intent)) = self.company.seats().of_client(client) else { return };
-        if intent == Intent::Undecided && self.withdraw_offers() {
-            self.company.tell_all(Event::SameBoard(self.plan.shape));
-        }
-        let seats = self.company.seats_mut();
-        seats.make_ready(client);
-        if seats.client(!player).is_none() || seats.is_ready(!player) {
-            self.regroup(now);
-        } else {
-            let hears = |viewer: Viewer| intent == Intent::Undecided || viewer.is(player);
-            self.company.tell_those(hears, Event::Ready(player));
-        }
-    }
-
     /// Changes the board between games, once everyone in its seats has asked for the same.
     fn offer_board(&mut self, client: ClientId, shape: Shape, now: Instant) -> Result<(), Refusal> {
-        let (seats, proposal) = (self.company.seats_mut(), Proposal::Board(shape));
+        let seats = self.company.seats_mut();
         let seat = seats.of_client(client).filter(|_| shape != self.plan.shape);
         let (player, other) =
             seat.map(|(it, _)| (it, seats.client(!it))).ok_or(Refusal::AlreadyThere)?;
-        let is_agreed = match &self.state {
-            State::Finished(_, offers) => {
-                other == Some(client) || offers.would_agree(player, proposal)?
-            }
+        let is_agreed = match &mut self.state {
+            State::Finished(after) => after.offer_board(player, shape, &mut self.company, now)?,
             // Their game is about to start.
             _ if other.is_some() => return Err(Refusal::AlreadyThere),
-            _ => false,
+            _ => seats.allow_remark(player, now).map(|()| true)?,
         };
-        seats.allow_remark(player, now)?;
-        match &mut self.state {
-            State::Finished(_, offers) if other.is_some() && !is_agreed => {
-                self.company.tell_all(offers.add(player, proposal))
-            }
-            _ => {
-                other.into_iter().chain([client]).for_each(|client| seats.make_ready(client));
-                self.plan.shape = shape;
-                self.company.tell_all(Event::NewBoard(shape));
-                self.regroup(now);
-            }
+        if is_agreed {
+            let seats = self.company.seats_mut();
+            other.into_iter().chain([client]).for_each(|client| seats.make_ready(client));
+            self.plan.shape = shape;
+            self.company.tell_all(Event::NewBoard(shape));
+            self.regroup(now);
         }
         Ok(())
-    }
-
-    /// Says whether there were any.
-    fn withdraw_offers(&mut self) -> bool {
-        let State::Finished(_, offers) = &mut self.state else { return false };
-        std::mem::take(offers).events().next().is_some()
     }
 
     /// Those who have not answered the offer of a rematch become idle.
