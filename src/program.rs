@@ -25,7 +25,7 @@ pub fn main() -> ExitCode {
 fn run(mode: Mode) -> io::Result<()> {
     // Searches have threads of their own. For the rest one is plenty, and with more, each game's
     // tasks keep moving between cores, which adds a tenth to the cost of a move.
-    let runtime = runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
+    let runtime = runtime::Builder::new_current_thread().enable_all().build()?;
     let result = runtime.block_on(async {
         let shutdown = os::stop_signal()?;
         let server = match mode {
@@ -35,10 +35,9 @@ fn run(mode: Mode) -> io::Result<()> {
         };
         let log = logging::start();
         announce(server.address());
-        // On the worker too, so that a new connection is not handed from one thread to another.
-        let served = tokio::spawn(async move { server.run(shutdown).await }).await;
+        server.run(shutdown).await;
         log.finish();
-        Ok(served?)
+        Ok(())
     });
     // A write to a stuck standard output would hold up an ordinary shutdown for ever.
     runtime.shutdown_background();
