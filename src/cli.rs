@@ -103,6 +103,9 @@ pub struct Flags {
     /// Connections per IPv4 address or IPv6 /64; 0 is off
     #[arg(long, value_name = "N", default_value_t = 100, help_heading = "Limits")]
     max_per_address: u32,
+    /// Refuse chat, and show no names to strangers
+    #[arg(long, help_heading = "Limits", conflicts_with_all = ["local", "connect"])]
+    no_chat: bool,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -170,6 +173,7 @@ impl Flags {
             idle_timeout: timer(self.idle_timeout),
             max_connections: self.max_connections.map(|most| most as usize),
             max_per_address: Some(self.max_per_address as usize).filter(|&most| most > 0),
+            chat: !self.no_chat,
             network: !self.local,
         }
     }

@@ -43,6 +43,8 @@ pub struct Config {
     pub max_connections: Option<usize>,
     /// Connections per IPv4 address or IPv6 /64.
     pub max_per_address: Option<usize>,
+    /// Whether `say` works, and strangers see each other's names.
+    pub chat: bool,
     /// False for `--local`, where two people share the keyboard and nothing is timed.
     pub(crate) network: bool,
 }
@@ -79,6 +81,7 @@ impl Default for Config {
             idle_timeout: Some(Duration::from_secs(900)),
             max_connections: None,
             max_per_address: Some(100),
+            chat: true,
             network: true,
         }
     }

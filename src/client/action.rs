@@ -47,10 +47,13 @@ impl Action {
             }
             _ if line.is_empty() => Ok(None),
             (Ok(command), _) => Action::of(command, status, config).map(Some),
-            (Err(Refusal::Unknown(_)), _) if is_offered => {
-                Err(advise(Refusal::BadAnswer(line.into(), "y, n".into()), line, status))
-            }
-            (Err(refusal), _) => Err(advise(refusal, line, status)),
+            (Err(Refusal::Unknown(_)), _) if is_offered => Err(advise(
+                Refusal::BadAnswer(line.into(), "y, n".into()),
+                line,
+                status,
+                config.chat,
+            )),
+            (Err(refusal), _) => Err(advise(refusal, line, status, config.chat)),
         }
     }
 
@@ -73,7 +76,7 @@ impl Action {
             Command::Swap => Action::Ask(Request::Swap),
             Command::Resign => Action::Ask(Request::Resign),
             Command::Yes | Command::No if status.is_playing_a_person() => {
-                return Err(advise(Refusal::NoOffer, "", status));
+                return Err(advise(Refusal::NoOffer, "", status, config.chat));
             }
             Command::Yes => Action::Ask(Request::Rematch),
             Command::No => status.check_offer().map(|()| Action::Quit)?,
@@ -96,6 +99,7 @@ impl Action {
             }
             Command::Name(Some(_), _) => return Err(Refusal::NumberedName),
             Command::Name(None, name) => Action::Rename(name),
+            Command::Say(_) if !config.chat => return Err(Refusal::NoChat),
             Command::Say(_) if status.is_nowhere() => return Err(Refusal::NoGame),
             Command::Say(text) => Action::Say(text),
             Command::Mute => Action::Mute,

@@ -7,11 +7,11 @@ use crate::computer::Level;
 use crate::rules::Shape;
 
 /// `refusal`, with the likeliest way to say what was meant. Its code stays the same.
-pub fn advise(refusal: Refusal, line: &str, status: &Status) -> Refusal {
+pub fn advise(refusal: Refusal, line: &str, status: &Status, has_chat: bool) -> Refusal {
     let shape = status.playing().ok().map(|(game, _)| game.shape());
     let last_word = line.split_whitespace().last().unwrap_or_default();
     let chat = || {
-        let may_chat = status.contest().is_some_and(Contest::is_between_people);
+        let may_chat = has_chat && status.contest().is_some_and(Contest::is_between_people);
         let is_words = line.chars().filter(|c| c.is_alphabetic()).count() >= 2;
         (may_chat && is_words).then(|| format!("To chat, type: say {}", Excerpt::from(line)))
     };

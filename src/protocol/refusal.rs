@@ -79,6 +79,8 @@ pub enum Refusal {
 
     #[error("that needs a network, and this game is --local.")]
     NeedsNetwork,
+    #[error("this server has no chat.")]
+    NoChat,
     #[error("no room has that code (only codes have a dot); check each letter.")]
     UnknownRoom,
     #[error("there is no such game to watch; 'games' lists them.")]
@@ -132,6 +134,7 @@ impl Refusal {
             Refusal::NoHint => "no_hint",
             Refusal::NoReview | Refusal::ReviewCutShort => "no_review",
             Refusal::NeedsNetwork => "needs_network",
+            Refusal::NoChat => "no_chat",
             Refusal::UnknownRoom => "unknown_room",
             Refusal::UnknownGame => "unknown_game",
             Refusal::UnknownToken => "unknown_token",

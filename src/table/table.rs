@@ -156,6 +156,7 @@ impl Table {
                 }
             }
             (Request::Say(text), ..) => company.say(client, text, now)?,
+            (Request::Rename(..), ..) if self.venue.hides_names(&self.config) => {}
             (Request::Rename(Some(player), name), ..) => company.name_seat(player, name),
             (Request::Rename(None, name), state, _) => {
                 let player = company.rename(client, &name);
@@ -186,7 +187,8 @@ impl Table {
         }
     }
 
-    fn arrive(&mut self, client: ClientId, guest: Guest, purpose: Purpose, now: Instant) {
+    fn arrive(&mut self, client: ClientId, mut guest: Guest, purpose: Purpose, now: Instant) {
+        guest.name.take_if(|_| self.venue.hides_names(&self.config));
         self.company.add(client, guest.clone());
         if let (&Purpose::Join { created }, Some(room)) = (&purpose, self.venue.room().cloned()) {
             self.company.tell(client, Event::Entered { room, created, shape: self.plan.shape });

@@ -1,6 +1,7 @@
 //! What a table is for: who can come to it, and how each of its games starts.
 
 use crate::computer::Level;
+use crate::config::Config;
 use crate::protocol::{Contest, Room};
 use crate::rules::{ByPlayer, Game, Mark, Player, Shape, Square};
 
@@ -28,6 +29,11 @@ impl Venue {
             Venue::Room(room) => Some(room),
             _ => None,
         }
+    }
+
+    /// A name is text too, which a server with no chat passes on to no stranger.
+    pub(super) fn hides_names(&self, config: &Config) -> bool {
+        !config.chat && *self == Venue::Public
     }
 
     pub(super) fn computers(&self) -> ByPlayer<Option<Level>> {

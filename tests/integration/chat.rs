@@ -64,3 +64,22 @@ async fn over_five_lines_in_five_seconds_are_refused_but_not_punished() {
     two.send("say later").await;
     assert_eq!(one.until("later").await.matches("spam").count(), 5);
 }
+
+#[tokio::test]
+async fn with_no_chat_strangers_see_no_word_of_each_other_and_friends_see_names() {
+    let server = serve("--no-chat --menu --view bot");
+    let (mut ann, mut bob) = (server.connect().await, server.connect().await);
+    ann.ask("name Ann\nplay human", "waiting\r\n").await;
+    bob.ask("play human", "turn player=1").await;
+    ann.ask("name Anne", "name=Anne\r\n").await;
+    assert_eq!(ann.refused("say Ann here").await, "no_chat");
+    assert!(!ann.ask("well played", "\r\n").await.contains("say"));
+    let resume = format!("name Anna\nresume {}", ann.word_after("token="));
+    let mut back = server.connect().await;
+    back.ask(&resume, "turn player=1").await;
+    bob.ask("games\nview bot", "turn player=1").await;
+    assert!(!String::from_utf8_lossy(&bob.received).contains("Ann"));
+
+    back.ask("join den", "waiting room=den").await;
+    bob.ask("join den", "name1=Anna").await;
+}
