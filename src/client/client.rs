@@ -52,7 +52,7 @@ impl Client {
         {
             display.show(&Event::Refused(Box::new(refusal)), Viewer::Onlooker);
         }
-        let is_queued = world.lobby(|lobby| lobby.enter(id, peer.network(), now));
+        let is_queued = world.host(|host| host.enter(id, peer.network(), now));
         Client {
             connection: Connection::new(display),
             session: Session::new(id, config, now),
@@ -109,7 +109,7 @@ impl Client {
 
     /// Leaves the lobby and any table, and gives the last bytes to send.
     pub fn close(&mut self, bye: Bye, world: &mut impl World, now: Instant) -> Vec<u8> {
-        world.lobby(|lobby| lobby.exit(self.session.id(), bye, now));
+        world.host(|host| host.exit(self.session.id(), bye, now));
         self.connection.display_mut().close(bye)
     }
 

@@ -112,13 +112,13 @@ impl Feed {
             Event::End(..) | Event::Turn(_)
                 if !self.is_listening && self.hears_of_a_person(status, display) =>
             {
-                let wanted = world.lobby(|lobby| lobby.ask_who_waits(id));
+                let wanted = world.host(|host| host.ask_who_waits(id));
                 self.is_listening = wanted.is_none();
                 self.has_heard = if wanted.is_some() { (true, true) } else { self.has_heard };
                 wanted.map(Event::SomeoneWaits)
             }
             Event::Waiting(None) if display.is_for_a_person() => Some(Event::Others(
-                world.lobby(|lobby| lobby.census(id)).connections.saturating_sub(1),
+                world.host(|host| host.census(id)).connections.saturating_sub(1),
             )),
             Event::Offer if !std::mem::replace(&mut self.has_had_tip, true) => {
                 Some(Event::ReviewTip)

@@ -31,7 +31,7 @@ pub struct Context<'a, W> {
 /// Whose answer a client is waiting for. It takes no line meanwhile, which keeps lines in order.
 #[derive(Debug)]
 enum Pending {
-    Lobby,
+    Host,
     /// With what to say if the table turns out to have sent this client away first.
     Table(TableId, Option<&'static Refusal>),
 }
@@ -51,7 +51,7 @@ pub struct Session {
 
 impl Session {
     pub fn new(id: ClientId, config: Arc<Config>, now: Instant) -> Session {
-        let (status, pending) = (Status::alone(Place::Moving), Some(Pending::Lobby));
+        let (status, pending) = (Status::alone(Place::Moving), Some(Pending::Host));
         let (feed, coach, conduct) = Default::default();
         Session { id, config, status, pending, feed, coach, conduct, heard: now, bye: None }
     }
@@ -121,7 +121,7 @@ impl Session {
     fn hastens_a_game(&self, line: &str, cx: &mut Context<impl World>) -> bool {
         matches!(self.status, Status { table: None, place: Place::Waiting, .. })
             && protocol::parse(&Command::tidy(line), true).is_ok_and(|command| command.needs_game())
-            && cx.world.lobby(|lobby| lobby.announce(self.id, true, cx.now))
+            && cx.world.host(|host| host.announce(self.id, true, cx.now))
     }
 
     /// A line that is refused has changed nothing.
@@ -142,7 +142,7 @@ impl Session {
             Action::Go(to) => return self.go(to, cx),
             Action::WatchNewest => {
                 let own = self.status.table.filter(|_| !self.status.is_watching());
-                let newest = cx.world.lobby(|lobby| lobby.games().0);
+                let newest = cx.world.host(|host| host.games().0);
                 let game = newest.iter().find(|game| Some(game.id) != own);
                 return self.go(Destination::Watch(game.ok_or(Refusal::UnknownGame)?.id), cx);
             }
@@ -155,22 +155,22 @@ impl Session {
                 if self.status.table.is_some() {
                     return self.ask(Request::Say(text), cx);
                 }
-                let name = cx.world.lobby(|lobby| lobby.name(self.id));
+                let name = cx.world.host(|host| host.name(self.id));
                 Some(Event::Chat(Arc::new(Chat { player: Some(Player::One), name, text })))
             }
             Action::Rename(name) => {
-                if let Some(table) = cx.world.lobby(|lobby| lobby.rename(self.id, name.clone())) {
+                if let Some(table) = cx.world.host(|host| host.rename(self.id, name.clone())) {
                     self.send(table, Request::Rename(None, name.clone()), cx);
                 }
                 Some(Event::Named(name))
             }
             Action::Show(event) => Some(event),
             Action::ListGames => {
-                let (newest, total) = cx.world.lobby(|lobby| lobby.games());
+                let (newest, total) = cx.world.host(|host| host.games());
                 Some(Event::Games { newest, total })
             }
             Action::Count => {
-                Some(Event::Census(Box::new(cx.world.lobby(|lobby| lobby.census(self.id)))))
+                Some(Event::Census(Box::new(cx.world.host(|host| host.census(self.id)))))
             }
             Action::LastMoves => Some(Event::Moves(self.coach.last_game().ok_or(Refusal::NoGame)?)),
             Action::Consult(question) => self.coach.ask(question, cx.world),
@@ -203,8 +203,8 @@ impl Session {
         } else if matches!(to, Destination::Queue(_)) {
             self.conduct.allow_queueing(self.status.is_playing(Contest::Opening), cx.now)?;
         }
-        self.pending = Some(Pending::Lobby);
-        cx.world.lobby(|lobby| lobby.go(self.id, to, cx.now));
+        self.pending = Some(Pending::Host);
+        cx.world.host(|host| host.go(self.id, to, cx.now));
         Ok(())
     }
 

@@ -37,7 +37,7 @@ impl Standing {
     pub fn report(&mut self, id: ClientId, seen: Presence, world: &mut impl World, now: Instant) {
         let presence = Presence { has_spoken: seen.has_spoken || self.presence.has_spoken, ..seen };
         if std::mem::replace(&mut self.presence, presence) != presence {
-            world.lobby(|lobby| lobby.set_presence(id, presence, now));
+            world.host(|host| host.set_presence(id, presence, now));
         }
         let has_passed = |time: &mut Instant| *time <= now;
         if self
@@ -46,7 +46,7 @@ impl Standing {
             .or_else(|| self.confined_until.take_if(has_passed))
             .is_some()
         {
-            world.lobby(|lobby| lobby.announce(id, false, now));
+            world.host(|host| host.announce(id, false, now));
         }
     }
 }

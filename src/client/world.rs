@@ -1,13 +1,13 @@
 //! All that a client can reach. The server gives it channels and a lock, and the simulation lists.
 
 use crate::computer::Question;
-use crate::lobby::Lobby;
+use crate::lobby::Host;
 use crate::protocol::TableId;
 use crate::table::Input;
 
 pub trait World {
-    /// Calls the lobby, and carries out its orders.
-    fn lobby<T>(&mut self, call: impl FnOnce(&mut Lobby) -> T) -> T;
+    /// Calls the host, and carries out its orders.
+    fn host<T>(&mut self, call: impl FnOnce(&mut dyn Host) -> T) -> T;
 
     /// If the table has ended, this is lost, and an update that says so is on its way.
     fn send(&mut self, table: TableId, input: Input);

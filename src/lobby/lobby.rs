@@ -8,6 +8,7 @@ use rand::SeedableRng;
 
 use super::destination::Destination;
 use super::directory::{Directory, Use};
+use super::host::Host;
 use super::orders::{Order, Orders};
 use super::queue::{Ticket, Waiter};
 use super::queues::Queues;
@@ -32,19 +33,12 @@ pub struct Lobby {
     orders: Orders,
 }
 
-impl Lobby {
-    pub fn new(config: Arc<Config>) -> Lobby {
-        let (visitors, directory, alone, queues, orders) = Default::default();
-        Lobby { config, visitors, directory, alone, queues, last_ticket: 0, last_table: 0, orders }
-    }
-
-    pub fn take_orders(&mut self) -> Vec<Order> {
+impl Host for Lobby {
+    fn take_orders(&mut self) -> Vec<Order> {
         self.orders.take()
     }
 
-    /// Takes in a new connection, and sends it to its first place. Says whether that is a queue,
-    /// where nobody sees it until [`Lobby::announce`].
-    pub fn enter(&mut self, client: ClientId, network: Network, now: Instant) -> bool {
+    fn enter(&mut self, client: ClientId, network: Network, now: Instant) -> bool {
         let dice = Dice::seed_from_u64(self.config.seed.unwrap_or_else(rand::random));
         let guest = Guest { name: None, network, presence: Presence::default() };
         let (ticket, at) = (self.next_ticket(), Whereabouts::Nowhere);
@@ -59,9 +53,7 @@ impl Lobby {
         true
     }
 
-    /// Lets others see a client in its queue. If it is `eager`, it does not wait for its partner
-    /// to be announced either. Says whether it is at a table now.
-    pub fn announce(&mut self, client: ClientId, eager: bool, now: Instant) -> bool {
+    fn announce(&mut self, client: ClientId, eager: bool, now: Instant) -> bool {
         if let Some(&Whereabouts::Queue(shape)) = self.visitors.get(&client).map(|it| &it.at) {
             self.queues.change(shape, client, |waiter| waiter.is_announced = true);
             self.pair_up(shape, eager.then_some(client), now);
@@ -69,7 +61,7 @@ impl Lobby {
         self.visitors.get(&client).is_some_and(|visitor| visitor.table().is_some())
     }
 
-    pub fn set_presence(&mut self, client: ClientId, presence: Presence, now: Instant) {
+    fn set_presence(&mut self, client: ClientId, presence: Presence, now: Instant) {
         let Some(visitor) = self.visitors.get_mut(&client) else { return };
         visitor.guest.presence = presence;
         match visitor.at {
@@ -84,8 +76,7 @@ impl Lobby {
         }
     }
 
-    /// Forgets a connection that has closed, if that has not been done already.
-    pub fn exit(&mut self, client: ClientId, bye: Bye, now: Instant) {
+    fn exit(&mut self, client: ClientId, bye: Bye, now: Instant) {
         self.cancel(client);
         self.queues.forget_client(client);
         match self.visitors.remove(&client).map(|visitor| visitor.at).unwrap_or_default() {
@@ -96,9 +87,9 @@ impl Lobby {
         }
     }
 
-    /// Moves a client on, in three steps: reserve the new place unseen, ask the old table, commit.
-    /// Either of the first two may refuse, and then nothing has changed. The outcome is an update.
-    pub fn go(&mut self, client: ClientId, to: Destination, now: Instant) {
+    /// In three steps: reserve the new place unseen, ask the old table, commit. Either of the first
+    /// two may refuse.
+    fn go(&mut self, client: ClientId, to: Destination, now: Instant) {
         let Some(visitor) = self.visitors.get_mut(&client) else { return };
         let reservation = match self.directory.reserve(client, &to, now) {
             Ok(table) => Reservation { to, table },
@@ -114,9 +105,7 @@ impl Lobby {
         self.commit(client, reservation, now);
     }
 
-    /// Takes a table's output, if it has reports. Its updates go first, so that everyone hears the
-    /// last of one place before the first of the next.
-    pub fn report(&mut self, table: TableId, output: Output, now: Instant) {
+    fn report(&mut self, table: TableId, output: Output, now: Instant) {
         output.updates.into_iter().for_each(|(to, it)| self.orders.push(Order::Update(to, it)));
         let mut leavers = Vec::new();
         for report in output.reports {
@@ -154,8 +143,7 @@ impl Lobby {
         self.close_if_unused(table);
     }
 
-    /// Closes the connections at a table that has failed, or on their way to it.
-    pub fn abort(&mut self, table: TableId) {
+    fn abort(&mut self, table: TableId) {
         for (&client, visitor) in &self.visitors {
             let reserved = visitor.reserved.as_ref().and_then(|reservation| reservation.table);
             if [visitor.table(), reserved].contains(&Some(table)) {
@@ -165,29 +153,25 @@ impl Lobby {
         self.close(table);
     }
 
-    pub fn name(&self, client: ClientId) -> Option<Name> {
+    fn name(&self, client: ClientId) -> Option<Name> {
         self.visitors.get(&client)?.guest.name.clone()
     }
 
-    /// Gives the table that has to be told, if any.
-    pub fn rename(&mut self, client: ClientId, name: Name) -> Option<TableId> {
+    fn rename(&mut self, client: ClientId, name: Name) -> Option<TableId> {
         let visitor = self.visitors.get_mut(&client)?;
         visitor.guest.name = Some(name);
         visitor.table()
     }
 
-    /// A board that a person is waiting to play on. If there is none, `client` is told when there
-    /// is.
-    pub fn ask_who_waits(&mut self, client: ClientId) -> Option<Shape> {
+    fn ask_who_waits(&mut self, client: ClientId) -> Option<Shape> {
         self.queues.ask_who_waits(client, self.config.board)
     }
 
-    /// The newest public games, and how many there are in all.
-    pub fn games(&self) -> (Box<[Listing]>, usize) {
+    fn games(&self) -> (Box<[Listing]>, usize) {
         self.directory.games()
     }
 
-    pub fn census(&self, asker: ClientId) -> Census {
+    fn census(&self, asker: ClientId) -> Census {
         let [playing, watching] =
             [0, 1].map(|it| self.directory.totals()[it] + self.alone[it].len());
         Census {
@@ -198,20 +182,25 @@ impl Lobby {
         }
     }
 
-    /// How many queues, rooms, tokens and listed games there are.
-    pub fn entries(&self) -> usize {
+    fn entries(&self) -> usize {
         self.queues.entries() + self.directory.entries()
     }
 
     #[cfg(test)]
-    pub fn is_empty(&self) -> bool {
+    fn is_empty(&self) -> bool {
         let Census { connections, playing, watching, .. } = self.census(ClientId(0));
         self.entries() + connections + playing + watching == 0 && self.queues.has_nobody_to_tell()
     }
 
-    /// How many clients are at tables.
-    pub fn at_tables(&self) -> usize {
+    fn at_tables(&self) -> usize {
         self.visitors.values().filter_map(|visitor| visitor.table()).count()
+    }
+}
+
+impl Lobby {
+    pub fn new(config: Arc<Config>) -> Lobby {
+        let (visitors, directory, alone, queues, orders) = Default::default();
+        Lobby { config, visitors, directory, alone, queues, last_ticket: 0, last_table: 0, orders }
     }
 
     /// Sends someone who has just left a table to their next: the one reserved, or else by `exit`.

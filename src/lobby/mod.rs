@@ -7,6 +7,7 @@ mod abandons;
 mod deserted;
 mod destination;
 mod directory;
+mod host;
 #[expect(clippy::module_inception, reason = "each file is named for the type that it holds")]
 mod lobby;
 mod orders;
@@ -15,5 +16,6 @@ mod queues;
 mod visitor;
 
 pub use destination::Destination;
+pub use host::Host;
 pub use lobby::Lobby;
 pub use orders::Order;

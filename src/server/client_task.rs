@@ -15,7 +15,7 @@ use super::source::Source;
 use super::thinkers::{self, Thought};
 use crate::client::{Client, Intake, Peer, Stimulus, World};
 use crate::computer::Question;
-use crate::lobby::Lobby;
+use crate::lobby::Host;
 use crate::protocol::{Bye, ClientId, TableId, Update};
 use crate::table::Input;
 
@@ -92,8 +92,8 @@ struct Reach {
 }
 
 impl World for Reach {
-    fn lobby<T>(&mut self, call: impl FnOnce(&mut Lobby) -> T) -> T {
-        self.hub.lobby(call)
+    fn host<T>(&mut self, call: impl FnOnce(&mut dyn Host) -> T) -> T {
+        self.hub.host(call)
     }
 
     fn send(&mut self, table: TableId, input: Input) {

@@ -1,4 +1,4 @@
-//! What all tasks share: the lobby and the channel to each task, behind the one lock.
+//! What all tasks share: the host and the channel to each task, behind the one lock.
 
 use std::collections::HashMap;
 use std::io;
@@ -11,7 +11,7 @@ use super::alarm::now;
 use super::mailbox::{self, Receiver, Sender};
 use super::thinkers::Thinkers;
 use crate::config::Config;
-use crate::lobby::{Lobby, Order};
+use crate::lobby::{Host, Lobby, Order};
 use crate::protocol::{Bye, ClientId, Event, TableId, Update};
 use crate::table::{Input, Table};
 
@@ -31,7 +31,7 @@ pub struct Hub {
 }
 
 struct Shared {
-    lobby: Lobby,
+    host: Box<dyn Host>,
     clients: HashMap<ClientId, Sender<Update>>,
     tables: HashMap<TableId, Sender<Input>>,
     last_client: u64,
@@ -40,13 +40,13 @@ struct Shared {
 impl Hub {
     pub fn new(config: Config, spawn_table: Spawn) -> io::Result<Arc<Hub>> {
         let (config, (clients, tables)) = (Arc::new(config), Default::default());
-        let lobby = Lobby::new(config.clone());
+        let host = Box::new(Lobby::new(config.clone()));
         Ok(Arc::new(Hub {
             thinkers: Thinkers::start(config.think_time)?,
             config,
             tasks: TaskTracker::new(),
             spawn_table,
-            shared: Mutex::new(Shared { lobby, clients, tables, last_client: 0 }),
+            shared: Mutex::new(Shared { host, clients, tables, last_client: 0 }),
         }))
     }
 
@@ -62,11 +62,11 @@ impl Hub {
         &self.tasks
     }
 
-    /// Calls the lobby, and carries out its orders before anyone else can call it.
-    pub fn lobby<T>(self: &Arc<Self>, call: impl FnOnce(&mut Lobby) -> T) -> T {
+    /// Calls the host, and carries out its orders before anyone else can call it.
+    pub fn host<T>(self: &Arc<Self>, call: impl FnOnce(&mut dyn Host) -> T) -> T {
         let mut shared = self.lock();
-        let result = call(&mut shared.lobby);
-        for order in shared.lobby.take_orders() {
+        let result = call(&mut *shared.host);
+        for order in shared.host.take_orders() {
             match order {
                 Order::Open(table) => {
                     let (sender, inputs) = mailbox::new();
@@ -94,7 +94,7 @@ impl Hub {
 
     pub fn remove_client(self: &Arc<Self>, client: ClientId) {
         self.lock().clients.remove(&client);
-        self.lobby(|lobby| lobby.exit(client, Bye::Lost, now()));
+        self.host(|host| host.exit(client, Bye::Lost, now()));
     }
 
     pub fn client(&self, client: ClientId) -> Option<Sender<Update>> {

@@ -112,8 +112,7 @@ impl Server {
 
     /// What it is holding at this moment.
     pub fn load(&self) -> Load {
-        let (lobby_entries, at_tables) =
-            self.hub.lobby(|lobby| (lobby.entries(), lobby.at_tables()));
+        let (lobby_entries, at_tables) = self.hub.host(|host| (host.entries(), host.at_tables()));
         // Those at a table count with their game.
         let tasks = self.hub.tasks().len().saturating_sub(at_tables);
         Load { connections: self.admission.connections(), tasks, lobby_entries }

@@ -62,7 +62,7 @@ impl TableTask {
             return output.updates.into_iter().for_each(|(client, it)| self.send(client, it));
         }
         self.clients.retain(|&(client, _)| !output.sends_away(client));
-        self.hub.lobby(|lobby| lobby.report(self.table.id(), output, now));
+        self.hub.host(|host| host.report(self.table.id(), output, now));
     }
 
     fn send(&mut self, client: ClientId, update: Update) {
@@ -80,7 +80,7 @@ impl TableTask {
 impl Drop for TableTask {
     fn drop(&mut self) {
         if self.hub.table(self.table.id()).is_some() {
-            self.hub.lobby(|lobby| lobby.abort(self.table.id()));
+            self.hub.host(|host| host.abort(self.table.id()));
         }
     }
 }
@@ -103,7 +103,7 @@ mod tests {
         // No command gets such an opening past its check, and the table panics on it.
         let twice =
             Plan { opening: vec![Square { row: 0, column: 0 }; 2], ..Plan::empty(Shape::CLASSIC) };
-        hub.lobby(|lobby| lobby.go(ClientId(1), Destination::Alone(Venue::Keyboard, twice), now()));
+        hub.host(|host| host.go(ClientId(1), Destination::Alone(Venue::Keyboard, twice), now()));
         let (input, _far_end) = tokio::io::duplex(1);
         let (bye, last_bytes) = client.run(input, tokio::io::sink()).await;
         assert!(bye == Bye::Fault && last_bytes.ends_with(b"Sorry, and goodbye.\n"));

@@ -236,7 +236,7 @@ fn games_with_nobody_at_them_are_bounded_and_the_first_can_still_be_resumed() {
             token
         });
         assert_eq!(script.0.switchboard.tables().len(), 10);
-        assert_eq!(script.0.switchboard.lobby(|lobby| lobby.games().1), 10);
+        assert_eq!(script.0.switchboard.host(|host| host.games().1), 10);
         let back = script.bot("");
         assert!(script.ask(back, &format!("resume {}", tokens[29])).contains("unknown_token"));
         assert!(script.ask(back, &format!("resume {}", tokens[0])).contains("turn player=1"));

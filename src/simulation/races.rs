@@ -79,7 +79,7 @@ fn a_move_that_crosses_with_the_end_of_its_table_is_refused_and_not_played_at_th
 fn a_table_that_fails_closes_its_own_connections_and_no_others() {
     let mut script = Script::new("");
     let ([(doomed, _), _], [(sound, _), _]) = (script.pair(&[]), script.pair(&[]));
-    script.0.switchboard.lobby(|lobby| lobby.abort(TableId(1)));
+    script.0.switchboard.host(|host| host.abort(TableId(1)));
     assert_eq!(script.shown(doomed), "bye reason=fault\n");
     assert!(script.ask(sound, "games\n5").contains("total=1\n"));
 }

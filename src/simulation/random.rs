@@ -129,7 +129,7 @@ impl Crowd {
         self.network.wait(Duration::from_secs(200));
         assert!(self.network.sockets.values().all(|socket| socket.client.is_none()));
         assert_eq!(self.network.switchboard.tables(), []);
-        assert!(self.network.switchboard.lobby(|lobby| lobby.is_empty()));
+        assert!(self.network.switchboard.host(|host| host.is_empty()));
     }
 }
 

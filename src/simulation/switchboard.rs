@@ -8,12 +8,12 @@ use super::referee::Referee;
 use crate::client::World;
 use crate::computer::{Answer, Memory, Question};
 use crate::config::Config;
-use crate::lobby::{Lobby, Order};
+use crate::lobby::{Host, Lobby, Order};
 use crate::protocol::{ClientId, TableId, Update};
 use crate::table::{Input, Table};
 
 pub struct Switchboard {
-    lobby: Lobby,
+    host: Box<dyn Host>,
     tables: BTreeMap<TableId, Running>,
     updates: BTreeMap<ClientId, VecDeque<Update>>,
     /// What the client that is being run has just asked for.
@@ -33,7 +33,14 @@ struct Running {
 impl Switchboard {
     pub fn new(config: Arc<Config>) -> Switchboard {
         let (tables, updates, memory, referee) = Default::default();
-        Switchboard { lobby: Lobby::new(config), tables, updates, search: None, memory, referee }
+        Switchboard {
+            host: Box::new(Lobby::new(config)),
+            tables,
+            updates,
+            search: None,
+            memory,
+            referee,
+        }
     }
 
     pub fn referee(&self) -> &Referee {
@@ -91,7 +98,7 @@ impl Switchboard {
         if output.reports.is_empty() {
             output.updates.into_iter().for_each(|(client, update)| self.deliver(client, update));
         } else {
-            self.lobby(|lobby| lobby.report(id, output, now));
+            self.host(|host| host.report(id, output, now));
         }
         true
     }
@@ -103,9 +110,9 @@ impl Switchboard {
 }
 
 impl World for Switchboard {
-    fn lobby<T>(&mut self, call: impl FnOnce(&mut Lobby) -> T) -> T {
-        let result = call(&mut self.lobby);
-        for order in self.lobby.take_orders() {
+    fn host<T>(&mut self, call: impl FnOnce(&mut dyn Host) -> T) -> T {
+        let result = call(&mut *self.host);
+        for order in self.host.take_orders() {
             match order {
                 Order::Open(table) => {
                     let (id, inputs) = (table.id(), VecDeque::new());
