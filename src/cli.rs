@@ -83,6 +83,11 @@ pub struct Flags {
     /// The address to listen on [default: every interface, IPv4 and IPv6]
     #[arg(long, value_name = "ADDR", help_heading = "Network")]
     bind: Option<String>,
+    /// On a stop signal, free the port and give games this long to finish
+    #[arg(long, value_name = "S", default_value_t = 0, help_heading = "Network")]
+    #[arg(value_parser = value_parser!(u64).range(..=MAX_SECONDS))]
+    #[arg(conflicts_with_all = ["local", "connect"])]
+    drain: u64,
 
     /// Seconds for a move between two people; 0 is off
     #[arg(long, value_name = "S", default_value_t = 120, help_heading = "Limits")]
@@ -173,6 +178,7 @@ impl Flags {
             idle_timeout: timer(self.idle_timeout),
             max_connections: self.max_connections.map(|most| most as usize),
             max_per_address: Some(self.max_per_address as usize).filter(|&most| most > 0),
+            drain: Duration::from_secs(self.drain),
             chat: !self.no_chat,
             network: !self.local,
         }

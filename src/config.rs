@@ -43,6 +43,8 @@ pub struct Config {
     pub max_connections: Option<usize>,
     /// Connections per IPv4 address or IPv6 /64.
     pub max_per_address: Option<usize>,
+    /// How long games in progress may go on, once the server has been told to stop.
+    pub drain: Duration,
     /// Whether `say` works, and strangers see each other's names.
     pub chat: bool,
     /// False for `--local`, where two people share the keyboard and nothing is timed.
@@ -81,6 +83,7 @@ impl Default for Config {
             idle_timeout: Some(Duration::from_secs(900)),
             max_connections: None,
             max_per_address: Some(100),
+            drain: Duration::ZERO,
             chat: true,
             network: true,
         }
@@ -90,7 +93,13 @@ impl Default for Config {
 impl Config {
     /// What is wrong with it, in terms of the flags.
     pub(crate) fn conflict(&self) -> Option<&'static str> {
-        let times = [Some(self.think_time), self.move_time, Some(self.grace), self.idle_timeout];
+        let times = [
+            Some(self.think_time),
+            self.move_time,
+            Some(self.grace),
+            self.idle_timeout,
+            Some(self.drain),
+        ];
         if !self.level.plays(self.board) {
             Some("--level book is for the 3x3 board only")
         } else if self.menu && self.opponent == Opponent::Exhibition {

@@ -35,7 +35,12 @@ fn run(mode: Mode) -> io::Result<()> {
         };
         let log = logging::start();
         announce(server.address());
-        server.run(shutdown).await;
+        let second_signal = async {
+            if let Ok(signal) = os::stop_signal() {
+                signal.await;
+            }
+        };
+        server.run_until(shutdown, second_signal).await;
         log.finish();
         Ok(())
     });

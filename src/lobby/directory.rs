@@ -228,6 +228,10 @@ impl Directory {
         }
     }
 
+    pub fn tables(&self) -> impl Iterator<Item = &TableId> {
+        self.tables.keys()
+    }
+
     pub fn shape(&self, id: TableId) -> Option<Shape> {
         self.tables.get(&id).map(|entry| entry.shape)
     }

@@ -36,6 +36,9 @@ pub trait Host: Send {
     /// Closes the connections at a table that has failed, or on their way to it.
     fn abort(&mut self, table: TableId);
 
+    /// Starts no more games, and says goodbye to each client once it has none on.
+    fn drain(&mut self, now: Instant);
+
     fn name(&self, client: ClientId) -> Option<Name>;
 
     /// Gives the table that has to be told, if any.

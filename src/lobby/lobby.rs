@@ -30,6 +30,7 @@ pub struct Lobby {
     queues: Queues,
     last_ticket: Ticket,
     last_table: u64,
+    is_draining: bool,
     orders: Orders,
 }
 
@@ -91,6 +92,9 @@ impl Host for Lobby {
     /// two may refuse.
     fn go(&mut self, client: ClientId, to: Destination, now: Instant) {
         let Some(visitor) = self.visitors.get_mut(&client) else { return };
+        if self.is_draining {
+            return self.orders.answer(client, Err(Refusal::Draining));
+        }
         let reservation = match self.directory.reserve(client, &to, now) {
             Ok(table) => Reservation { to, table },
             Err(refusal) => return self.orders.answer(client, Err(refusal)),
@@ -153,6 +157,16 @@ impl Host for Lobby {
         self.close(table);
     }
 
+    fn drain(&mut self, _: Instant) {
+        self.is_draining = true;
+        for &table in self.directory.tables().chain(self.alone.iter().flatten()) {
+            self.orders.tell_table(table, Input::Drain);
+        }
+        for (&client, _) in self.visitors.iter().filter(|(_, it)| it.table().is_none()) {
+            self.orders.tell(client, Event::Bye(Bye::Shutdown));
+        }
+    }
+
     fn name(&self, client: ClientId) -> Option<Name> {
         self.visitors.get(&client)?.guest.name.clone()
     }
@@ -200,12 +214,23 @@ impl Host for Lobby {
 impl Lobby {
     pub fn new(config: Arc<Config>) -> Lobby {
         let (visitors, directory, alone, queues, orders) = Default::default();
-        Lobby { config, visitors, directory, alone, queues, last_ticket: 0, last_table: 0, orders }
+        let (last_ticket, last_table, is_draining) = (0, 0, false);
+        Lobby {
+            config,
+            visitors,
+            directory,
+            alone,
+            queues,
+            last_ticket,
+            last_table,
+            is_draining,
+            orders,
+        }
     }
 
     /// Sends someone who has just left a table to their next: the one reserved, or else by `exit`.
     fn send_on(&mut self, client: ClientId, exit: Exit, now: Instant) {
-        if exit == Exit::Replaced {
+        if exit == Exit::Replaced || self.is_draining {
             self.cancel(client);
         }
         let Some(visitor) = self.visitors.get_mut(&client) else { return };
@@ -213,6 +238,7 @@ impl Lobby {
         match (visitor.reserved.take(), exit) {
             (Some(reservation), _) => self.commit(client, *reservation, now),
             (None, Exit::Replaced) => self.orders.tell(client, Event::Bye(Bye::Replaced)),
+            (None, _) if self.is_draining => self.orders.tell(client, Event::Bye(Bye::Shutdown)),
             (None, Exit::Queue(shape)) => self.enqueue(client, shape, true, now),
             (None, Exit::Idle) => self.orders.place(client, Place::Idle, Some(Event::Idle)),
         }
@@ -284,7 +310,7 @@ impl Lobby {
     fn stop_waiting(&mut self, client: ClientId, at: Whereabouts, now: Instant) {
         match at {
             Whereabouts::Queue(shape) => {
-                self.queues.queue(shape).leave(client);
+                self.queues.leave(shape, client);
                 self.pair_up(shape, None, now);
             }
             Whereabouts::Outside(room) => self.directory.stop_waiting(&room, client),
@@ -293,6 +319,9 @@ impl Lobby {
     }
 
     fn pair_up(&mut self, shape: Shape, eager: Option<ClientId>, now: Instant) {
+        if self.is_draining {
+            return;
+        }
         for pair in self.queues.pair_up(shape, eager, &mut self.orders, now) {
             let table = self.open(Venue::Public, Plan::empty(shape), &pair);
             pair.into_iter().for_each(|client| self.seat(client, table, Purpose::Sit));

@@ -31,6 +31,13 @@ impl Queues {
         self.queue(shape).waiter(client).into_iter().for_each(change);
     }
 
+    pub fn leave(&mut self, shape: Shape, client: ClientId) {
+        self.queue(shape).leave(client);
+        if self.queue(shape).len() == 0 {
+            self.queues.remove(&shape);
+        }
+    }
+
     /// Gives the pairs that can start on that board, and tells whoever has asked how it stands.
     pub fn pair_up(
         &mut self,

@@ -68,6 +68,10 @@ pub enum Event {
         seconds: u64,
     },
     Returned(Player),
+    /// The server is stopping, and gives this game that long to end.
+    Draining {
+        seconds: u64,
+    },
     End(Ending, Arc<Game>),
     Score(Score),
 

@@ -81,6 +81,8 @@ pub enum Refusal {
     NeedsNetwork,
     #[error("this server has no chat.")]
     NoChat,
+    #[error("the server is stopping, and starts no new game; connect again for one.")]
+    Draining,
     #[error("no room has that code (only codes have a dot); check each letter.")]
     UnknownRoom,
     #[error("there is no such game to watch; 'games' lists them.")]
@@ -135,6 +137,7 @@ impl Refusal {
             Refusal::NoReview | Refusal::ReviewCutShort => "no_review",
             Refusal::NeedsNetwork => "needs_network",
             Refusal::NoChat => "no_chat",
+            Refusal::Draining => "draining",
             Refusal::UnknownRoom => "unknown_room",
             Refusal::UnknownGame => "unknown_game",
             Refusal::UnknownToken => "unknown_token",

@@ -105,6 +105,13 @@ impl Hub {
         self.lock().tables.get(&table).cloned()
     }
 
+    /// Lets the games in progress finish, for as long as the configuration allows.
+    pub async fn drain(self: &Arc<Self>) {
+        self.host(|host| host.drain(now()));
+        self.tasks.close();
+        let _ = tokio::time::timeout(self.config.drain, self.tasks.wait()).await;
+    }
+
     /// Tells everyone, and waits a bounded time for their connections to close.
     pub async fn close(&self, bye: Bye) {
         {

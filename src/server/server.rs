@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::io;
 use std::net::SocketAddr;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use tokio::net::{TcpListener, TcpStream};
@@ -44,7 +44,8 @@ const ACCEPT_BACKOFF: Duration = Duration::from_millis(100);
 /// # }
 /// ```
 pub struct Server {
-    listener: TcpListener,
+    /// A drain takes it out, which frees the port.
+    listener: Mutex<Option<Arc<TcpListener>>>,
     address: SocketAddr,
     hub: Arc<Hub>,
     admission: Arc<Admission>,
@@ -82,7 +83,7 @@ impl Server {
         let limits = Limits { connections, per_address: config.max_per_address };
         Ok(Server {
             address: listener.local_addr()?,
-            listener,
+            listener: Mutex::new(Some(Arc::new(listener))),
             hub: open_hub(config)?,
             admission: Admission::new(limits),
             lingering: Arc::new(Semaphore::new(MAX_LINGERING)),
@@ -119,16 +120,39 @@ impl Server {
     }
 
     /// Serves until `shutdown` completes, then tells everyone and returns within two seconds.
+    /// With [`Config::drain`], it first stops listening and gives the games that long to finish.
     pub async fn run(&self, shutdown: impl Future<Output = ()>) {
+        self.run_until(shutdown, std::future::pending()).await
+    }
+
+    /// As [`Server::run`], where `hurry` cuts a drain short. It is first polled when that starts.
+    pub(crate) async fn run_until(
+        &self,
+        shutdown: impl Future<Output = ()>,
+        hurry: impl Future<Output = ()>,
+    ) {
         tokio::select! {
             () = self.accept() => {}
-            () = shutdown => self.hub.close(Bye::Shutdown).await,
+            () = shutdown => {}
         }
+        if !self.hub.config().drain.is_zero() {
+            self.listener().take();
+            tokio::select! {
+                () = self.hub.drain() => {}
+                () = hurry => {}
+            }
+        }
+        self.hub.close(Bye::Shutdown).await;
+    }
+
+    fn listener(&self) -> MutexGuard<'_, Option<Arc<TcpListener>>> {
+        self.listener.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     async fn accept(&self) {
+        let Some(listener) = self.listener().clone() else { return };
         loop {
-            match self.listener.accept().await {
+            match listener.accept().await {
                 Ok((stream, peer)) => {
                     self.admit(stream, (peer.ip().to_canonical(), peer.port()).into())
                 }

@@ -26,6 +26,7 @@ struct Crowd {
     /// The latest that anyone has been shown, for anyone to use.
     tokens: Vec<String>,
     are_bots: bool,
+    takes_newcomers: bool,
     steps: usize,
 }
 
@@ -33,10 +34,10 @@ impl Crowd {
     fn step(&mut self) {
         let (network, rng) = (&mut self.network, &mut self.rng);
         network.sockets.retain(|_, socket| socket.client.is_some());
-        if network.sockets.len() < CROWD {
+        if network.sockets.len() < CROWD && self.takes_newcomers {
             network.connect(rng.random_range(1..5));
         }
-        let id = *network.sockets.keys().nth(rng.random_range(0..network.sockets.len())).unwrap();
+        let Some(&id) = network.sockets.keys().choose(rng) else { return };
         self.steps += match rng.random_range(0..10_000) {
             ..6500 => usize::from(network.run_client(id)),
             6500..9000 => network.switchboard.tables().choose(rng).map_or(0, |&table| {
@@ -123,6 +124,24 @@ impl Crowd {
         }
     }
 
+    /// The games that are on go on, and all who are not in one are told goodbye.
+    fn check_that_a_drain_starts_no_game(&mut self) {
+        self.network.settle();
+        let now = self.network.now;
+        self.network.switchboard.host(|host| host.drain(now));
+        self.network.settle();
+        let starts = self.network.switchboard.referee().starts;
+        self.takes_newcomers = false;
+        for _ in 0..20_000 {
+            self.step();
+        }
+        self.network.settle();
+        assert_eq!(self.network.switchboard.referee().starts, starts);
+        for client in self.network.sockets.values().filter_map(|socket| socket.client.as_ref()) {
+            assert!(matches!(client.status().place, Place::Playing(..)), "{:?}", client.status());
+        }
+    }
+
     fn check_that_all_is_given_back(&mut self) {
         self.network.sockets.values_mut().for_each(|socket| socket.is_reset = true);
         self.network.searches_end = true;
@@ -146,10 +165,14 @@ fn a_million_random_steps_break_no_promise() {
             rng: SmallRng::seed_from_u64(seed),
             tokens: vec![],
             are_bots: flags.contains("bot"),
+            takes_newcomers: true,
             steps: 0,
         };
         while crowd.steps < 100_000 {
             crowd.step();
+        }
+        if seed % 2 == 0 {
+            crowd.check_that_a_drain_starts_no_game();
         }
         crowd.check_that_all_is_given_back();
         for (&reason, count) in &crowd.network.switchboard.referee().endings {

@@ -17,6 +17,7 @@ pub struct Referee {
     /// Those whom a table has let go at their own request, who have yet to hear the outcome.
     let_go: BTreeSet<ClientId>,
     requests: usize,
+    pub starts: usize,
     /// How many games have ended for each reason.
     pub endings: BTreeMap<&'static str, usize>,
 }
@@ -118,6 +119,7 @@ impl Referee {
             Event::Start(lineup, _) => {
                 let last = self.games.insert(id, lineup.game.moves().to_vec());
                 assert_eq!(last, None, "the last game never ended");
+                self.starts += 1;
             }
             Event::Moved(game) => {
                 let moves = self.games.get_mut(&id).expect("a move in no game");

@@ -23,6 +23,8 @@ pub enum Input {
     Searched(Vec<Square>),
     /// The deadline has passed.
     Time,
+    /// The server is stopping: any game that is on is the last, and nobody can resume it.
+    Drain,
     /// Everyone is being disconnected, and no result stands.
     Close(Bye),
 }

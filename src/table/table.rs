@@ -28,12 +28,14 @@ pub struct Table {
     state: State,
     company: Company,
     leeway: Leeway,
+    is_draining: bool,
 }
 
 impl Table {
     pub fn new(id: TableId, config: Arc<Config>, venue: Venue, plan: Plan, dice: Dice) -> Table {
         let company = Company::new(id, venue.room().cloned(), Seats::new(venue.computers(), dice));
-        Table { config, venue, plan, state: State::Waiting, company, leeway: Leeway::default() }
+        let (state, leeway) = (State::Waiting, Leeway::default());
+        Table { config, venue, plan, state, company, leeway, is_draining: false }
     }
 
     pub fn id(&self) -> TableId {
@@ -75,6 +77,7 @@ impl Table {
             }
             (Input::SomeoneWaits(_) | Input::Searched(_), _) => {}
             (Input::Time, _) => self.wake(now),
+            (Input::Drain, _) => self.drain(now),
             (Input::Close(bye), _) => self.cut_short(bye.code()),
         }
         if let Some(ending) = self.round().and_then(Round::ending) {
@@ -276,15 +279,29 @@ impl Table {
     /// If a connection has dropped in a game that counts, its seat is held.
     fn disconnect(&mut self, client: ClientId, bye: Bye, now: Instant) {
         let status = self.status(client);
-        if let Viewer::Player(player) = status.viewer
-            && bye.is_a_drop()
-            && status.is_playing(Contest::Counting)
-            && let Some(grace) = self.company.seats_mut().hold(player, now)
-        {
+        let has_dropped = bye.is_a_drop() && status.is_playing(Contest::Counting);
+        let (Viewer::Player(player), true) = (status.viewer, has_dropped) else {
+            return self.leave(client, Cause::Left, now);
+        };
+        if self.is_draining {
+            self.finish(Ending::Abandoned(player, Cause::Left), now);
+        } else if let Some(grace) = self.company.seats_mut().hold(player, now) {
             self.company.dismiss(client, Exit::Idle);
             self.company.tell_all(Event::Dropped { player, seconds: whole_seconds(grace) });
         } else {
             self.leave(client, Cause::Left, now);
+        }
+    }
+
+    fn drain(&mut self, now: Instant) {
+        self.is_draining = true;
+        let absent = self.company.seats().held().next();
+        match (self.round(), absent) {
+            (None, _) => self.clear(),
+            (_, Some((player, _))) => self.finish(Ending::Abandoned(player, Cause::Left), now),
+            _ => {
+                self.company.tell_all(Event::Draining { seconds: whole_seconds(self.config.drain) })
+            }
         }
     }
 
@@ -355,6 +372,10 @@ impl Table {
             self.company.tell_all(Event::Bye(Bye::Finished));
         } else if ending.is_a_result() {
             self.company.tell_all(Event::Score(record.lineup().score));
+        }
+        if self.is_draining {
+            return self.clear();
+        } else if ending.is_a_result() && round.contest() != Contest::Exhibition {
             self.company.tell_those(|viewer| viewer != Viewer::Onlooker, Event::Offer);
         }
         self.state = State::Finished(Box::new(Intermission::new(record, now)));
@@ -365,9 +386,14 @@ impl Table {
 
     /// Sends everyone away, with no word of any game that this ends.
     fn cut_short(&mut self, reason: &str) {
-        if let State::Playing(round) = std::mem::replace(&mut self.state, State::Waiting) {
+        if let Some(round) = self.round() {
             log_end(&self.company.lineup(round.game()), None, reason);
         }
+        self.clear();
+    }
+
+    fn clear(&mut self) {
+        self.state = State::Waiting;
         self.company.clients().into_iter().for_each(|it| self.company.dismiss(it, Exit::Idle));
         Player::BOTH.into_iter().for_each(|player| self.company.seats_mut().vacate(player));
     }

@@ -83,6 +83,7 @@ pub fn render(event: &Event, viewer: Viewer, out: &mut Output) {
             line("dropped", out).player(player).field("seconds", seconds).end()
         }
         Event::Returned(player) => line("returned", out).player(player).end(),
+        Event::Draining { seconds } => line("draining", out).field("seconds", seconds).end(),
         Event::End(ending, _) => {
             line("end", out)
                 .field("winner", number(ending.winner()))

@@ -102,6 +102,10 @@ pub fn tell(event: &Event, viewer: Viewer, to: Sink) {
             );
         }
         Event::Returned(player) => say!(to, "{player} is back."),
+        Event::Draining { seconds } => {
+            let time = Count(seconds, "second");
+            say!(to, "The server is stopping. You have {time} to finish this game.")
+        }
         Event::End(Ending::Abandoned(player, Cause::Left), _) if viewer.is(player) => {
             say!(to, "You have left that game. It had barely begun, so it has no result.");
         }

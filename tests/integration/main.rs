@@ -9,6 +9,8 @@ mod chaos;
 mod chat;
 mod clients;
 mod connecting;
+#[cfg(unix)]
+mod draining;
 mod embedding;
 mod game;
 mod leaving;
