@@ -57,6 +57,10 @@ pub struct Flags {
     /// Call the draw as soon as nobody can fill a line
     #[arg(long, help_heading = "Game")]
     early_draw: bool,
+    /// A pause before each turn, for an audience; with -c or --tournament
+    #[arg(long, value_name = "MS", help_heading = "Game", conflicts_with = "connect")]
+    #[arg(value_parser = value_parser!(u64).range(..=3_600_000))]
+    pace: Option<u64>,
     /// Start at the new-game menu
     #[arg(long, help_heading = "Game")]
     menu: bool,
@@ -148,6 +152,7 @@ impl Flags {
         match (self.computer, self.advanced, self.level) {
             (None, true, _) => Some("-a needs -c"),
             (None, _, Some(_)) => Some("--level needs -c"),
+            (None, ..) if self.pace.is_some() => Some("--pace needs -c or --tournament"),
             (_, true, Some(level)) if level != Level::Advanced => {
                 Some("-a conflicts with that --level")
             }
@@ -173,6 +178,7 @@ impl Flags {
             view: self.view.unwrap_or(ViewKind::Text),
             seed: self.seed,
             think_time: Duration::from_millis(self.think_time),
+            pace: Duration::from_millis(self.pace.unwrap_or(0)),
             move_time: timer(self.move_time),
             grace: Duration::from_secs(self.grace),
             idle_timeout: timer(self.idle_timeout),

@@ -33,6 +33,8 @@ pub struct Config {
     pub seed: Option<u64>,
     /// The computer's time for a move on boards of over 16 squares.
     pub think_time: Duration,
+    /// A pause before each of the computer's turns, and each turn in a tournament.
+    pub pace: Duration,
     /// The time for a move between two people.
     pub move_time: Option<Duration>,
     /// How long a dropped player's seat is held, in all per game.
@@ -78,6 +80,7 @@ impl Default for Config {
             view: ViewKind::Text,
             seed: None,
             think_time: Duration::from_millis(500),
+            pace: Duration::ZERO,
             move_time: Some(Duration::from_secs(120)),
             grace: Duration::from_secs(60),
             idle_timeout: Some(Duration::from_secs(900)),
@@ -93,19 +96,14 @@ impl Default for Config {
 impl Config {
     /// What is wrong with it, in terms of the flags.
     pub(crate) fn conflict(&self) -> Option<&'static str> {
-        let times = [
-            Some(self.think_time),
-            self.move_time,
-            Some(self.grace),
-            self.idle_timeout,
-            Some(self.drain),
-        ];
+        let times = [self.think_time, self.pace, self.grace, self.drain];
+        let mut times = times.into_iter().chain(self.move_time).chain(self.idle_timeout);
         if !self.level.plays(self.board) {
             Some("--level book is for the 3x3 board only")
         } else if self.menu && self.opponent == Opponent::Exhibition {
             Some("--menu conflicts with watching two computers; use -c 1 or -c 2")
         } else {
-            times.iter().flatten().any(|&time| time > MAX_TIME).then_some("a time is over a year")
+            times.any(|time| time > MAX_TIME).then_some("a time is over a year")
         }
     }
 

@@ -141,9 +141,10 @@ impl Feed {
     }
 
     /// When two computers should make their next move. Not while the last would go unseen.
-    pub fn next_move_due(&self, display: &Display) -> Option<Instant> {
+    /// The table keeps any `--pace` itself.
+    pub fn next_move_due(&self, display: &Display, is_paced: bool) -> Option<Instant> {
         let is_busy = !display.unsent().is_empty() || display.agreement_due().is_some();
-        let pace = if display.is_full_screen() { SCREEN_PACE } else { Duration::ZERO };
+        let pace = if display.is_full_screen() && !is_paced { SCREEN_PACE } else { Duration::ZERO };
         self.move_shown.filter(|_| !is_busy).map(|shown| shown + pace)
     }
 

@@ -325,7 +325,7 @@ impl Session {
     }
 
     pub fn next_move_due(&self, display: &Display) -> Option<Instant> {
-        self.feed.next_move_due(display)
+        self.feed.next_move_due(display, !self.config.pace.is_zero())
     }
 
     /// Restarts the idle clock if there has been no reason to speak, before anything can give one.

@@ -137,3 +137,17 @@ fn telnet_requests_wait_behind_the_lines_that_wait_for_a_search() {
     script.0.searches_end = true;
     assert!(script.shown(id).ends_with("name name=first\n\u{fffd}\u{fffd}\x06"));
 }
+
+#[test]
+fn with_a_pace_the_computer_pauses_before_each_of_its_turns() {
+    let mut script = Script::new("-c 2 --pace 500");
+    let player = script.bot("");
+    assert_eq!(script.ask(player, "5"), "move player=1 square=5\n");
+    script.wait_millis(500);
+    assert!(script.shown(player).starts_with("turn player=2 board=....X....\nmove player=2"));
+
+    let mut script = Script::new("-c --pace 500");
+    let watcher = script.bot("");
+    script.wait_millis(1999);
+    assert_eq!(script.shown(watcher).matches("move ").count(), 3);
+}

@@ -154,7 +154,8 @@ impl Crowd {
 
 #[test]
 fn a_million_random_steps_break_no_promise() {
-    let servers = ["--view bot", "", "--menu --move-time 8 --grace 5", "-c 1 -a --view bot", "-c"];
+    let servers =
+        ["--view bot", "", "--menu --move-time 8 --grace 5", "-c 1 -a --view bot --pace 50", "-c"];
     let seeds = std::env::var("SIMULATION_SEEDS").map_or(10, |seeds| seeds.parse().unwrap());
     let mut endings = std::collections::BTreeMap::new();
     for (seed, flags) in (0..seeds).zip(servers.into_iter().cycle()) {

@@ -1,4 +1,4 @@
-//! The clock of a game between two people.
+//! The clock of a game: the time for each move, and the pause before it.
 
 use std::mem::replace;
 use std::time::{Duration, Instant};
@@ -19,14 +19,16 @@ pub struct Timing {
     pub limit: Option<Duration>,
     /// Whether the players came from a queue, where others may be waiting.
     pub public: bool,
+    pub pace: Duration,
 }
 
 #[derive(Debug)]
 pub struct Clock {
     timing: Timing,
     game_started: Instant,
-    /// When this turn started.
+    /// When this turn started, or during a pause when it will.
     started: Instant,
+    is_paused: bool,
     warned: bool,
     first_move: Duration,
     hurry: Hurry,
@@ -50,10 +52,25 @@ pub enum Signal {
     TellWhen { someone_waits: bool },
 }
 
+/// What a deadline that has passed was for.
+pub enum Alarm {
+    PauseIsOver,
+    Signal(Signal),
+    TimeIsUp,
+}
+
 impl Clock {
     pub fn new(timing: Timing, now: Instant) -> Clock {
         let (first_move, hurry) = (FIRST_MOVE_IN_SILENCE, Hurry::Never);
-        Clock { timing, game_started: now, started: now, warned: false, first_move, hurry }
+        Clock {
+            timing,
+            game_started: now,
+            started: now,
+            is_paused: false,
+            warned: false,
+            first_move,
+            hurry,
+        }
     }
 
     /// How long `player` has kept the other waiting, in a game in which they have not both moved.
@@ -71,6 +88,17 @@ impl Clock {
         if is_first_move && self.timing.public {
             self.ask_later();
         }
+    }
+
+    /// Puts the next turn off, if there is a pace to keep. Says whether it has.
+    pub fn pause(&mut self, now: Instant) -> bool {
+        self.start_turn(false, now + self.timing.pace);
+        self.is_paused = !self.timing.pace.is_zero();
+        self.is_paused
+    }
+
+    pub fn is_paused(&self) -> bool {
+        self.is_paused
     }
 
     /// The player to move has shown that someone is there.
@@ -91,20 +119,28 @@ impl Clock {
     }
 
     pub fn deadline(&self) -> Option<Instant> {
-        earliest([self.warning(), self.question(), self.end()])
+        earliest([
+            self.is_paused.then_some(self.started),
+            self.warning(),
+            self.question(),
+            self.end(),
+        ])
     }
 
-    /// Call this when the deadline has passed. `None` means that the time is up.
-    pub fn ring(&mut self) -> Option<Signal> {
+    /// Call this when the deadline has passed.
+    pub fn ring(&mut self) -> Alarm {
         let due = self.deadline();
-        if let Some((warning, end)) = self.warning().filter(|&at| Some(at) == due).zip(self.end()) {
+        let warning = self.warning().filter(|&at| Some(at) == due);
+        if self.is_paused {
+            Alarm::PauseIsOver
+        } else if let Some((warning, end)) = warning.zip(self.end()) {
             self.warned = true;
-            Some(Signal::Warn { seconds: whole_seconds(end - warning) })
+            Alarm::Signal(Signal::Warn { seconds: whole_seconds(end - warning) })
         } else if self.question() == due {
             self.hurry = Hurry::Asked;
-            Some(Signal::TellWhen { someone_waits: true })
+            Alarm::Signal(Signal::TellWhen { someone_waits: true })
         } else {
-            None
+            Alarm::TimeIsUp
         }
     }
 

@@ -1,5 +1,8 @@
 //! A finished game. Whoever comes or goes afterwards, it stays as it was.
 
+use std::time::Instant;
+
+use super::clock::Timing;
 use super::round::Round;
 use crate::protocol::{Contest, Ending, Event, Lineup, Place, TableId, Who};
 
@@ -25,8 +28,9 @@ impl Record {
     }
 
     /// The game as it was before its end, if that came on the board.
-    pub fn reopen(&self) -> Option<Round> {
-        self.lineup.game.outcome().map(|_| Round::reopen(self.lineup.game.clone(), self.contest))
+    pub fn reopen(&self, timing: Option<Timing>, now: Instant) -> Option<Round> {
+        let game = &self.lineup.game;
+        game.outcome().map(|_| Round::new(game.clone(), self.contest, timing, now))
     }
 
     pub fn end(&self) -> Event {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::clock::{Clock, Signal, Timing};
+use super::clock::{Alarm, Clock, Signal, Timing};
 use super::company::Company;
 use super::messages::Report;
 use super::offers::Offers;
@@ -17,7 +17,7 @@ pub struct Round {
     /// Events share it, so it is copied on write.
     game: Arc<Game>,
     contest: Contest,
-    /// Only a game between two people has one.
+    /// Only a game that is timed or paced has one.
     clock: Option<Box<Clock>>,
     is_searching: bool,
     offers: Offers,
@@ -39,16 +39,15 @@ impl Round {
             }
         }
         company.tell_all(Event::Board(game.clone()));
-        let clock = timing.map(|timing| Box::new(Clock::new(timing, now)));
-        let mut round =
-            Round { game, contest, clock, is_searching: false, offers: Offers::default() };
-        round.start_turn(company, now);
+        let mut round = Round::new(game, contest, timing, now);
+        round.next_turn(company, now);
         round
     }
 
-    /// A game that had ended on the board, for its last move to be taken back.
-    pub fn reopen(game: Arc<Game>, contest: Contest) -> Round {
-        Round { game, contest, clock: None, is_searching: false, offers: Offers::default() }
+    /// It tells nobody.
+    pub fn new(game: Arc<Game>, contest: Contest, timing: Option<Timing>, now: Instant) -> Round {
+        let clock = timing.map(|timing| Box::new(Clock::new(timing, now)));
+        Round { game, contest, clock, is_searching: false, offers: Offers::default() }
     }
 
     pub fn game(&self) -> &Arc<Game> {
@@ -84,7 +83,7 @@ impl Round {
         }
         company.tell_all(Event::Moved(self.game.clone()));
         if self.ending().is_none() {
-            self.start_turn(company, now);
+            self.next_turn(company, now);
         }
         Ok(())
     }
@@ -134,6 +133,17 @@ impl Round {
             clock.start_turn(self.contest == Contest::Opening, now);
             self.note_presence(company);
         }
+    }
+
+    fn next_turn(&mut self, company: &mut Company, now: Instant) {
+        let is_paced = matches!(company.seats().holder(self.game.to_move()), Holder::Computer(_));
+        if !(is_paced && self.clock.as_mut().is_some_and(|clock| clock.pause(now))) {
+            self.start_turn(company, now);
+        }
+    }
+
+    fn is_paused(&self) -> bool {
+        self.clock.as_ref().is_some_and(|clock| clock.is_paused())
     }
 
     fn start_turn(&mut self, company: &mut Company, now: Instant) {
@@ -196,22 +206,25 @@ impl Round {
         company.tell_those(hears, Event::Turn(self.game.clone()));
     }
 
+    /// The computer keeps its own time.
     pub fn deadline(&self) -> Option<Instant> {
-        self.clock.as_ref()?.deadline()
+        self.clock.as_ref().filter(|_| !self.is_searching)?.deadline()
     }
 
     /// This turn as it stands: its offers, any warning that has been given, and whose it is.
     pub fn turn(&self, now: Instant) -> impl Iterator<Item = Event> {
         let seconds = self.clock.as_ref().and_then(|clock| clock.warned_of(now));
         let hurry = seconds.map(|seconds| Event::Hurry { player: self.game.to_move(), seconds });
-        self.offers.events().chain(hurry).chain([Event::Turn(self.game.clone())])
+        let turn = (!self.is_paused()).then(|| Event::Turn(self.game.clone()));
+        self.offers.events().chain(hurry).chain(turn)
     }
 
     /// Meets the deadline. Gives the player who is out of time, if that is what it was.
-    pub fn ring(&mut self, company: &mut Company) -> Option<Player> {
+    pub fn ring(&mut self, company: &mut Company, now: Instant) -> Option<Player> {
         match self.clock.as_mut()?.ring() {
-            Some(signal) => self.pass_on(signal, company),
-            None => return Some(self.game.to_move()),
+            Alarm::PauseIsOver => self.start_turn(company, now),
+            Alarm::Signal(signal) => self.pass_on(signal, company),
+            Alarm::TimeIsUp => return Some(self.game.to_move()),
         }
         None
     }

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::clock::Timing;
 use super::company::Company;
 use super::intermission::Intermission;
 use super::messages::{Exit, Guest, Input, Output, Purpose, Report, Request};
@@ -128,7 +127,9 @@ impl Table {
             }
             (Request::Undo, State::Finished(after), _) => {
                 let record = after.record();
-                let mut round = record.reopen().ok_or(Refusal::NoReopening)?;
+                let mut round = record
+                    .reopen(self.venue.timing(&self.config), now)
+                    .ok_or(Refusal::NoReopening)?;
                 let (player, _) = company.seats().of_client(client).ok_or(Refusal::NoUndo)?;
                 round.undo(player, self.plan.opening.len(), company, now)?;
                 company.seats_mut().retract(record.ending());
@@ -182,7 +183,7 @@ impl Table {
         match (lost, &mut self.state) {
             (Some((player, _)), _) => self.give_up_seat(player, Cause::Left, now),
             (None, State::Playing(round)) => {
-                if let Some(player) = round.ring(&mut self.company) {
+                if let Some(player) = round.ring(&mut self.company, now) {
                     self.forfeit(player, Cause::OutOfTime, now);
                 }
             }
@@ -356,8 +357,7 @@ impl Table {
     fn start_game(&mut self, now: Instant) {
         let between_people = self.venue.is_between_people();
         self.company.seats_mut().start_game(between_people, self.config.grace);
-        let timing = between_people
-            .then(|| Timing { limit: self.config.move_time, public: self.venue == Venue::Public });
+        let timing = self.venue.timing(&self.config);
         let (game, contest) = (self.plan.game(self.config.early_draw), self.venue.contest());
         self.state = State::Playing(Round::start(game, contest, timing, &mut self.company, now));
     }

@@ -1,5 +1,6 @@
 //! What a table is for: who can come to it, and how each of its games starts.
 
+use super::clock::Timing;
 use crate::computer::Level;
 use crate::config::Config;
 use crate::protocol::{Contest, Room};
@@ -42,6 +43,18 @@ impl Venue {
             Venue::Exhibition(level) => Some(level),
             _ => None,
         })
+    }
+
+    pub(super) fn timing(&self, config: &Config) -> Option<Timing> {
+        let timing = Timing { limit: config.move_time, public: false, pace: config.pace };
+        match self {
+            Venue::Public => Some(Timing { public: true, ..timing }),
+            Venue::Room(_) => Some(timing),
+            Venue::Computer(..) | Venue::Exhibition(_) if !config.pace.is_zero() => {
+                Some(Timing { limit: None, ..timing })
+            }
+            Venue::Computer(..) | Venue::Exhibition(_) | Venue::Keyboard => None,
+        }
     }
 
     /// What a game here is at its start.
