@@ -1,13 +1,14 @@
 //! The command line: parses the flags, and refuses those that make no sense together.
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{CommandFactory, Parser, value_parser};
 
 use crate::computer::Level;
-use crate::config::{Config, MAX_TIME, Opponent};
+use crate::config::{Config, MAX_TIME, Opponent, Terms};
 use crate::protocol::ViewKind;
 use crate::rules::{Player, Shape};
 
@@ -23,8 +24,11 @@ Examples:
   tictactoe --local              two people at this keyboard
   tictactoe --local --menu --view screen
                                  choose a game, and play it with the mouse
+  tictactoe --tournament 12 --with basic,advanced --results class.csv
+                                 rank twelve bots and two computers
 
-RUST_LOG sets what is logged to standard error: info (the default), warn or off.";
+RUST_LOG sets what is logged to standard error: info, warn or off. The default
+is info, or warn for a tournament.";
 
 const MAX_SECONDS: u64 = MAX_TIME.as_secs();
 
@@ -74,6 +78,23 @@ pub struct Flags {
     #[arg(conflicts_with_all = ["max_connections", "max_per_address"])]
     local: bool,
 
+    /// Rank N connections, or all until Enter; --move-time becomes 5
+    #[arg(long, value_name = "N", help_heading = "Tournament")]
+    #[arg(conflicts_with_all = ["computer", "advanced", "level", "menu", "local", "connect"])]
+    #[arg(conflicts_with_all = ["grace", "idle_timeout"])]
+    tournament: Option<Option<u16>>,
+    /// Games between each pair [default: 10]
+    #[arg(long, value_name = "G", help_heading = "Tournament", requires = "tournament")]
+    #[arg(value_parser = value_parser!(u32).range(1..=10_000))]
+    games: Option<u32>,
+    /// Computers to enter too, like basic,advanced
+    #[arg(long, value_name = "LEVEL,...", help_heading = "Tournament", requires = "tournament")]
+    #[arg(value_parser = level, value_delimiter = ',')]
+    with: Vec<Level>,
+    /// A new CSV file, which gets a row as each game ends
+    #[arg(long, value_name = "FILE", help_heading = "Tournament", requires = "tournament")]
+    results: Option<PathBuf>,
+
     /// Play on the server there, and do not serve [default: localhost:4000]
     #[arg(long, value_name = "HOST[:PORT]", help_heading = "Network")]
     #[arg(num_args = 0..=1, default_missing_value = "localhost", value_parser = address)]
@@ -87,16 +108,16 @@ pub struct Flags {
     /// The address to listen on [default: every interface, IPv4 and IPv6]
     #[arg(long, value_name = "ADDR", help_heading = "Network")]
     bind: Option<String>,
-    /// On a stop signal, free the port and give games this long to finish
+    /// Seconds for games to finish on a stop signal, port freed
     #[arg(long, value_name = "S", default_value_t = 0, help_heading = "Network")]
     #[arg(value_parser = value_parser!(u64).range(..=MAX_SECONDS))]
     #[arg(conflicts_with_all = ["local", "connect"])]
     drain: u64,
 
-    /// Seconds for a move between two people; 0 is off
-    #[arg(long, value_name = "S", default_value_t = 120, help_heading = "Limits")]
+    /// Seconds for a move between two people; 0 is off [default: 120]
+    #[arg(long, value_name = "S", help_heading = "Limits")]
     #[arg(value_parser = value_parser!(u64).range(..=MAX_SECONDS))]
-    move_time: u64,
+    move_time: Option<u64>,
     /// Seconds per game to hold a dropped seat; 0 is off
     #[arg(long, value_name = "S", default_value_t = 60, help_heading = "Limits")]
     #[arg(value_parser = value_parser!(u64).range(..=MAX_SECONDS))]
@@ -120,7 +141,7 @@ pub struct Flags {
 #[derive(Debug, PartialEq, Eq)]
 pub enum Mode {
     /// As a server, or with `--local`.
-    Play(Config),
+    Play(Box<Config>),
     Connect(Address, Option<ViewKind>),
 }
 
@@ -142,9 +163,9 @@ impl Flags {
         let config = flags.config();
         match flags.conflict().or(config.conflict()) {
             Some(cause) => Err(Flags::command().error(ErrorKind::ArgumentConflict, cause)),
-            None => {
-                Ok(flags.connect.map_or(Mode::Play(config), |to| Mode::Connect(to, flags.view)))
-            }
+            None => Ok(flags
+                .connect
+                .map_or(Mode::Play(Box::new(config)), |to| Mode::Connect(to, flags.view))),
         }
     }
 
@@ -152,7 +173,9 @@ impl Flags {
         match (self.computer, self.advanced, self.level) {
             (None, true, _) => Some("-a needs -c"),
             (None, _, Some(_)) => Some("--level needs -c"),
-            (None, ..) if self.pace.is_some() => Some("--pace needs -c or --tournament"),
+            (None, ..) if self.pace.is_some() && self.tournament.is_none() => {
+                Some("--pace needs -c or --tournament")
+            }
             (_, true, Some(level)) if level != Level::Advanced => {
                 Some("-a conflicts with that --level")
             }
@@ -179,14 +202,20 @@ impl Flags {
             seed: self.seed,
             think_time: Duration::from_millis(self.think_time),
             pace: Duration::from_millis(self.pace.unwrap_or(0)),
-            move_time: timer(self.move_time),
+            move_time: timer(self.move_time.unwrap_or(self.tournament.map_or(120, |_| 5))),
             grace: Duration::from_secs(self.grace),
-            idle_timeout: timer(self.idle_timeout),
+            idle_timeout: timer(self.idle_timeout).filter(|_| self.tournament.is_none()),
             max_connections: self.max_connections.map(|most| most as usize),
             max_per_address: Some(self.max_per_address as usize).filter(|&most| most > 0),
             drain: Duration::from_secs(self.drain),
             chat: !self.no_chat,
             network: !self.local,
+            tournament: self.tournament.map(|entrants| Terms {
+                entrants: entrants.map(usize::from),
+                computers: self.with.clone(),
+                games: self.games.unwrap_or(10),
+                results: self.results.clone(),
+            }),
         }
     }
 }
@@ -210,7 +239,7 @@ fn seat(text: &str) -> Result<Player, &'static str> {
 }
 
 fn level(text: &str) -> Result<Level, &'static str> {
-    Level::named(text).ok_or("choose easy, medium, hard, basic, book or advanced")
+    Level::named(text.trim()).ok_or("choose easy, medium, hard, basic, book or advanced")
 }
 
 fn view(text: &str) -> Result<ViewKind, &'static str> {
@@ -223,7 +252,7 @@ mod tests {
 
     #[test]
     fn no_flags_are_the_default_config() {
-        assert_eq!(Flags::read([""; 0]).unwrap(), Mode::Play(Config::default()));
+        assert_eq!(Flags::read([""; 0]).unwrap(), Mode::Play(Box::default()));
     }
 
     #[test]

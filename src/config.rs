@@ -1,5 +1,6 @@
 //! How a server is set up. The flags parse into this.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use crate::computer::Level;
@@ -51,6 +52,32 @@ pub struct Config {
     pub chat: bool,
     /// False for `--local`, where two people share the keyboard and nothing is timed.
     pub(crate) network: bool,
+    pub(crate) tournament: Option<Terms>,
+}
+
+/// How a tournament is run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Terms {
+    /// How many connections it starts with. `None` leaves the start to its organiser.
+    pub entrants: Option<usize>,
+    pub computers: Vec<Level>,
+    /// Between each pair.
+    pub games: u32,
+    pub results: Option<PathBuf>,
+}
+
+impl Terms {
+    fn conflict(&self, config: &Config) -> Option<&'static str> {
+        if self.entrants.is_some_and(|count| count + self.computers.len() < 2) {
+            Some("a tournament needs at least two entrants, counting those of --with")
+        } else if self.entrants.zip(config.max_connections).is_some_and(|(all, most)| all > most) {
+            Some("--max-connections leaves no room for that many entrants")
+        } else if !self.computers.iter().all(|level| level.plays(config.board)) {
+            Some("--with book is for the 3x3 board only")
+        } else {
+            config.move_time.is_none().then_some("with --move-time 0 a tournament might never end")
+        }
+    }
 }
 
 /// Whom a new connection plays.
@@ -89,6 +116,7 @@ impl Default for Config {
             drain: Duration::ZERO,
             chat: true,
             network: true,
+            tournament: None,
         }
     }
 }
@@ -102,8 +130,10 @@ impl Config {
             Some("--level book is for the 3x3 board only")
         } else if self.menu && self.opponent == Opponent::Exhibition {
             Some("--menu conflicts with watching two computers; use -c 1 or -c 2")
+        } else if times.any(|time| time > MAX_TIME) {
+            Some("a time is over a year")
         } else {
-            times.any(|time| time > MAX_TIME).then_some("a time is over a year")
+            self.tournament.as_ref()?.conflict(self)
         }
     }
 

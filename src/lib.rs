@@ -21,6 +21,8 @@ mod os;
 // From here down there is no I/O, no task, no lock and no clock.
 mod client;
 
+mod tournament;
+
 mod lobby;
 
 mod table;

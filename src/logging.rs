@@ -22,14 +22,15 @@ const LAST_FLUSH: Duration = Duration::from_millis(200);
 /// Keeps the log's thread running.
 pub struct Log(WorkerGuard);
 
-pub fn start() -> Log {
+/// It logs from the `usual` level up, unless `RUST_LOG` says otherwise.
+pub fn start(usual: Level) -> Log {
     // If standard error is not being read, lines are dropped.
     let (writer, guard) =
         NonBlockingBuilder::default().buffered_lines_limit(2 * BURST as usize).finish(io::stderr());
     let wanted = env::var("RUST_LOG").ok().filter(|wanted| !wanted.is_empty());
-    let levels = wanted.as_deref().unwrap_or("info").parse().unwrap_or_else(|error| {
+    let levels = wanted.as_deref().unwrap_or(usual.as_str()).parse().unwrap_or_else(|error| {
         let _ = writeln!(writer.clone(), "RUST_LOG is ignored: {error}");
-        Targets::new().with_default(Level::INFO)
+        Targets::new().with_default(usual)
     });
     let rations = [(); 2].map(|()| Mutex::new(Ration::new(Instant::now())));
     tracing_subscriber::registry()

@@ -33,6 +33,14 @@ fn forward_bytes(to: Sender<Typed>) -> io::Result<()> {
     std::thread::Builder::new().name("stdin".into()).spawn(forward).map(drop)
 }
 
+/// Waits for a stop signal that comes after this is first polled.
+pub async fn another_stop_signal() {
+    match stop_signal() {
+        Ok(signal) => signal.await,
+        Err(_) => std::future::pending().await,
+    }
+}
+
 /// Has probes find a peer that has vanished, which also keeps routers from forgetting a slow game.
 /// Whatever the system refuses is done without.
 pub fn watch_peer(socket: &SockRef) {

@@ -5,8 +5,10 @@ use std::net::SocketAddr;
 use std::process::ExitCode;
 
 use tokio::runtime;
+use tracing::Level;
 
 use crate::cli::{Flags, Mode};
+use crate::config::{Config, Terms};
 use crate::server::Server;
 use crate::{console, logging, os};
 
@@ -28,36 +30,49 @@ fn run(mode: Mode) -> io::Result<()> {
     let runtime = runtime::Builder::new_current_thread().enable_all().build()?;
     let result = runtime.block_on(async {
         let shutdown = os::stop_signal()?;
-        let server = match mode {
-            Mode::Connect(address, view) => return console::connect(address, view, shutdown).await,
-            Mode::Play(config) if !config.network => return console::play(config, shutdown).await,
-            Mode::Play(config) => Server::new(config)?,
-        };
-        let log = logging::start();
-        announce(server.address());
-        let second_signal = async {
-            if let Ok(signal) = os::stop_signal() {
-                signal.await;
-            }
-        };
-        server.run_until(shutdown, second_signal).await;
-        log.finish();
-        Ok(())
+        match mode {
+            Mode::Connect(address, view) => console::connect(address, view, shutdown).await,
+            Mode::Play(config) if !config.network => console::play(*config, shutdown).await,
+            Mode::Play(config) => serve(*config, shutdown).await,
+        }
     });
     // A write to a stuck standard output would hold up an ordinary shutdown for ever.
     runtime.shutdown_background();
     result
 }
 
-fn announce(address: SocketAddr) {
+async fn serve(config: Config, shutdown: impl Future<Output = ()>) -> io::Result<()> {
+    let terms = config.tournament.clone();
+    let server = Server::new(config)?;
+    // A line for each game would bury a tournament's own.
+    let log = logging::start(if terms.is_some() { Level::WARN } else { Level::INFO });
+    // Nobody has to be reading, so an error is no reason to stop.
+    let _ = writeln!(io::stdout(), "{}", announcement(server.address(), terms.as_ref()));
+    let mut result = Ok(());
+    match terms {
+        Some(_) => result = console::organise(&server, shutdown).await,
+        None => server.run_until(shutdown, os::another_stop_signal()).await,
+    }
+    log.finish();
+    result
+}
+
+fn announcement(address: SocketAddr, terms: Option<&Terms>) -> String {
     let host =
         if address.ip().is_unspecified() { "localhost".into() } else { address.ip().to_string() };
     let (port, target) =
         (address.port(), if host.contains(':') { format!("[{host}]") } else { host.clone() });
-    // Nobody has to be reading, so an error is no reason to stop.
-    let _ = writeln!(
-        io::stdout(),
-        "Listening on {address}\nTo play, run: nc {host} {port}\n\
-        Or, with the mouse: tictactoe --connect {target}:{port}"
-    );
+    let client = format!("tictactoe --connect {target}:{port}");
+    let advice = match terms.map(|terms| terms.entrants) {
+        None => format!("To play, run: nc {host} {port}\nOr, with the mouse: {client}"),
+        Some(entrants) => {
+            let start = entrants.map_or("Press Enter to start.".into(), |count| {
+                format!("It starts when there are {count}.")
+            });
+            format!(
+                "For a projector, run: {client}, and type: watch\nEvery other connection is an entrant. {start}"
+            )
+        }
+    };
+    format!("Listening on {address}\n{advice}")
 }

@@ -20,6 +20,7 @@ pub enum Action {
     WatchNewest,
     ListGames,
     Count,
+    Standings,
     LastMoves,
     Consult(Question),
     Review,
@@ -59,6 +60,11 @@ impl Action {
 
     fn of(command: Command, status: &Status, config: &Config) -> Result<Action, Refusal> {
         let at_one_keyboard = status.contest() == Some(Contest::OneKeyboard);
+        if config.tournament.is_some()
+            && let Some(action) = Action::in_tournament(&command, status)
+        {
+            return action;
+        }
         Ok(match command {
             Command::Move(position) => {
                 Action::Ask(Request::Move(position.on(status.on_turn()?.shape())?))
@@ -89,6 +95,7 @@ impl Action {
             Command::Join(room, shape) => Action::join(room, shape, status, config),
             Command::Games => Action::ListGames,
             Command::Who => Action::Count,
+            Command::Standings => Action::Standings,
             Command::Watch(Some(id)) => Action::Go(Destination::Watch(id)),
             Command::Watch(None) => Action::WatchNewest,
             Command::WatchRoom(room) => Action::Go(Destination::WatchRoom(room)),
@@ -110,10 +117,27 @@ impl Action {
             Command::Rules => Action::Show(Event::Help(Topic::Rules(
                 status.game().map_or(config.board, |game| game.shape()),
             ))),
-            Command::QuitUnlessPlaying if status.is_playing(Contest::Counting) => {
+            Command::QuitUnlessPlaying if status.is_committed() => {
                 return Err(Refusal::ShortQuit);
             }
             Command::Quit | Command::QuitUnlessPlaying => Action::Quit,
+        })
+    }
+
+    /// What the commands that differ in a tournament come to.
+    fn in_tournament(command: &Command, status: &Status) -> Option<Result<Action, Refusal>> {
+        Some(match command {
+            Command::Hint => Err(Refusal::TournamentHint),
+            Command::Undo => Err(Refusal::TournamentUndo),
+            Command::Draw => Err(Refusal::TournamentDraw),
+            Command::Yes | Command::No => Err(Refusal::NoOffer),
+            Command::Games => Err(Refusal::OnlyTournament),
+            Command::PlayHuman(_) if matches!(status.place, Place::Entrant) => {
+                Ok(Action::Show(Event::Entrant))
+            }
+            Command::Watch(_) if status.is_in_audience() => Ok(Action::Standings),
+            Command::Watch(_) => Ok(Action::Go(Destination::Audience)),
+            _ => return None,
         })
     }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::world::World;
 use crate::computer::{Answer, Effort, Question};
-use crate::protocol::{Event, Occasion, Place, Refusal, Status};
+use crate::protocol::{Event, Occasion, Refusal, Status};
 use crate::rules::Game;
 
 #[derive(Default)]
@@ -50,7 +50,7 @@ impl Coach {
     /// Follows the games that the client sees. Lines wait for a search, so a new game has to cut a
     /// review short, or a move typed out of turn would be kept and played later.
     pub fn observe(&mut self, event: &Event, status: &Status) -> Result<(), Refusal> {
-        let is_seated = matches!(status.place, Place::Playing(..)) && !status.is_watching();
+        let is_seated = status.playing().is_ok();
         match event {
             Event::End(ending, game) if ending.is_a_result() => self.last_game = Some(game.clone()),
             Event::Start(_, occasion) if *occasion == Occasion::NewGame || is_seated => {

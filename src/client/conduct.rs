@@ -8,6 +8,8 @@ use crate::time::{Rate, Remarks, whole_seconds};
 /// Far more than a person mistypes; a bot in a loop gets there at once.
 const MAX_REFUSALS_IN_A_ROW: u8 = 100;
 const MAX_WRONG_TOKENS: u8 = 5;
+/// So many refused moves in one turn lose a game of a tournament.
+const MAX_MISSES: u8 = 3;
 
 /// A client that reaches this may not queue for as long again.
 type Abandons = Rate<3, 60>;
@@ -16,6 +18,7 @@ type Abandons = Rate<3, 60>;
 pub struct Conduct {
     refusals_in_a_row: u8,
     wrong_tokens: u8,
+    misses: u8,
     /// How many games others have ended under this client, each of which may cost it one late move.
     excuses: u16,
     remarks: Remarks,
@@ -38,6 +41,20 @@ impl Conduct {
             return Some(Bye::TooManyTokens);
         }
         (self.refusals_in_a_row >= MAX_REFUSALS_IN_A_ROW).then_some(Bye::TooManyErrors)
+    }
+
+    /// Takes a refused move in a tournament. Says whether it loses the game.
+    pub fn note_miss(&mut self) -> bool {
+        self.misses += 1;
+        if self.misses == MAX_MISSES {
+            // That is their price, and a bot that is always wrong still sees the standings.
+            self.note_accepted();
+        }
+        self.misses == MAX_MISSES
+    }
+
+    pub fn note_new_turn(&mut self) {
+        self.misses = 0;
     }
 
     pub fn allow_remark(&mut self, now: Instant) -> Result<(), Refusal> {

@@ -85,7 +85,8 @@ impl Session {
             _ if self.pending.is_some() || self.bye.is_some() => None,
             Place::Moving => None,
             _ if self.is_searching() || self.status.awaits_the_computer() => Some(Wanted::NoLines),
-            Place::Outside(_) => Some(Wanted::LinesIfAny),
+            _ if self.status.awaits_own_turn() => Some(Wanted::NoLines),
+            Place::Outside(_) | Place::Audience => Some(Wanted::LinesIfAny),
             _ if self.status.is_watching() => Some(Wanted::LinesIfAny),
             _ => Some(Wanted::Lines),
         }
@@ -159,7 +160,9 @@ impl Session {
                 Some(Event::Chat(Arc::new(Chat { player: Some(Player::One), name, text })))
             }
             Action::Rename(name) => {
-                if let Some(table) = cx.world.host(|host| host.rename(self.id, name.clone())) {
+                if let Some(table) =
+                    cx.world.host(|host| host.rename(self.id, name.clone(), cx.now))?
+                {
                     self.send(table, Request::Rename(None, name.clone()), cx);
                 }
                 Some(Event::Named(name))
@@ -171,6 +174,10 @@ impl Session {
             }
             Action::Count => {
                 Some(Event::Census(Box::new(cx.world.host(|host| host.census(self.id)))))
+            }
+            Action::Standings => {
+                let standings = cx.world.host(|host| host.standings());
+                Some(Event::Standings(standings.ok_or(Refusal::NoTournament)?))
             }
             Action::LastMoves => Some(Event::Moves(self.coach.last_game().ok_or(Refusal::NoGame)?)),
             Action::Consult(question) => self.coach.ask(question, cx.world),
@@ -193,12 +200,12 @@ impl Session {
     }
 
     fn send(&mut self, table: TableId, request: Request, cx: &mut Context<impl World>) {
-        self.pending = Some(Pending::Table(table, request.too_late()));
+        self.pending = Some(Pending::Table(table, request.too_late(&self.status)));
         cx.world.send(table, Input::Request(self.id, request));
     }
 
     fn go(&mut self, to: Destination, cx: &mut Context<impl World>) -> Result<(), Refusal> {
-        if self.status.is_playing(Contest::Counting) {
+        if self.status.is_committed() {
             return Err(Refusal::InGame);
         } else if matches!(to, Destination::Queue(_)) {
             self.conduct.allow_queueing(self.status.is_playing(Contest::Opening), cx.now)?;
@@ -210,15 +217,24 @@ impl Session {
 
     /// A new view starts with the whole present state.
     fn switched(&mut self, switch: Switch, cx: &mut Context<impl World>) -> Result<(), Refusal> {
+        if switch == Switch::Done
+            && self.status.is_in_audience()
+            && let Some(standings) = cx.world.host(|host| host.standings())
+        {
+            self.show(&Event::Audience(standings), cx);
+        }
         let event = match (switch, self.status.table, &self.status.place) {
             (Switch::Refused(refusal), ..) => return Err(refusal),
-            (Switch::Asked, ..) | (Switch::Done, _, Place::Moving) => return Ok(()),
+            (Switch::Asked, ..) | (Switch::Done, _, Place::Moving | Place::Audience) => {
+                return Ok(());
+            }
             (Switch::Done, Some(_), _) => {
                 self.feed.show_token_again();
                 return self.ask(Request::Recap, cx);
             }
             (Switch::Done, None, Place::Menu(_)) => Event::Menu,
             (Switch::Done, None, Place::Waiting) => Event::Waiting(None),
+            (Switch::Done, None, Place::Entrant) => Event::Entrant,
             (Switch::Done, None, Place::Outside(room)) => Event::Outside(room.clone()),
             (Switch::Done, None, _) => Event::Idle,
         };
@@ -232,8 +248,16 @@ impl Session {
         }
         self.bye = self.bye.or(self.conduct.note_refused(&refusal));
         let turn = self.status.on_turn().ok().filter(|_| refusal.may_be_of_a_move()).cloned();
+        if refusal == Refusal::LateMove {
+            cx.world.host(|host| host.note_late_move(self.id, cx.now));
+        }
         self.show(&Event::Refused(Box::new(refusal)), cx);
-        if let Some(game) = turn.filter(|_| self.bye.is_none()) {
+        let Some((game, table)) = turn.zip(self.status.table).filter(|_| self.bye.is_none()) else {
+            return;
+        };
+        if self.status.is_playing(Contest::Tournament) && self.conduct.note_miss() {
+            self.send(table, Request::Disqualify, cx);
+        } else {
             self.show(&Event::Turn(game), cx);
         }
     }
@@ -249,12 +273,15 @@ impl Session {
         let is_leaving = matches!(self.status.place, Place::Moving);
         let is_wanted = update.answers || is_leaving || self.status.table != was_at;
         let is_refused = update.events.iter().any(|event| matches!(event, Event::Refused(_)));
+        // An event may lead to a request of its own.
+        self.pending.take_if(|_| update.answers);
+        if update.answers && !is_refused {
+            self.conduct.note_accepted();
+        }
         for event in self.feed.sift(update.events, is_wanted, &self.status) {
             self.observe(event, update.answers, cx);
         }
         match self.pending.take() {
-            _ if update.answers && is_refused => {}
-            _ if update.answers => self.conduct.note_accepted(),
             // The request crossed with this, and the table will ignore it.
             Some(Pending::Table(table, too_late))
                 if is_leaving && self.status.table == Some(table) =>
@@ -293,7 +320,11 @@ impl Session {
         match event {
             Event::Bye(bye) => return self.end(bye),
             Event::Refused(refusal) => return self.refuse(*refusal, cx),
-            Event::Start(_, Occasion::NewGame) => self.heard = cx.now,
+            Event::Start(_, Occasion::NewGame) => {
+                self.heard = cx.now;
+                self.conduct.note_new_turn();
+            }
+            Event::Moved(_) => self.conduct.note_new_turn(),
             Event::End(ending, _) => self.conduct.note_ending(ending, self.status.viewer, cx.now),
             _ => {}
         }

@@ -1,11 +1,13 @@
-//! This process's own terminal or pipes as a client: of a game within it, or of a server elsewhere.
+//! This process's own terminal or pipes as a client, here or elsewhere, or as a tournament's console.
 
 mod connect;
 #[expect(clippy::module_inception, reason = "each file is named for the type that it holds")]
 mod console;
 mod link;
 mod local;
+mod organiser;
 mod plain;
 
 pub use connect::connect;
 pub use local::play;
+pub use organiser::organise;

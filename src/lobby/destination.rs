@@ -16,6 +16,8 @@ pub enum Destination {
     Watch(TableId),
     WatchRoom(Room),
     Resume(Token),
+    /// Among those who watch a tournament.
+    Audience,
 }
 
 impl Destination {

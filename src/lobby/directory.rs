@@ -8,11 +8,9 @@ use super::destination::Destination;
 use crate::config::Config;
 use crate::protocol::{Bye, ClientId, Listing, Refusal, Room, TableId, Token};
 use crate::rules::Shape;
-use crate::table::Card;
+use crate::table::{Card, MAX_WATCHERS};
 use crate::time::Rate;
 
-/// Each move is sent to every watcher, on the players' time.
-const MAX_WATCHERS: usize = 50;
 /// One screenful.
 const MAX_LISTED: usize = 20;
 
@@ -98,6 +96,7 @@ impl Directory {
             },
             Destination::Watch(id) => *self.listed.get(id).ok_or(Refusal::UnknownGame)?,
             Destination::Resume(token) => self.tokens.get(token).ok_or(Refusal::UnknownToken)?.0,
+            Destination::Audience => return Err(Refusal::NoTournament),
             Destination::Menu | Destination::Alone(..) | Destination::Queue(_) => return Ok(None),
         };
         let entry = &self.tables[&id];

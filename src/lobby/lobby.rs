@@ -130,6 +130,7 @@ impl Host for Lobby {
                         self.pair_up(shape, None, now);
                     }
                 }
+                Report::Played(_) => {}
                 Report::Card(card) => self.directory.update(table, *card),
                 Report::TellWhen { someone_waits } => {
                     let Some(shape) = self.directory.shape(table) else { continue };
@@ -154,7 +155,7 @@ impl Host for Lobby {
                 self.orders.tell(client, Event::Bye(Bye::Fault));
             }
         }
-        self.close(table);
+        self.close_table(table);
     }
 
     fn drain(&mut self, _: Instant) {
@@ -171,10 +172,14 @@ impl Host for Lobby {
         self.visitors.get(&client)?.guest.name.clone()
     }
 
-    fn rename(&mut self, client: ClientId, name: Name) -> Option<TableId> {
-        let visitor = self.visitors.get_mut(&client)?;
-        visitor.guest.name = Some(name);
-        visitor.table()
+    fn rename(
+        &mut self,
+        client: ClientId,
+        name: Name,
+        _: Instant,
+    ) -> Result<Option<TableId>, Refusal> {
+        self.change(client, |visitor| visitor.guest.name = Some(name));
+        Ok(self.visitors.get(&client).and_then(|visitor| visitor.table()))
     }
 
     fn ask_who_waits(&mut self, client: ClientId) -> Option<Shape> {
@@ -351,15 +356,15 @@ impl Lobby {
     fn close_if_unused(&mut self, table: TableId) {
         match self.directory.check_use(table, &self.config) {
             Use::Kept => {}
-            Use::None => self.close(table),
+            Use::None => self.close_table(table),
             Use::OverLimit(bye) => {
                 self.orders.tell_table(table, Input::Close(bye));
-                self.close(table);
+                self.close_table(table);
             }
         }
     }
 
-    fn close(&mut self, table: TableId) {
+    fn close_table(&mut self, table: TableId) {
         if let Some(shape) = self.directory.shape(table) {
             self.queues.forget_table(shape, table);
         }

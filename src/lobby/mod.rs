@@ -18,4 +18,4 @@ mod visitor;
 pub use destination::Destination;
 pub use host::Host;
 pub use lobby::Lobby;
-pub use orders::Order;
+pub use orders::{Order, Orders};

@@ -1,9 +1,11 @@
-//! What the lobby wants done, for whoever holds it to carry out.
+//! What a host wants done, for whoever holds it to carry out.
 
-use crate::protocol::{ClientId, Event, Place, Refusal, Status, TableId, Update};
+use crate::protocol::{
+    Bulletin, Bye, ClientId, Event, GameResult, Place, Refusal, Status, TableId, Update,
+};
 use crate::table::{Input, Table};
 
-/// They are to be carried out in order, and before the lobby is called again.
+/// They are to be carried out in order, and before the host is called again.
 #[derive(Debug)]
 pub enum Order {
     Open(Box<Table>),
@@ -11,6 +13,11 @@ pub enum Order {
     /// Nobody will be sent to this table again.
     Close(TableId),
     Update(ClientId, Update),
+    /// For a tournament's results file.
+    Record(GameResult),
+    Publish(Bulletin),
+    /// The tournament is over, and everyone has been told.
+    Finish(Bye),
 }
 
 #[derive(Default)]

@@ -3,7 +3,7 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Bye {
     Quit,
-    /// The game between two computers has ended.
+    /// The game between two computers has ended, or the tournament.
     Finished,
     EndOfInput,
     EndOfInputInGame,

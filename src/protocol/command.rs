@@ -35,6 +35,7 @@ pub enum Command<'a> {
     Watch(Option<TableId>),
     WatchRoom(Room),
     Who,
+    Standings,
     Resume(Token),
     /// At one keyboard, it may say whose.
     Name(Option<Player>, Name),

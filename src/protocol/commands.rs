@@ -75,6 +75,7 @@ pub const COMMANDS: &[Spec] = &[
     spec(&["y", "yes", "rematch"], "y", "after a game: play again", |rest| bare(rest, Command::Yes)).rare(),
     spec(&["n", "no"], "n", "after a game: leave", |rest| bare(rest, Command::No)).rare(),
     spec(&["games"], "games", "list the public games", |rest| bare(rest, Command::Games)).online().rare(),
+    spec(&["standings"], "standings", "in a tournament: rank the entrants", |rest| bare(rest, Command::Standings)).online().rare(),
     spec(&["resume"], "resume TOKEN", "take your seat back after a dropped connection", resume).like("resume 7kq2m9x4c1vb8e5td0hr").online().rare(),
     spec(&["mute"], "mute", "hide chat, or show it again", |rest| bare(rest, Command::Mute)).online().rare(),
     spec(&["help", "h", "?"], "help [COMMAND]", "list the commands, or explain one", help).like("help join").rare(),

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Bye, Menu, Name, Refusal, Room, TableId, Token, ViewKind};
+use super::{Bye, Menu, Name, Refusal, Room, Standings, TableId, Token, ViewKind};
 use crate::computer::{Hint, Level, Review};
 use crate::rules::{ByPlayer, Game, Player, Shape};
 
@@ -45,6 +45,20 @@ pub enum Event {
         newest: Box<[Listing]>,
         total: usize,
     },
+
+    /// The viewer is in a tournament, and has no game just now.
+    Entrant,
+    /// The same, where the last was the last against that opponent.
+    RoundPlayed,
+    /// The viewer has run out of time too often, and has lost that many games unplayed.
+    Withdrawn {
+        games: u32,
+    },
+    /// The viewer is watching a tournament, which stands like this.
+    Audience(Arc<Standings>),
+    Standings(Arc<Standings>),
+    /// The same, as they change: for a view that shows them all the time.
+    Scoreboard(Arc<Standings>),
 
     Start(Arc<Lineup>, Occasion),
     Token(Token),
@@ -226,6 +240,8 @@ pub enum Cause {
     Resigned,
     Left,
     OutOfTime,
+    /// In a tournament: too many refused moves in one turn.
+    Illegal,
 }
 
 impl Ending {
@@ -237,6 +253,11 @@ impl Ending {
         }
     }
 
+    /// A cause that [`Ending::code`] has no word for.
+    pub fn finer_code(self) -> Option<&'static str> {
+        matches!(self, Ending::Forfeit(_, Cause::Illegal)).then_some("illegal")
+    }
+
     pub fn is_a_result(self) -> bool {
         !matches!(self, Ending::Abandoned(..))
     }
@@ -246,7 +267,7 @@ impl Ending {
         match self {
             Ending::Line(_) => "line",
             Ending::Draw | Ending::Agreed => "draw",
-            Ending::Forfeit(_, Cause::Resigned) => "resigned",
+            Ending::Forfeit(_, Cause::Resigned | Cause::Illegal) => "resigned",
             Ending::Forfeit(_, Cause::Left) => "left",
             Ending::Forfeit(_, Cause::OutOfTime) => "timeout",
             Ending::Abandoned(..) => "abandoned",

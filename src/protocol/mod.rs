@@ -14,6 +14,7 @@ mod negotiation;
 mod position;
 mod refusal;
 mod seat;
+mod standings;
 mod update;
 mod view_kind;
 
@@ -31,5 +32,6 @@ pub use negotiation::{Agreement, Negotiation};
 pub use position::Position;
 pub use refusal::Refusal;
 pub use seat::Seat;
+pub use standings::{Bulletin, GameResult, Placing, Progress, Standings, Tally};
 pub use update::{Contest, Place, Status, Update};
 pub use view_kind::ViewKind;

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use rand::seq::IndexedRandom;
 
 use super::Refusal;
+use crate::computer::Level;
 
 /// Ids count up, and are never reused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -45,13 +46,33 @@ fn secret(symbols: usize) -> String {
 pub struct Name(Arc<str>);
 
 impl Name {
+    const MAX: usize = 16;
+
     pub fn parse(text: &str) -> Result<Name, Refusal> {
         let allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"_-".contains(&byte);
-        if (1..=16).contains(&text.len()) && text.bytes().all(allowed) {
+        if (1..=Name::MAX).contains(&text.len()) && text.bytes().all(allowed) {
             Ok(Name(text.into()))
         } else {
             Err(Refusal::BadName)
         }
+    }
+
+    pub fn of_level(level: Level) -> Name {
+        Name(level.name().into())
+    }
+
+    pub fn of_entrant(number: usize) -> Name {
+        Name("entrant".into()).numbered(number)
+    }
+
+    /// `ann-2`, with as much of this name as leaves room for the number.
+    pub fn numbered(&self, number: usize) -> Name {
+        let suffix = format!("-{number}");
+        Name(format!("{:.1$}{suffix}", self.0, Name::MAX - suffix.len()).into())
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
     }
 }
 

@@ -77,6 +77,21 @@ pub enum Refusal {
     #[error("the review was cut short.")]
     ReviewCutShort,
 
+    #[error("this server is not running a tournament.")]
+    NoTournament,
+    #[error("this is a tournament: you can 'watch' or see the 'standings', but play nothing else.")]
+    OnlyTournament,
+    #[error("the tournament has started, so its entrants and their names are fixed.")]
+    EntrantsFixed,
+    #[error("no game of yours is on, so that move is not played.")]
+    LateMove,
+    #[error("a tournament has no hints.")]
+    TournamentHint,
+    #[error("a tournament has no taking back.")]
+    TournamentUndo,
+    #[error("a tournament has no draws by agreement.")]
+    TournamentDraw,
+
     #[error("that needs a network, and this game is --local.")]
     NeedsNetwork,
     #[error("this server has no chat.")]
@@ -124,17 +139,21 @@ impl Refusal {
             Refusal::Occupied(_) => "occupied",
             Refusal::OutOfRange(..) => "out_of_range",
             Refusal::NotYourTurn => "not_your_turn",
-            Refusal::NoGame | Refusal::NotStarted | Refusal::GameOver => "no_game",
+            Refusal::NoGame | Refusal::NotStarted | Refusal::GameOver | Refusal::LateMove => {
+                "no_game"
+            }
             Refusal::Watching => "watching",
             Refusal::InGame => "in_game",
             Refusal::MarksFixed => "marks_fixed",
             Refusal::NoOffer => "no_offer",
-            Refusal::NoUndo | Refusal::NoReopening => "no_undo",
-            Refusal::NoDraw | Refusal::EarlyDraw => "no_draw",
+            Refusal::NoUndo | Refusal::NoReopening | Refusal::TournamentUndo => "no_undo",
+            Refusal::NoDraw | Refusal::EarlyDraw | Refusal::TournamentDraw => "no_draw",
             Refusal::AlreadyOffered => "already_offered",
             Refusal::NoSwap => "no_swap",
-            Refusal::NoHint => "no_hint",
+            Refusal::NoHint | Refusal::TournamentHint => "no_hint",
             Refusal::NoReview | Refusal::ReviewCutShort => "no_review",
+            Refusal::NoTournament => "no_tournament",
+            Refusal::OnlyTournament | Refusal::EntrantsFixed => "in_tournament",
             Refusal::NeedsNetwork => "needs_network",
             Refusal::NoChat => "no_chat",
             Refusal::Draining => "draining",
@@ -160,7 +179,7 @@ impl Refusal {
     /// Whether a move that was sent for a game that has ended since could be refused like this.
     pub fn may_be_of_a_late_move(&self) -> bool {
         use Refusal::*;
-        matches!(self, NoGame | NotStarted | GameOver | NotYourTurn | Occupied(_))
+        matches!(self, NoGame | NotStarted | GameOver | LateMove | NotYourTurn | Occupied(_))
     }
 
     /// Whether one of the server's limits is the cause, which its operator may want to know.

@@ -42,7 +42,12 @@ pub enum Place {
     Outside(Room),
     /// In a queue or a room, with no game yet.
     Waiting,
+    /// In a tournament, with no game on: to play in it, or to watch.
+    Entrant,
+    Audience,
     Playing(Arc<Game>, Contest),
+    /// In a tournament's game, between a move and the next turn.
+    Paused(Arc<Game>),
     Finished {
         game: Arc<Game>,
         contest: Contest,
@@ -61,11 +66,13 @@ pub enum Contest {
     Opening,
     /// Between two people who have. Leaving it loses.
     Counting,
+    /// It counts from its first turn, and no seat is held.
+    Tournament,
 }
 
 impl Contest {
     pub fn is_between_people(self) -> bool {
-        matches!(self, Contest::Opening | Contest::Counting)
+        matches!(self, Contest::Opening | Contest::Counting | Contest::Tournament)
     }
 }
 
@@ -80,7 +87,7 @@ impl Status {
         match (&self.place, self.viewer) {
             _ if self.is_nowhere() => Err(Refusal::NoGame),
             _ if self.is_watching() => Err(Refusal::Watching),
-            (Place::Playing(game, _), Viewer::Player(me)) => Ok((game, me)),
+            (Place::Playing(game, _) | Place::Paused(game), Viewer::Player(me)) => Ok((game, me)),
             (Place::Playing(game, _), _) => Ok((game, game.to_move())),
             (Place::Finished { offered: true, .. }, _) => Err(Refusal::GameOver),
             _ => Err(Refusal::NotStarted),
@@ -89,33 +96,47 @@ impl Status {
 
     /// The game in which it is the viewer's turn.
     pub fn on_turn(&self) -> Result<&Arc<Game>, Refusal> {
-        let (game, me) = self.playing()?;
-        if me == game.to_move() { Ok(game) } else { Err(Refusal::NotYourTurn) }
+        match (&self.place, self.playing()) {
+            (Place::Entrant, _) => Err(Refusal::LateMove),
+            (_, Err(refusal)) => Err(refusal),
+            (Place::Playing(..), Ok((game, me))) if me == game.to_move() => Ok(game),
+            _ => Err(Refusal::NotYourTurn),
+        }
     }
 
     /// The game on show, whether or not it is over.
     pub fn game(&self) -> Result<&Arc<Game>, Refusal> {
         match &self.place {
-            Place::Idle | Place::Menu(_) | Place::Moving | Place::Outside(_) => {
-                Err(Refusal::NoGame)
+            Place::Playing(game, _) | Place::Paused(game) | Place::Finished { game, .. } => {
+                Ok(game)
             }
             Place::Waiting => Err(Refusal::NotStarted),
-            Place::Playing(game, _) | Place::Finished { game, .. } => Ok(game),
+            _ => Err(Refusal::NoGame),
         }
     }
 
     /// Whether the viewer is a player in that kind of game, and it is on.
     pub fn is_playing(&self, kind: Contest) -> bool {
-        matches!(self.place, Place::Playing(_, contest) if contest == kind) && !self.is_watching()
+        self.contest() == Some(kind) && !matches!(self.place, Place::Finished { .. })
     }
 
-    /// Whether the viewer is neither at a game nor waiting for one.
+    /// Whether the viewer would lose a game by leaving.
+    pub fn is_committed(&self) -> bool {
+        self.is_playing(Contest::Counting) || self.is_playing(Contest::Tournament)
+    }
+
+    /// Whether the viewer is neither at a game nor waiting for one in a queue or a room.
     pub fn is_nowhere(&self) -> bool {
-        matches!(self.place, Place::Idle | Place::Menu(_) | Place::Moving | Place::Outside(_))
+        self.game().err() == Some(Refusal::NoGame)
     }
 
     pub fn is_watching(&self) -> bool {
         self.table.is_some() && self.viewer == Viewer::Onlooker
+    }
+
+    /// Whether the viewer is watching, or is between two games of a tournament that they watch.
+    pub fn is_in_audience(&self) -> bool {
+        self.is_watching() || matches!(self.place, Place::Audience)
     }
 
     /// What kind of game the viewer is playing, or has just played.
@@ -123,16 +144,21 @@ impl Status {
         match self.place {
             _ if self.is_watching() => None,
             Place::Playing(_, contest) | Place::Finished { contest, .. } => Some(contest),
+            Place::Paused(_) => Some(Contest::Tournament),
             _ => None,
         }
     }
 
     pub fn is_playing_a_person(&self) -> bool {
-        self.is_playing(Contest::Opening) || self.is_playing(Contest::Counting)
+        self.is_playing(Contest::Opening) || self.is_committed()
     }
 
     pub fn awaits_the_computer(&self) -> bool {
         matches!(self.place, Place::Playing(_, Contest::AgainstComputer(_))) && self.awaits_a_move()
+    }
+
+    pub fn awaits_own_turn(&self) -> bool {
+        matches!(&self.place, Place::Paused(game) if self.viewer.is(game.to_move()))
     }
 
     pub fn awaits_a_move(&self) -> bool {

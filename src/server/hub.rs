@@ -8,12 +8,14 @@ use std::time::Duration;
 use tokio_util::task::TaskTracker;
 
 use super::alarm::now;
+use super::desk::Desk;
 use super::mailbox::{self, Receiver, Sender};
 use super::thinkers::Thinkers;
 use crate::config::Config;
-use crate::lobby::{Host, Lobby, Order};
+use crate::lobby::{Host, Order};
 use crate::protocol::{Bye, ClientId, Event, TableId, Update};
 use crate::table::{Input, Table};
+use crate::tournament;
 
 /// Just over the second that a closing connection drains for, and well within the two that shutdown
 /// may take.
@@ -25,6 +27,7 @@ pub type Spawn = fn(&Arc<Hub>, Table, Receiver<Input>);
 pub struct Hub {
     config: Arc<Config>,
     thinkers: Thinkers,
+    desk: Desk,
     tasks: TaskTracker,
     spawn_table: Spawn,
     shared: Mutex<Shared>,
@@ -40,9 +43,10 @@ struct Shared {
 impl Hub {
     pub fn new(config: Config, spawn_table: Spawn) -> io::Result<Arc<Hub>> {
         let (config, (clients, tables)) = (Arc::new(config), Default::default());
-        let host = Box::new(Lobby::new(config.clone()));
+        let host = tournament::or_lobby(config.clone());
         Ok(Arc::new(Hub {
             thinkers: Thinkers::start(config.think_time)?,
+            desk: Desk::new(&config)?,
             config,
             tasks: TaskTracker::new(),
             spawn_table,
@@ -56,6 +60,10 @@ impl Hub {
 
     pub fn thinkers(&self) -> &Thinkers {
         &self.thinkers
+    }
+
+    pub fn desk(&self) -> &Desk {
+        &self.desk
     }
 
     pub fn tasks(&self) -> &TaskTracker {
@@ -78,8 +86,12 @@ impl Hub {
                 Order::Update(client, update) => {
                     _ = shared.clients.get(&client).map(|it| it.send(update))
                 }
+                Order::Record(result) => self.desk.record(&result),
+                Order::Publish(bulletin) => self.desk.publish(bulletin),
+                Order::Finish(bye) => self.desk.note_end(bye),
             }
         }
+        self.desk.set_deadline(shared.host.deadline());
         result
     }
 
@@ -113,7 +125,8 @@ impl Hub {
     }
 
     /// Tells everyone, and waits a bounded time for their connections to close.
-    pub async fn close(&self, bye: Bye) {
+    pub async fn close(self: &Arc<Self>, bye: Bye) {
+        self.host(|host| host.close(bye));
         {
             // Tables first, so that nobody is seen to lose by leaving.
             let shared = self.lock();

@@ -5,14 +5,17 @@ mod admission;
 mod alarm;
 mod client_task;
 mod closing;
+mod desk;
 mod hub;
 mod listener;
 mod mailbox;
+mod results_file;
 #[expect(clippy::module_inception, reason = "each file is named for the type that it holds")]
 mod server;
 mod source;
 mod table_task;
 mod thinkers;
 
+pub use alarm::now;
 pub use client_task::ClientTask;
 pub use server::{Load, Server, open_hub};

@@ -10,6 +10,7 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Semaphore;
 
 use super::admission::{Admission, Limits};
+use super::alarm::now;
 use super::client_task::ClientTask;
 use super::hub::Hub;
 use super::source::Socket;
@@ -98,7 +99,12 @@ impl Server {
     /// listened on.
     pub fn bind(flags: impl IntoIterator<Item: Into<OsString>>) -> io::Result<Server> {
         match Flags::read(flags) {
-            Ok(Mode::Play(config)) => Server::new(config),
+            Ok(Mode::Play(config))
+                if config.tournament.as_ref().is_some_and(|terms| terms.entrants.is_none()) =>
+            {
+                Err(io::Error::new(io::ErrorKind::InvalidInput, "here --tournament needs its N"))
+            }
+            Ok(Mode::Play(config)) => Server::new(*config),
             Ok(Mode::Connect(..)) => {
                 Err(io::Error::new(io::ErrorKind::InvalidInput, "--connect has no server"))
             }
@@ -121,6 +127,7 @@ impl Server {
 
     /// Serves until `shutdown` completes, then tells everyone and returns within two seconds.
     /// With [`Config::drain`], it first stops listening and gives the games that long to finish.
+    /// A tournament also returns when it is over.
     pub async fn run(&self, shutdown: impl Future<Output = ()>) {
         self.run_until(shutdown, std::future::pending()).await
     }
@@ -133,6 +140,7 @@ impl Server {
     ) {
         tokio::select! {
             () = self.accept() => {}
+            () = self.hub.desk().keep_time(|| self.hub.host(|host| host.wake(now()))) => {}
             () = shutdown => {}
         }
         if !self.hub.config().drain.is_zero() {
@@ -143,6 +151,10 @@ impl Server {
             }
         }
         self.hub.close(Bye::Shutdown).await;
+    }
+
+    pub(crate) fn hub(&self) -> &Arc<Hub> {
+        &self.hub
     }
 
     fn listener(&self) -> MutexGuard<'_, Option<Arc<TcpListener>>> {

@@ -39,7 +39,7 @@ impl Network {
         let Ok(Mode::Play(config)) = Flags::read(flags.split_whitespace()) else {
             panic!("{flags}")
         };
-        let config = Arc::new(config);
+        let config = Arc::<Config>::from(config);
         let (switchboard, sockets) = (Switchboard::new(config.clone()), BTreeMap::new());
         let now = Instant::now();
         Network { now, searches_end: true, switchboard, sockets, config, connections: 0 }
@@ -110,6 +110,7 @@ impl Network {
             for id in self.switchboard.tables() {
                 turns += usize::from(self.switchboard.run_table(id, self.searches_end, self.now));
             }
+            turns += usize::from(self.switchboard.run_host(self.now));
             if turns == before {
                 return turns;
             }
@@ -128,7 +129,10 @@ impl Network {
                 .tables()
                 .into_iter()
                 .filter_map(|it| self.switchboard.deadline(it));
-            self.now = clients.chain(tables).fold(end, Instant::min);
+            self.now = clients
+                .chain(tables)
+                .chain(self.switchboard.host_deadline())
+                .fold(end, Instant::min);
         }
         self.settle();
     }

@@ -8,9 +8,10 @@ use super::referee::Referee;
 use crate::client::World;
 use crate::computer::{Answer, Memory, Question};
 use crate::config::Config;
-use crate::lobby::{Host, Lobby, Order};
-use crate::protocol::{ClientId, TableId, Update};
+use crate::lobby::{Host, Order};
+use crate::protocol::{ClientId, GameResult, TableId, Update};
 use crate::table::{Input, Table};
+use crate::tournament;
 
 pub struct Switchboard {
     host: Box<dyn Host>,
@@ -20,6 +21,8 @@ pub struct Switchboard {
     search: Option<Question>,
     memory: Memory,
     referee: Referee,
+    /// What a tournament has put on record.
+    pub results: Vec<GameResult>,
 }
 
 struct Running {
@@ -32,14 +35,15 @@ struct Running {
 
 impl Switchboard {
     pub fn new(config: Arc<Config>) -> Switchboard {
-        let (tables, updates, memory, referee) = Default::default();
+        let (tables, updates, memory, referee, results) = Default::default();
         Switchboard {
-            host: Box::new(Lobby::new(config)),
+            host: tournament::or_lobby(config),
             tables,
             updates,
             search: None,
             memory,
             referee,
+            results,
         }
     }
 
@@ -70,6 +74,19 @@ impl Switchboard {
     /// Every search has run out of time as it starts.
     pub fn answer(&mut self, question: &Question) -> Answer {
         question.answer(&mut self.memory, &|| 1.0)
+    }
+
+    pub fn host_deadline(&self) -> Option<Instant> {
+        self.host.deadline()
+    }
+
+    /// Meets the host's deadline. Says whether it was due.
+    pub fn run_host(&mut self, now: Instant) -> bool {
+        let is_due = self.host_deadline().is_some_and(|due| due <= now);
+        if is_due {
+            self.host(|host| host.wake(now));
+        }
+        is_due
     }
 
     /// One turn of a table's task. Says whether there was anything to do.
@@ -130,6 +147,8 @@ impl World for Switchboard {
                     _ = self.tables.entry(table).and_modify(|it| it.is_closed = true)
                 }
                 Order::Update(client, update) => self.deliver(client, update),
+                Order::Record(result) => self.results.push(result),
+                Order::Publish(_) | Order::Finish(_) => {}
             }
         }
         result

@@ -1,15 +1,20 @@
 //! All that goes into a table, and all that comes out.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use crate::computer::{Dice, Question};
-use crate::protocol::{Bye, ClientId, Contest, Name, Network, Refusal, Status, Token, Update, Who};
-use crate::rules::{ByPlayer, Mark, Player, Shape, Square};
+use crate::protocol::{
+    Bye, ClientId, Contest, Ending, Name, Network, Refusal, Score, Status, Token, Update, Who,
+};
+use crate::rules::{ByPlayer, Game, Mark, Player, Shape, Square};
 
 #[derive(Debug)]
 pub enum Input {
     /// The lobby has found them a place here, so this is never refused.
     Arrive(ClientId, Guest, Purpose),
+    /// From a tournament, once all have arrived: the two entrants, and their score so far.
+    Begin(ByPlayer<Name>, Score),
     Changed(ClientId, Presence),
     /// It gets exactly one answer, unless its sender has been sent away meanwhile.
     Request(ClientId, Request),
@@ -66,6 +71,8 @@ pub enum Request {
     Undo,
     Draw,
     Resign,
+    /// In a tournament: the sender has had too many moves refused.
+    Disqualify,
     Rematch,
     /// The next game on this board.
     Board(Shape),
@@ -90,9 +97,11 @@ impl Request {
             {
                 Ok(None)
             }
-            Request::Mark(_) | Request::Undo | Request::Draw | Request::Resign => {
-                Ok(Some(status.playing()?.1))
-            }
+            Request::Mark(_)
+            | Request::Undo
+            | Request::Draw
+            | Request::Resign
+            | Request::Disqualify => Ok(Some(status.playing()?.1)),
             Request::Rematch => status.check_offer().map(|()| None),
             Request::Board(_) if status.playing().is_ok() => Err(Refusal::AlreadyThere),
             Request::Swap if status.contest() != Some(Contest::OneKeyboard) => Err(Refusal::NoSwap),
@@ -106,9 +115,10 @@ impl Request {
     }
 
     /// What its sender is told if the table has sent them away before it arrives.
-    pub fn too_late(&self) -> Option<&'static Refusal> {
+    pub fn too_late(&self, status: &Status) -> Option<&'static Refusal> {
         match self {
-            Request::Rename(..) | Request::Recap | Request::Next => None,
+            Request::Rename(..) | Request::Recap | Request::Next | Request::Disqualify => None,
+            Request::Move(_) if status.is_playing(Contest::Tournament) => Some(&Refusal::LateMove),
             Request::Rematch => Some(&Refusal::NoOffer),
             _ => Some(&Refusal::NoGame),
         }
@@ -146,11 +156,21 @@ pub enum Report {
         against: Network,
         after: Duration,
     },
+    /// A tournament's game has ended.
+    Played(Played),
     Card(Box<Card>),
     /// Asks for [`Input::SomeoneWaits`], once, as soon as it has this value.
     TellWhen {
         someone_waits: bool,
     },
+}
+
+#[derive(Debug)]
+pub struct Played {
+    pub game: Arc<Game>,
+    pub ending: Ending,
+    /// Who had been asked for a move that has not come.
+    pub awaited: Option<Player>,
 }
 
 /// Where someone goes from a table, unless they have a place reserved.

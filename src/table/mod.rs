@@ -16,6 +16,9 @@ mod state;
 mod table;
 mod venue;
 
-pub use messages::{Card, Exit, Guest, Input, Output, Presence, Purpose, Report, Request};
+pub use messages::{Card, Exit, Guest, Input, Output, Played, Presence, Purpose, Report, Request};
 pub use table::Table;
 pub use venue::{Plan, Venue};
+
+/// Each move is sent to every watcher, on the players' time.
+pub const MAX_WATCHERS: usize = 50;

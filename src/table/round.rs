@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use super::clock::{Alarm, Clock, Signal, Timing};
 use super::company::Company;
-use super::messages::Report;
+use super::messages::{Played, Report};
 use super::offers::Offers;
 use super::seats::Holder;
 use crate::computer::{Answer, Question};
@@ -59,7 +59,16 @@ impl Round {
     }
 
     pub fn place(&self) -> Place {
-        Place::Playing(self.game.clone(), self.contest)
+        match self.contest {
+            Contest::Tournament if self.is_paused() => Place::Paused(self.game.clone()),
+            contest => Place::Playing(self.game.clone(), contest),
+        }
+    }
+
+    /// What a tournament needs to know of this game, as it ends.
+    pub fn played(&self, ending: Ending) -> Played {
+        let is_awaited = self.ending().is_none() && !self.is_paused() && !self.is_searching;
+        Played { game: self.game.clone(), ending, awaited: is_awaited.then(|| self.game.to_move()) }
     }
 
     /// How the game has ended on the board, if it has.
@@ -119,6 +128,7 @@ impl Round {
             Contest::Opening => return Err(Refusal::EarlyDraw),
             Contest::Counting => self.offers.would_agree(player, Proposal::Draw)?,
             Contest::OneKeyboard => true,
+            Contest::Tournament => return Err(Refusal::TournamentDraw),
             Contest::AgainstComputer(_) | Contest::Exhibition => return Err(Refusal::NoDraw),
         };
         if !is_agreed {
@@ -136,7 +146,8 @@ impl Round {
     }
 
     fn next_turn(&mut self, company: &mut Company, now: Instant) {
-        let is_paced = matches!(company.seats().holder(self.game.to_move()), Holder::Computer(_));
+        let is_paced = self.contest == Contest::Tournament
+            || matches!(company.seats().holder(self.game.to_move()), Holder::Computer(_));
         if !(is_paced && self.clock.as_mut().is_some_and(|clock| clock.pause(now))) {
             self.start_turn(company, now);
         }

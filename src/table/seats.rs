@@ -130,7 +130,7 @@ impl Seats {
 
     pub fn players(&self) -> ByPlayer<Who> {
         ByPlayer::from_fn(|player| match self.holder(player) {
-            Holder::Computer(level) => Who::Computer(level),
+            Holder::Computer(level) if self.seats[player].name.is_none() => Who::Computer(level),
             _ => Who::Person(self.seats[player].name.clone()),
         })
     }
@@ -232,6 +232,14 @@ impl Seats {
             Some(winner) => self.seats[winner].wins -= 1,
             None => self.draws -= 1,
         }
+    }
+
+    /// In a tournament, where a computer goes by a name too.
+    pub fn introduce(&mut self, names: ByPlayer<Name>, Score { wins, draws }: Score) {
+        for (player, name) in Player::BOTH.into_iter().zip(names.0) {
+            (self.seats[player].name, self.seats[player].wins) = (Some(name), wins[player]);
+        }
+        self.draws = draws;
     }
 
     pub fn swap(&mut self) {

@@ -45,6 +45,10 @@ impl Table {
         let is_move = matches!(input, Input::Request(_, Request::Move(_)));
         match (input, &mut self.state) {
             (Input::Arrive(client, guest, purpose), _) => self.arrive(client, guest, purpose, now),
+            (Input::Begin(names, score), _) => {
+                self.company.seats_mut().introduce(names, score);
+                self.start_game(now);
+            }
             (Input::Changed(client, presence), state) => {
                 self.company.set_presence(client, presence);
                 match state {
@@ -142,6 +146,7 @@ impl Table {
                 }
             }
             (Request::Resign, _, Some(player)) => self.forfeit(player, Cause::Resigned, now),
+            (Request::Disqualify, _, Some(player)) => self.forfeit(player, Cause::Illegal, now),
             (Request::Rematch, State::Finished(after), _) => {
                 if after.accept_rematch(client, company) {
                     self.regroup(now);
@@ -171,7 +176,7 @@ impl Table {
             (Request::Recap, ..) => self.recap(client, now),
             // The check has ruled the rest out, but for a `Next` that came after the end.
             (Request::Move(_) | Request::Mark(_) | Request::Undo | Request::Draw, ..) => {}
-            (Request::Next | Request::Resign | Request::Rematch, ..) => {}
+            (Request::Next | Request::Resign | Request::Disqualify | Request::Rematch, ..) => {}
         }
         Ok(())
     }
@@ -200,6 +205,9 @@ impl Table {
         let seats = self.company.seats_mut();
         match (purpose, seats.free(), &self.venue) {
             (Purpose::Resume(token), ..) => self.resume(client, guest, &token, now),
+            (Purpose::Sit, Some(player), Venue::Tournament(_)) => seats.sit(player, client, guest),
+            (_, Some(_), Venue::Tournament(_)) => self.turn_away(client, None),
+            (.., Venue::Tournament(_)) if matches!(self.state, State::Waiting) => {}
             (Purpose::Watch, Some(_), _) => self.turn_away(client, Some(Event::TableClosed)),
             (Purpose::WatchRoom, ..) if seats.are_free() => {
                 self.turn_away(client, Some(Event::TableClosed))
@@ -280,7 +288,7 @@ impl Table {
     /// If a connection has dropped in a game that counts, its seat is held.
     fn disconnect(&mut self, client: ClientId, bye: Bye, now: Instant) {
         let status = self.status(client);
-        let has_dropped = bye.is_a_drop() && status.is_playing(Contest::Counting);
+        let has_dropped = bye.is_a_drop() && status.is_committed();
         let (Viewer::Player(player), true) = (status.viewer, has_dropped) else {
             return self.leave(client, Cause::Left, now);
         };
@@ -316,7 +324,7 @@ impl Table {
     }
 
     fn leave(&mut self, client: ClientId, cause: Cause, now: Instant) {
-        if !self.venue.is_between_people() {
+        if !self.venue.is_between_people() && !self.venue.is_tournament() {
             self.company.report(Report::Dice(client, self.company.seats().dice()));
             return self.cut_short("abandoned");
         }
@@ -345,7 +353,9 @@ impl Table {
             round.report_abandoned(player, &mut self.company, now);
         }
         match (self.round().map(Round::contest), self.company.seats().client(!player)) {
-            (Some(Contest::Counting), Some(_)) => self.finish(Ending::Forfeit(player, cause), now),
+            (Some(Contest::Counting), Some(_)) | (Some(Contest::Tournament), _) => {
+                self.finish(Ending::Forfeit(player, cause), now)
+            }
             (Some(_), _) => self.finish(Ending::Abandoned(player, cause), now),
             (None, _) => {
                 self.company.tell_all(Event::Gone(player));
@@ -373,7 +383,10 @@ impl Table {
         } else if ending.is_a_result() {
             self.company.tell_all(Event::Score(record.lineup().score));
         }
-        if self.is_draining {
+        if self.venue.is_tournament() {
+            self.company.report(Report::Played(round.played(ending)));
+        }
+        if self.is_draining || self.venue.is_tournament() {
             return self.clear();
         } else if ending.is_a_result() && round.contest() != Contest::Exhibition {
             self.company.tell_those(|viewer| viewer != Viewer::Onlooker, Event::Offer);

@@ -18,11 +18,17 @@ pub enum Venue {
     /// Two from a queue, and anyone who wants to watch.
     Public,
     Room(Room),
+    /// One game of a tournament, with a computer in either seat or both.
+    Tournament(ByPlayer<Option<Level>>),
 }
 
 impl Venue {
     pub fn is_between_people(&self) -> bool {
         matches!(self, Venue::Public | Venue::Room(_))
+    }
+
+    pub(super) fn is_tournament(&self) -> bool {
+        matches!(self, Venue::Tournament(_))
     }
 
     pub fn room(&self) -> Option<&Room> {
@@ -41,6 +47,7 @@ impl Venue {
         ByPlayer::from_fn(|player| match *self {
             Venue::Computer(seat, level) if seat == player => Some(level),
             Venue::Exhibition(level) => Some(level),
+            Venue::Tournament(computers) => computers[player],
             _ => None,
         })
     }
@@ -49,7 +56,7 @@ impl Venue {
         let timing = Timing { limit: config.move_time, public: false, pace: config.pace };
         match self {
             Venue::Public => Some(Timing { public: true, ..timing }),
-            Venue::Room(_) => Some(timing),
+            Venue::Room(_) | Venue::Tournament(_) => Some(timing),
             Venue::Computer(..) | Venue::Exhibition(_) if !config.pace.is_zero() => {
                 Some(Timing { limit: None, ..timing })
             }
@@ -64,6 +71,7 @@ impl Venue {
             Venue::Keyboard => Contest::OneKeyboard,
             Venue::Exhibition(_) => Contest::Exhibition,
             Venue::Public | Venue::Room(_) => Contest::Opening,
+            Venue::Tournament(_) => Contest::Tournament,
         }
     }
 }

@@ -5,7 +5,9 @@ use std::fmt::Display;
 use super::{Output, help};
 use crate::computer::{Prospect, Reason, Review};
 use crate::protocol::COMMANDS;
-use crate::protocol::{Ending, Event, Lineup, Listing, Menu, Proposal, Score, Topic, Viewer, Who};
+use crate::protocol::{
+    Ending, Event, Lineup, Listing, Menu, Placing, Proposal, Score, Topic, Viewer, Who,
+};
 use crate::rules::{ByPlayer, Game, Mark, Player, Shape};
 
 pub fn render(event: &Event, viewer: Viewer, out: &mut Output) {
@@ -51,6 +53,10 @@ pub fn render(event: &Event, viewer: Viewer, out: &mut Output) {
             }
         }
 
+        Event::Entrant => out.line("waiting"),
+        Event::Withdrawn { games } => line("withdrawn", out).field("games", games).end(),
+        Event::Audience(ref all) | Event::Standings(ref all) => standings(&all.placings, out),
+
         Event::Start(ref lineup, _) => start(lineup, viewer, out),
         Event::Token(ref token) => line("resume", out).field("token", token).end(),
         Event::Board(ref game) => line("board", out).board(game).end(),
@@ -89,6 +95,7 @@ pub fn render(event: &Event, viewer: Viewer, out: &mut Output) {
                 .field("winner", number(ending.winner()))
                 .field("reason", ending.code())
                 .maybe("agreed", (ending == Ending::Agreed).then_some("yes"))
+                .maybe("cause", ending.finer_code())
                 .end();
         }
         Event::Score(Score { wins, draws }) => {
@@ -143,6 +150,8 @@ pub fn render(event: &Event, viewer: Viewer, out: &mut Output) {
         Event::Menu
         | Event::Question(_)
         | Event::Others(_)
+        | Event::RoundPlayed
+        | Event::Scoreboard(_)
         | Event::ReviewTip
         | Event::Thinking => {}
     }
@@ -169,6 +178,21 @@ fn start(Lineup { id, game, players, .. }: &Lineup, viewer: Viewer, out: &mut Ou
         .shape(game.shape())
         .players(players)
         .end();
+}
+
+fn standings(placings: &[Placing], out: &mut Output) {
+    line("standings", out).field("count", placings.len()).end();
+    for Placing { rank, name, tally } in placings {
+        line("standing", out)
+            .field("rank", rank)
+            .field("name", name)
+            .field("points", tally.points())
+            .field("won", tally.won)
+            .field("drawn", tally.drawn)
+            .field("lost", tally.lost)
+            .field("forfeits", tally.forfeits())
+            .end();
+    }
 }
 
 fn review(Review { game, mistakes, unjudged, exact }: &Review, out: &mut Output) {

@@ -2,7 +2,7 @@
 
 use super::output::WIDTH;
 use super::wrap::wrap;
-use super::{Output, coaching, grid, help, palette, spoken, words};
+use super::{Output, coaching, grid, help, palette, spoken, standings, words};
 use crate::computer::Review;
 use crate::protocol::{Event, Occasion, Prompt, Viewer, Who};
 use crate::rules::Game;
@@ -23,6 +23,10 @@ pub fn render(flavor: Flavor, event: &Event, viewer: Viewer, out: &mut Output) {
         }
         Event::Help(topic) => {
             help::explain(*topic, flavor != Flavor::Spoken, &mut |text| out.sentence(text))
+        }
+        Event::Audience(all) | Event::Standings(all) => {
+            words::tell(event, viewer, &mut |text| out.sentence(text));
+            standings::table(all, flavor != Flavor::Spoken, &mut |text| out.sentence(text))
         }
         Event::Review(judged) => review(flavor, judged, out),
         Event::Chat(chat) => {

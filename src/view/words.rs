@@ -12,7 +12,7 @@ use crate::rules::{Player, Shape};
 /// The first line that a person is sent.
 pub const GREETING: &str = "Welcome to tic-tac-toe!";
 
-/// Says what there is to say about `event`. Boards, reviews and chat are each view's own to lay
+/// Says what there is to say about `event`. Boards, reviews, standings and chat are each view's own to lay
 /// out.
 pub fn tell(event: &Event, viewer: Viewer, to: Sink) {
     match *event {
@@ -68,6 +68,20 @@ pub fn tell(event: &Event, viewer: Viewer, to: Sink) {
             say!(to, "A person is waiting to play. Type 'play human {shape}' to meet them.")
         }
         Event::Games { ref newest, total } => games(newest, total, to),
+
+        Event::Entrant => {
+            say!(to, "Waiting for an opponent...");
+            say!(
+                to,
+                "You are in a tournament. Before it starts, type 'name NAME', or else 'watch'."
+            )
+        }
+        Event::RoundPlayed => say!(to, "Your next game comes when this round is over."),
+        Event::Withdrawn { games } => {
+            let games = Count(games.into(), "game");
+            say!(to, "You ran out of time three games in a row, and forfeit the other {games}.")
+        }
+        Event::Audience(_) => say!(to, "You are watching the tournament."),
 
         Event::Start(ref lineup, _) => start(lineup, viewer, to),
         Event::Token(ref token) => {
@@ -140,6 +154,7 @@ pub fn tell(event: &Event, viewer: Viewer, to: Sink) {
         Event::Refused(ref refusal) => say!(to, "Error: {refusal}"),
         Event::Bye(bye) => to(&bye.words()),
         Event::Board(_) | Event::Review(_) | Event::Chat(_) | Event::Offer | Event::Ping => {}
+        Event::Standings(_) | Event::Scoreboard(_) => {}
     }
 }
 
@@ -182,6 +197,7 @@ fn end(ending: Ending, to: Sink) {
             Cause::Resigned => say!(to, "{player} resigned."),
             Cause::Left => say!(to, "{player} left."),
             Cause::OutOfTime => say!(to, "{player} ran out of time."),
+            Cause::Illegal => say!(to, "{player} had three moves refused in one turn."),
         }
     }
     if ending == Ending::Agreed {

@@ -61,10 +61,8 @@ impl Layout {
     /// The layout with the largest squares that fit, or else the smallest (columns, rows) that
     /// would do.
     pub fn fit(window: Rect, shape: Option<Shape>) -> Result<Layout, (usize, usize)> {
-        let tiles =
-            if shape.is_none_or(is_numbered) { &NUMBERED_TILES[..] } else { &LABELLED_TILES };
         let mut needed = (0, 0);
-        for &tile in tiles {
+        for &tile in tiles(shape.unwrap_or(Shape::CLASSIC)) {
             let (width, height) =
                 shape.map_or((BUTTONS, MIN_BODY), |shape| board_size(shape, tile));
             needed = (width + GUTTER + MIN_PANEL + 2 * MARGIN, height.max(MIN_BODY) + BARS);
@@ -95,19 +93,27 @@ impl Layout {
         let panel = Rect { left: body.left + body.width - panel_width, width: panel_width, ..body };
         Layout { content, body, stage, panel: panel.centre(panel_width, body.height - 2), tile }
     }
+}
 
-    pub fn square(&self, shape: Shape, square: Square) -> Rect {
+impl Tile {
+    /// Where `square` goes, on a board that fills `stage`.
+    pub fn place(self, square: Square, shape: Shape, stage: Rect) -> Rect {
         let (left, top) = if is_numbered(shape) { (0, 0) } else { LABELS };
         Rect {
-            left: self.stage.left + left + usize::from(square.column) * self.tile.across,
-            top: self.stage.top + top + usize::from(square.row) * self.tile.down,
-            width: self.tile.width,
-            height: self.tile.height,
+            left: stage.left + left + usize::from(square.column) * self.across,
+            top: stage.top + top + usize::from(square.row) * self.down,
+            width: self.width,
+            height: self.height,
         }
     }
 }
 
-fn board_size(shape: Shape, tile: Tile) -> (usize, usize) {
+/// The sizes that its squares can have, largest first.
+pub fn tiles(shape: Shape) -> &'static [Tile] {
+    if is_numbered(shape) { &NUMBERED_TILES } else { &LABELLED_TILES }
+}
+
+pub fn board_size(shape: Shape, tile: Tile) -> (usize, usize) {
     let width = usize::from(shape.columns() - 1) * tile.across + tile.width;
     let height = usize::from(shape.rows() - 1) * tile.down;
     // A labelled square is drawn on the first of its rows.

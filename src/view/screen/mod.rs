@@ -7,6 +7,7 @@ mod frame;
 mod layout;
 mod messages;
 mod paint;
+mod projector;
 mod replay;
 mod theme;
 mod tiles;
@@ -16,10 +17,12 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::text::{self, Flavor};
-use super::{Output, grid, words};
+use super::{Output, grid, standings, words};
 use crate::computer::Review;
 use crate::protocol::input::{Key, Size};
-use crate::protocol::{Ending, Event, Occasion, Prompt, Score, Token, Topic, Viewer, Who};
+use crate::protocol::{
+    Ending, Event, Occasion, Prompt, Score, Standings, Token, Topic, Viewer, Who,
+};
 use crate::rules::{ByPlayer, Game, Square};
 use frame::{Frame, Target};
 use messages::{Message, Messages};
@@ -49,6 +52,8 @@ pub struct Screen {
     page: Option<Page>,
     /// A review, shown in the same way.
     replay: Option<Replay>,
+    /// Only someone who watches a tournament has one, and sees the projector's picture.
+    scoreboard: Option<Arc<Standings>>,
     /// Which of [`Screen::buttons`] Enter presses.
     focus: Option<usize>,
     shown: Frame,
@@ -61,6 +66,7 @@ enum Scene {
     #[default]
     Idle,
     Waiting,
+    Entrant,
     Match(Box<Match>),
 }
 
@@ -88,11 +94,13 @@ impl Screen {
         Screen { size, ..Screen::default() }
     }
 
-    /// Restores the terminal. With `parting`, a finished game is left on it in text.
+    /// Restores the terminal. With `parting`, a finished game or tournament is left on it.
     pub fn close(self, parting: bool, out: &mut Output) {
         out.push(RESTORE_TERMINAL);
         out.leave_line_open();
-        if let Scene::Match(current) = &self.scene
+        if let Some(standings) = self.scoreboard.filter(|it| parting && it.progress.is_over()) {
+            projector::leave_behind(&standings, layout::window(self.size), out);
+        } else if let Scene::Match(current) = &self.scene
             && let Some(ending) = current.ending.filter(|_| parting)
         {
             for event in
@@ -113,7 +121,7 @@ impl Screen {
 
     pub(super) fn observe(&mut self, event: &Event, viewer: Viewer) {
         self.follow(event, viewer);
-        if matches!(event, Event::Idle | Event::Waiting(_)) {
+        if matches!(event, Event::Idle | Event::Waiting(_) | Event::Entrant) {
             self.focus = self.first_focus();
         }
         let mut lines = Vec::new();
@@ -123,6 +131,17 @@ impl Screen {
             Event::Help(Topic::Commands { .. } | Topic::Rules(_))
             | Event::Games { total: 1.., .. } => {
                 self.page = Some(Page { lines, top: 0 });
+            }
+            Event::Standings(all) if self.scoreboard.is_none() && !all.progress.is_over() => {
+                standings::table(all, true, &mut |line| lines.push(line.to_string()));
+                self.page = Some(Page { lines, top: 0 });
+            }
+            Event::Audience(all) | Event::Standings(all) | Event::Scoreboard(all) => {
+                self.scoreboard = Some(all.clone())
+            }
+            Event::Entrant => {
+                self.scoreboard = None;
+                self.messages.note(Message::OfGame(lines.swap_remove(1)))
             }
             Event::Chat(chat) => {
                 self.messages.note(Message::Chat {
@@ -165,6 +184,7 @@ impl Screen {
             | Event::Hurry { .. }
             | Event::Reprieved(_)
             | Event::Thinking
+            | Event::RoundPlayed
             | Event::Ready(_) => {
                 lines.into_iter().for_each(|line| self.messages.note(Message::OfGame(line)));
             }
@@ -186,6 +206,7 @@ impl Screen {
         }
         match (event, &mut self.scene) {
             (Event::Idle | Event::Menu | Event::Outside(_), scene) => *scene = Scene::Idle,
+            (Event::Entrant | Event::Audience(_), scene) => *scene = Scene::Entrant,
             (Event::Waiting(_), scene) => *scene = Scene::Waiting,
             (Event::Start(lineup, _), scene) => {
                 let (game, players) = (lineup.game.clone(), lineup.players.clone());
@@ -260,7 +281,7 @@ impl Screen {
                 menu.options().iter().position(|&option| option == menu.default_answer())
             }
             // A stray Enter must not take someone away from the friend that they are waiting for.
-            (_, Scene::Waiting) => None,
+            (_, Scene::Waiting | Scene::Entrant) => None,
             _ => Some(0),
         }
     }
@@ -277,6 +298,7 @@ impl Screen {
             (_, Scene::Waiting) => {
                 vec![("Play the computer", "play computer"), ("New game", "play")]
             }
+            (_, Scene::Entrant) => vec![("Only watch", "watch"), ("Standings", "standings")],
             (_, Scene::Match(_)) => Vec::new(),
         }
     }

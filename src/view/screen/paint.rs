@@ -5,7 +5,7 @@ use anstyle::Style;
 use super::frame::{Frame, Rect, Target};
 use super::layout::{self, Layout};
 use super::replay::Replay;
-use super::{Match, Message, Page, Scene, Screen, theme, tiles};
+use super::{Match, Message, Page, Scene, Screen, projector, theme, tiles};
 use crate::protocol::{Prompt, Viewer, Who};
 use crate::rules::{Player, Shape};
 use crate::view::words::Verdict;
@@ -18,6 +18,25 @@ pub fn frame(screen: &Screen, typed: &str) -> Frame {
         Scene::Match(current) => Some(&**current),
         _ => None,
     };
+    if let (Some(standings), None, None) = (&screen.scoreboard, &screen.page, &screen.replay) {
+        projector::draw(
+            &mut frame,
+            Rect { height: window.height - 1, ..window },
+            standings,
+            current,
+        );
+        // The rest of the messages are for players, and chat is not for a whole room.
+        if let (Some(Message::Error(text)), "") = (screen.messages.iter().last(), typed) {
+            frame.put(
+                2,
+                window.height - 1,
+                theme::ERROR,
+                clip(text, window.width.saturating_sub(2)),
+            );
+        }
+        command_line(&mut frame, window, typed);
+        return frame;
+    }
     let shape =
         screen.replay.as_ref().map(Replay::shape).or(current.map(|current| current.game.shape()));
     let layout = match Layout::fit(window, shape) {
@@ -42,7 +61,13 @@ pub fn frame(screen: &Screen, typed: &str) -> Frame {
         show_page(&mut frame, layout.body, status_line, page);
     } else if let Some(current) = current {
         let playing = current.ending.is_none() && screen.viewer != Viewer::Onlooker;
-        tiles::draw(&mut frame, &layout, &current.game, playing.then_some(current.cursor));
+        tiles::draw(
+            &mut frame,
+            layout.stage,
+            layout.tile,
+            &current.game,
+            playing.then_some(current.cursor),
+        );
         let rest = players(&mut frame, layout.panel, current, screen.viewer);
         let rest = token(&mut frame, rest, current);
         messages(&mut frame, rest, screen);
@@ -194,7 +219,7 @@ fn question(frame: &mut Frame, stage: Rect, screen: &Screen) {
         (Some(Prompt::Menu(menu)), _) => {
             format!("{} [{}]", menu.question().1, menu.default_answer())
         }
-        (_, Scene::Waiting) => "Waiting for an opponent...".into(),
+        (_, Scene::Waiting | Scene::Entrant) => "Waiting for an opponent...".into(),
         _ => "You are not in a game.".into(),
     };
     let pitch = if 2 * buttons.len() < stage.height { 2 } else { 1 };

@@ -36,7 +36,7 @@ impl Replay {
 
     pub fn draw(&self, frame: &mut Frame, layout: &Layout, status_line: Rect) {
         let (review, last) = (&self.review, self.shown.checked_sub(1));
-        tiles::draw(frame, layout, &review.game.rewound(self.shown), None);
+        tiles::draw(frame, layout.stage, layout.tile, &review.game.rewound(self.shown), None);
         frame.forget_targets();
 
         let numbers = (1..)

@@ -26,6 +26,8 @@ pub const WINNING: Style = on(16, 222).bold();
 /// Ink and paper are the same, so that letters show as solid blocks, and still as letters without
 /// colour.
 pub const GRID: Style = on(240, 240);
+/// The same, for the length of an entrant's points.
+pub const BAR: Style = on(31, 31);
 
 fn ink(mark: Mark) -> u8 {
     match mark {

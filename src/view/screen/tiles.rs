@@ -3,7 +3,7 @@
 use anstyle::Style;
 
 use super::frame::{Frame, Rect, Target};
-use super::layout::Layout;
+use super::layout::Tile;
 use super::theme;
 use crate::rules::{Game, Mark, Square};
 use crate::view::grid::{Highlights, is_numbered};
@@ -18,11 +18,11 @@ struct Look {
     paper: Style,
 }
 
-pub fn draw(frame: &mut Frame, layout: &Layout, game: &Game, cursor: Option<Square>) {
+pub fn draw(frame: &mut Frame, stage: Rect, tile: Tile, game: &Game, cursor: Option<Square>) {
     let shape = game.shape();
     let highlights = Highlights::of(game);
     for square in shape.squares() {
-        let area = layout.square(shape, square);
+        let area = tile.place(square, shape, stage);
         let mut look = Look {
             mark: game.mark_at(square),
             brackets: highlights.brackets(square).map(char::from),

@@ -1,0 +1,89 @@
+//! `--tournament`: the console starts it, follows its progress, and prints its standings.
+
+use std::fmt::Write;
+use std::io;
+
+use tokio::io::{AsyncWriteExt, Stdout};
+use tokio::sync::broadcast::{self, error::RecvError};
+use tokio::sync::mpsc;
+
+use super::console::output_failed;
+use crate::os::{self, Typed};
+use crate::protocol::{Bulletin, Progress};
+use crate::server::{Server, now};
+use crate::view::standings;
+
+/// Serves until the tournament is over or `stop` completes. An error is one line with the cause.
+pub async fn organise(server: &Server, stop: impl Future<Output = ()>) -> io::Result<()> {
+    let (desk, mut stdout) = (server.hub().desk(), tokio::io::stdout());
+    let (mut bulletins, mut failure) = (desk.bulletins(), None);
+    let stop = async {
+        tokio::select! {
+            () = stop => {}
+            Err(error) = start_on_enter(server) => failure = Some(error),
+        }
+    };
+    tokio::select! {
+        () = server.run_until(stop, os::another_stop_signal()) => {}
+        () = follow(&mut bulletins, &mut stdout) => {}
+    }
+
+    let mut text = String::new();
+    for bulletin in std::iter::from_fn(|| bulletins.try_recv().ok()) {
+        text += &(standings::bulletin(&bulletin) + "\n");
+    }
+    match server.hub().host(|host| host.standings()).filter(|_| has_started(server)) {
+        Some(all) => standings::table(&all, true, &mut |line| _ = writeln!(text, "{line}")),
+        None => text += "The tournament had not started.\n",
+    }
+    let finished = desk.finish();
+    tokio::select! {
+        printed = print(&text, &mut stdout) => printed.or_else(output_failed)?,
+        () = os::another_stop_signal() => {}
+    }
+    failure.map_or(finished, Err)
+}
+
+/// Reads standard input for as long as the start is left to it.
+async fn start_on_enter(server: &Server) -> io::Result<()> {
+    if server.hub().config().tournament.as_ref().is_some_and(|terms| terms.entrants.is_some()) {
+        return Ok(());
+    }
+    let (sender, mut typed) = mpsc::channel(1);
+    os::read_console(sender, false)?;
+    while !has_started(server) {
+        match typed.recv().await {
+            Some(Typed::Bytes(bytes)) if bytes.contains(&b'\n') => {
+                server.hub().host(|host| host.start(now()))
+            }
+            Some(Typed::End) | None => {
+                let cause = "the input ended, so Enter cannot start the tournament";
+                return Err(io::Error::other(format!("{cause}; give --tournament a number")));
+            }
+            Some(_) => {}
+        }
+    }
+    Ok(())
+}
+
+fn has_started(server: &Server) -> bool {
+    let standings = server.hub().host(|host| host.standings());
+    standings.is_some_and(|it| !matches!(it.progress, Progress::Gathering { .. }))
+}
+
+/// Prints each bulletin, and never ends: the games go on even if nobody is reading.
+async fn follow(bulletins: &mut broadcast::Receiver<Bulletin>, stdout: &mut Stdout) {
+    loop {
+        let line = match bulletins.recv().await {
+            Ok(bulletin) => standings::bulletin(&bulletin),
+            Err(RecvError::Lagged(count)) => format!("({count} lines were left out)"),
+            Err(RecvError::Closed) => std::future::pending().await,
+        };
+        let _ = print(&(line + "\n"), stdout).await;
+    }
+}
+
+async fn print(text: &str, stdout: &mut Stdout) -> io::Result<()> {
+    stdout.write_all(text.as_bytes()).await?;
+    stdout.flush().await
+}

@@ -1,0 +1,113 @@
+//! What a tournament makes known: its standings, each game's result, and news for its organiser.
+
+use std::sync::Arc;
+
+use super::{Cause, Ending, Name};
+use crate::rules::{ByPlayer, Game};
+
+#[derive(Debug)]
+pub struct Standings {
+    pub progress: Progress,
+    /// Best first.
+    pub placings: Vec<Placing>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Progress {
+    /// With how many more entrants it needs, unless its organiser starts it.
+    Gathering {
+        missing: Option<usize>,
+    },
+    Playing {
+        round: usize,
+        rounds: usize,
+        played: u64,
+        games: u64,
+    },
+    Stopped {
+        played: u64,
+        games: u64,
+    },
+    Finished {
+        games: u64,
+    },
+}
+
+#[derive(Debug)]
+pub struct Placing {
+    /// Equal points share one.
+    pub rank: usize,
+    pub name: Name,
+    pub tally: Tally,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Tally {
+    pub won: u32,
+    pub drawn: u32,
+    pub lost: u32,
+    /// The forfeits among those lost, by their cause.
+    pub timeout: u32,
+    pub illegal: u32,
+    pub left: u32,
+}
+
+impl Standings {
+    /// Those with equal points stay in the order given.
+    pub fn new(progress: Progress, entrants: impl Iterator<Item = (Name, Tally)>) -> Standings {
+        let mut placings: Vec<_> =
+            entrants.map(|(name, tally)| Placing { rank: 0, name, tally }).collect();
+        placings.sort_by(|one, other| other.tally.points().total_cmp(&one.tally.points()));
+        for index in 0..placings.len() {
+            let points = placings[index].tally.points();
+            placings[index].rank = 1 + placings.partition_point(|it| it.tally.points() > points);
+        }
+        Standings { progress, placings }
+    }
+}
+
+impl Progress {
+    pub fn is_over(self) -> bool {
+        matches!(self, Progress::Stopped { .. } | Progress::Finished { .. })
+    }
+}
+
+impl Tally {
+    pub fn points(self) -> f64 {
+        f64::from(self.won) + f64::from(self.drawn) / 2.0
+    }
+
+    pub fn forfeits(self) -> u32 {
+        self.timeout + self.illegal + self.left
+    }
+}
+
+/// One game, or several alike that were forfeited together.
+#[derive(Debug)]
+pub struct GameResult {
+    pub players: ByPlayer<Name>,
+    pub ending: Ending,
+    /// `None` if it never started.
+    pub game: Option<Arc<Game>>,
+    pub count: u32,
+}
+
+#[derive(Clone, Debug)]
+pub enum Bulletin {
+    /// With how many have entered now.
+    Entered(Name, usize),
+    Gone(Name, usize),
+    Renamed(Name, Name),
+    /// The organiser has asked for a start with only this many.
+    TooFew(usize),
+    Started {
+        entrants: usize,
+        games: u64,
+    },
+    Progress(Arc<Standings>),
+    Withdrawn {
+        name: Name,
+        cause: Cause,
+        games: u32,
+    },
+}

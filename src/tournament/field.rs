@@ -1,0 +1,137 @@
+//! The entrants of a tournament that has started: their names, and how each has done.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::computer::Level;
+use crate::protocol::{Cause, ClientId, Ending, Name, Progress, Standings, Tally};
+use crate::rules::{ByPlayer, Player};
+
+/// Whoever runs out of time in so many games in a row is not waited for again.
+const MAX_TIMEOUTS_IN_A_ROW: u32 = 3;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Contender {
+    Client(ClientId),
+    Computer(Level),
+}
+
+/// Entrants are known by their index.
+pub struct Field {
+    entrants: Vec<Entrant>,
+    played: u64,
+}
+
+struct Entrant {
+    contender: Contender,
+    name: Name,
+    tally: Tally,
+    timeouts_in_a_row: u32,
+    is_withdrawn: bool,
+}
+
+impl Field {
+    /// Of equal names the first stays as it is, and the others are numbered. A spreadsheet ignores
+    /// case, so this does too.
+    pub fn new(entries: Vec<(Contender, Name)>) -> Field {
+        let key = |name: &Name| name.as_str().to_ascii_lowercase();
+        let mut taken: HashSet<String> = entries.iter().map(|(_, name)| key(name)).collect();
+        let mut last_numbers = HashMap::new();
+        let entrant = |(contender, wanted): (Contender, Name)| {
+            let number = last_numbers.entry(key(&wanted)).or_insert(0);
+            let name = loop {
+                *number += 1;
+                if *number == 1 {
+                    break wanted;
+                } else if taken.insert(key(&wanted.numbered(*number))) {
+                    break wanted.numbered(*number);
+                }
+            };
+            let tally = Tally::default();
+            Entrant { contender, name, tally, timeouts_in_a_row: 0, is_withdrawn: false }
+        };
+        Field { entrants: entries.into_iter().map(entrant).collect(), played: 0 }
+    }
+
+    pub fn len(&self) -> usize {
+        self.entrants.len()
+    }
+
+    /// How many games have a result.
+    pub fn played(&self) -> u64 {
+        self.played
+    }
+
+    pub fn contender(&self, entrant: usize) -> Contender {
+        self.entrants[entrant].contender
+    }
+
+    pub fn client(&self, entrant: usize) -> Option<ClientId> {
+        if let Contender::Client(client) = self.contender(entrant) { Some(client) } else { None }
+    }
+
+    pub fn name(&self, entrant: usize) -> Name {
+        self.entrants[entrant].name.clone()
+    }
+
+    pub fn points(&self, entrant: usize) -> f64 {
+        self.entrants[entrant].tally.points()
+    }
+
+    pub fn find(&self, client: ClientId) -> Option<usize> {
+        (0..self.len()).find(|&entrant| self.client(entrant) == Some(client))
+    }
+
+    pub fn is_in(&self, entrant: usize) -> bool {
+        !self.entrants[entrant].is_withdrawn
+    }
+
+    pub fn has_stalled(&self, entrant: usize) -> bool {
+        self.entrants[entrant].timeouts_in_a_row >= MAX_TIMEOUTS_IN_A_ROW
+    }
+
+    pub fn withdraw(&mut self, entrant: usize) {
+        self.entrants[entrant].is_withdrawn = true;
+    }
+
+    /// Takes a game that was played.
+    pub fn note_timekeeping(&mut self, seats: ByPlayer<usize>, ending: Ending) {
+        for player in Player::BOTH {
+            let run = &mut self.entrants[seats[player]].timeouts_in_a_row;
+            *run = if ending == Ending::Forfeit(player, Cause::OutOfTime) { *run + 1 } else { 0 };
+        }
+    }
+
+    pub fn score(&mut self, seats: ByPlayer<usize>, ending: Ending, count: u32) {
+        self.played += u64::from(count);
+        let Some(winner) = ending.winner() else {
+            return seats.iter().for_each(|&entrant| self.entrants[entrant].tally.drawn += count);
+        };
+        self.entrants[seats[winner]].tally.won += count;
+        let loser = &mut self.entrants[seats[!winner]].tally;
+        loser.lost += count;
+        match ending {
+            Ending::Forfeit(_, Cause::OutOfTime) => loser.timeout += count,
+            Ending::Forfeit(_, Cause::Illegal) => loser.illegal += count,
+            Ending::Forfeit(_, Cause::Left) => loser.left += count,
+            _ => {}
+        }
+    }
+
+    pub fn standings(&self, progress: Progress) -> Standings {
+        Standings::new(progress, self.entrants.iter().map(|it| (it.name.clone(), it.tally)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn equal_names_are_told_apart_and_no_other_changes() {
+        let wanted = "ann Ann ann-2 ann abcdefghijklmnop abcdefghijklmnop bob";
+        let entry = |name| (Contender::Computer(Level::Basic), Name::parse(name).unwrap());
+        let field = Field::new(wanted.split(' ').map(entry).collect());
+        let names: Vec<String> = (0..field.len()).map(|it| field.name(it).to_string()).collect();
+        assert_eq!(names.join(" "), "ann Ann-3 ann-2 ann-4 abcdefghijklmnop abcdefghijklmn-2 bob");
+    }
+}

@@ -1,0 +1,56 @@
+//! A row of a tournament's results file. Later releases keep this format: see docs/tournaments.md.
+
+use super::phrases::list;
+use crate::protocol::{GameResult, Name};
+
+pub const COLUMNS: [&str; 5] = ["player1", "player2", "winner", "reason", "moves"];
+
+pub fn row(GameResult { players, ending, game, .. }: &GameResult) -> [String; 5] {
+    let [one, two] = players.0.each_ref().map(as_text);
+    let winner = ending.winner().map(|winner| as_text(&players[winner]));
+    let reason = ending.finer_code().unwrap_or(ending.code());
+    let moves = game.as_ref().map(|game| list(game.shape(), game.moves()));
+    [one, two, winner.unwrap_or_default(), reason.into(), moves.unwrap_or_default()]
+}
+
+/// With an apostrophe before it, if a spreadsheet might take it for a formula, a number, a truth
+/// value or a date. No name has one of its own.
+fn as_text(name: &Name) -> String {
+    const MONTHS: [&str; 12] = [
+        "january",
+        "february",
+        "march",
+        "april",
+        "may",
+        "june",
+        "july",
+        "august",
+        "september",
+        "october",
+        "november",
+        "december",
+    ];
+    let lower = name.as_str().to_ascii_lowercase();
+    let word = lower.trim_end_matches(|c: char| c == '-' || c.is_ascii_digit());
+    let is_date = word.len() >= 3 && word != lower && MONTHS.iter().any(|it| it.starts_with(word));
+    let is_plain = lower.starts_with(|c: char| c == '_' || c.is_ascii_alphabetic())
+        && !is_date
+        && !matches!(&*lower, "true" | "false");
+    format!("{}{name}", if is_plain { "" } else { "'" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_that_a_spreadsheet_would_change_gets_an_apostrophe() {
+        let written = |name| as_text(&Name::parse(name).unwrap());
+        for name in ["-A1", "-", "007", "1e5", "1-2", "3-mar", "TRUE", "false", "Mar-1", "sept2"] {
+            assert_eq!(written(name), format!("'{name}"));
+        }
+        for name in ["ann", "ann-2", "_1", "May", "mark-1", "entrant-3", "truely"] {
+            assert_eq!(written(name), name);
+        }
+    }
+}

@@ -1,0 +1,174 @@
+//! A tournament for a room to read: the standings, and beside them the leading game.
+//!
+//! Only the terminal can make letters larger, so this needs few of them: 40 entrants and a board
+//! fit in 80x24.
+
+use super::frame::{Frame, Rect};
+use super::layout::{self, Tile};
+use super::{Match, theme, tiles};
+use crate::protocol::{Name, Placing, Progress, Standings, Who};
+use crate::rules::Player;
+use crate::view::Output;
+use crate::view::standings::heading;
+use crate::view::wrap::clip;
+
+const GUTTER: usize = 3;
+/// Names are cut to make room for the board, but to no less than this.
+const SHORTEST_NAME: usize = 10;
+/// Under the board: a line for each player, and one for the result.
+const CAPTION: usize = 3;
+
+pub fn draw(frame: &mut Frame, area: Rect, standings: &Standings, game: Option<&Match>) {
+    let title = heading(standings.progress);
+    let title = format!("{:^1$}", clip(&title, area.width), area.width);
+    frame.put(area.left, area.top, theme::TITLE, title);
+    let (width, height) = (area.width.saturating_sub(2), area.height.saturating_sub(1));
+    let mut body = Rect { left: area.left + 1, top: area.top + 1, width, height };
+    let list = List::new(standings);
+    if let Some((game, (tile, side))) = game.and_then(|it| Some((it, fit(it, &list, body)?))) {
+        draw_game(frame, side, tile, game);
+        body.width -= side.width + GUTTER;
+    }
+    list.draw(frame, body, game);
+}
+
+/// Draws the last standings on the ordinary screen, where a list might scroll its winners away.
+pub fn leave_behind(standings: &Standings, window: Rect, out: &mut Output) {
+    // Below them come the goodbye and the shell's prompt.
+    let area = Rect { height: window.height.saturating_sub(2).max(1), ..window };
+    let mut frame = Frame::new(area.height);
+    draw(&mut frame, area, standings, None);
+    frame.caret = (0, area.height - 1);
+    (0..window.height).for_each(|_| out.end_line());
+    frame.write_changes(&Frame::default(), out);
+}
+
+/// The largest squares that leave room for every entrant, or else the smallest, and the part of
+/// `body` that they take.
+fn fit(game: &Match, list: &List, body: Rect) -> Option<(Tile, Rect)> {
+    let side = |&tile: &Tile| {
+        let (width, height) = layout::board_size(game.game.shape(), tile);
+        let width = width.max(22);
+        let room = body.width.checked_sub(width + GUTTER).filter(|&room| room >= list.width(1))?;
+        let side = Rect { left: body.left + room + GUTTER, width, ..body };
+        (height <= body.height).then_some((tile, side))
+    };
+    let fitting = layout::tiles(game.game.shape()).iter().filter_map(side);
+    let needed = list.width(list.columns(body.height));
+    let shows_all = |(_, side): &(Tile, Rect)| needed + GUTTER + side.width <= body.width;
+    fitting.clone().find(shows_all).or(fitting.clone().next_back())
+}
+
+fn draw_game(frame: &mut Frame, side: Rect, tile: Tile, game: &Match) {
+    let (width, height) = layout::board_size(game.game.shape(), tile);
+    let margin = usize::from(height + CAPTION < side.height);
+    let side = Rect { top: side.top + margin, height: side.height - margin, ..side };
+    let gap = usize::from(height + CAPTION < side.height);
+    let block = side.centre(width, height + gap + CAPTION);
+    tiles::draw(frame, Rect { height, ..block }, tile, &game.game, None);
+    frame.forget_targets();
+
+    let left = side.centre(22, 1).left;
+    let mut rows = block.top + height + gap..side.bottom();
+    for (player, row) in Player::BOTH.into_iter().zip(rows.by_ref()) {
+        let mark = game.game.mark(player);
+        let column = frame.put(left, row, theme::chip(mark), format!(" {mark} "));
+        frame.put(column + 1, row, theme::mark(mark), name(game, player));
+    }
+    if let Some((row, ending)) = rows.next().zip(game.ending) {
+        let winner = ending.winner().map(|winner| game.game.mark(winner));
+        let result = winner.map_or("A draw".into(), |mark| format!("{mark} wins"));
+        frame.put(left, row, theme::WINNING, format!("{result:^22}"));
+    }
+}
+
+fn name(game: &Match, player: Player) -> &str {
+    match &game.players[player] {
+        Who::Person(name) => name.as_ref().map_or("", Name::as_str),
+        Who::Computer(level) => level.name(),
+    }
+}
+
+/// The standings, and the widths of their parts.
+struct List<'a> {
+    placings: &'a [Placing],
+    rank: usize,
+    name: usize,
+    /// `None` before the start.
+    points: Option<usize>,
+}
+
+impl List<'_> {
+    fn new(Standings { progress, placings }: &Standings) -> List<'_> {
+        let most = placings.first().map_or(0.0, |it| it.tally.points());
+        let has_started = !matches!(progress, Progress::Gathering { .. });
+        List {
+            placings,
+            rank: placings.len().to_string().len(),
+            name: placings.iter().map(|it| it.name.as_str().len()).max().unwrap_or(0),
+            points: has_started.then(|| format!("{most:5.1}").len()),
+        }
+    }
+
+    fn columns(&self, rows: usize) -> usize {
+        self.placings.len().div_ceil(rows.max(1)).max(1)
+    }
+
+    /// All of a line but its name.
+    fn figures(&self) -> usize {
+        self.rank + 1 + self.points.map_or(0, |points| points + 1)
+    }
+
+    /// The least that so many columns take.
+    fn width(&self, columns: usize) -> usize {
+        columns * (self.figures() + self.name.min(SHORTEST_NAME) + GUTTER) - GUTTER
+    }
+
+    fn draw(&self, frame: &mut Frame, area: Rect, game: Option<&Match>) {
+        let fits = |&columns: &usize| self.width(columns) <= area.width;
+        let Some(columns) = (1..=self.columns(area.height)).rfind(fits) else { return };
+        let pitch = (area.width + GUTTER) / columns;
+        let name_width = self.name.min(pitch - GUTTER - self.figures());
+        let rows = self.placings.len().div_ceil(columns).min(area.height);
+        let spacing = if 2 * rows <= area.height { 2 } else { 1 };
+        let top = area.centre(0, rows * spacing).top + spacing - 1;
+        for index in 0..self.placings.len().min(rows * columns) {
+            let (left, row) = (area.left + index / rows * pitch, top + index % rows * spacing);
+            let unshown = self.placings.len() - index;
+            if index + 1 == rows * columns && unshown > 1 {
+                frame.put(left, row, theme::STRONG, format!("and {unshown} more"));
+            } else {
+                let line = Rect { left, top: row, width: pitch - GUTTER, height: 1 };
+                self.draw_line(frame, line, index, name_width, game);
+            }
+        }
+    }
+
+    fn draw_line(
+        &self,
+        frame: &mut Frame,
+        line: Rect,
+        index: usize,
+        name_width: usize,
+        game: Option<&Match>,
+    ) {
+        let Placing { rank, name: whose, tally } = &self.placings[index];
+        let (points, most) = (tally.points(), self.placings[0].tally.points());
+        let style = if *rank == 1 && points > 0.0 { theme::WINNING } else { theme::STRONG };
+        let mark = game.and_then(|game| {
+            let player = Player::BOTH.into_iter().find(|&it| name(game, it) == whose.as_str());
+            player.map(|player| game.game.mark(player))
+        });
+        let number = self.points.map_or(index + 1, |_| *rank);
+        let mut column = frame.put(line.left, line.top, style, format!("{number:0$} ", self.rank));
+        let name = format!("{:name_width$.name_width$}", whose.as_str());
+        column = frame.put(column, line.top, mark.map_or(style, theme::chip), name);
+        let Some(width) = self.points else { return };
+        column = frame.put(column, line.top, style, format!(" {points:width$.1}")) + 1;
+        let room = (line.left + line.width).saturating_sub(column);
+        if room >= 6 && points > 0.0 {
+            let length = (room as f64 * points / most).round() as usize;
+            frame.put(column, line.top, theme::BAR, "#".repeat(length));
+        }
+    }
+}
