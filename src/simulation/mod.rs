@@ -13,3 +13,5 @@ mod referee;
 #[cfg(test)]
 mod script;
 mod switchboard;
+#[cfg(test)]
+mod tournaments;
