@@ -31,6 +31,7 @@ mod service;
 mod taking_back;
 #[cfg(unix)]
 mod terminal;
+mod tournament;
 mod views;
 mod watching;
 mod words;

@@ -7,7 +7,7 @@ use crate::support::*;
 
 const REFERENCE: &str = include_str!("../../protocol.md");
 
-fn code_blocks(language: &str) -> Vec<&'static str> {
+pub fn code_blocks(language: &str) -> Vec<&'static str> {
     REFERENCE
         .split("```")
         .filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n'))

@@ -305,3 +305,20 @@ async fn the_token_stays_on_the_screen_and_a_new_name_shows_at_once() {
     let shown = telnet.until("[Ann] word").await;
     assert!(shown.contains("Player 1 (Ann)") && shown.contains("resume "), "{shown}");
 }
+
+#[tokio::test]
+async fn the_projector_holds_forty_entrants_and_a_game_and_keeps_the_last_standings() {
+    let computers = ["basic"; 38].join(",");
+    let server =
+        serve(&format!("--tournament 2 --games 1 --with {computers} --seed 1 --move-time 600"));
+    let mut projector = Telnet::connect(&server).await;
+    projector.click("Only watch", "Waiting for 2 more entrants").await;
+    let entrants = [server.connect().await, server.connect().await];
+    projector.until("entrant-2").await;
+    skip_seconds(2).await;
+    insta::assert_snapshot!("projector", projector.until("Round 1 of 39: 18 of 780").await);
+    drop(entrants);
+    let last = projector.until("Goodbye.").await;
+    assert!(last.contains("Final standings") && last.matches(" basic").count() == 38, "{last}");
+    assert!(projector.viewport.is_restored());
+}

@@ -215,6 +215,19 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Client<S> {
         self.until("\r\n").await.trim_end().into()
     }
 
+    /// `None` once the stream has ended or broken.
+    pub async fn line_if_any(&mut self) -> Option<String> {
+        while !self.unread.contains(&b'\n') {
+            self.receive().await.then_some(())?;
+        }
+        Some(self.line().await)
+    }
+
+    /// To a server that may have gone.
+    pub async fn try_send(&mut self, line: &str) {
+        let _ = self.stream.write_all(format!("{line}\n").as_bytes()).await;
+    }
+
     /// The next line that starts with `start`.
     pub async fn event(&mut self, start: &str) -> String {
         loop {

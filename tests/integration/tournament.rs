@@ -1,0 +1,145 @@
+//! `--tournament` as its organiser meets it: the console, the results file and the exit code.
+
+use std::net::SocketAddr;
+use std::path::PathBuf;
+
+use tokio::task::JoinSet;
+
+use crate::process::{BINARY, Process};
+use crate::reference::code_blocks;
+use crate::support::*;
+
+/// A tournament, with a results file of that name which does not exist yet.
+fn organise(file: &str, flags: &str) -> (Process, PathBuf) {
+    let path = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join(file);
+    let _ = std::fs::remove_file(&path);
+    (with_results(&path, flags), path)
+}
+
+fn with_results(path: &std::path::Path, flags: &str) -> Process {
+    let flags = "--bind 127.0.0.1 --port 0 --view bot".split(' ').chain(flags.split_whitespace());
+    Process::start(BINARY, flags.chain(["--results", path.to_str().unwrap()]))
+}
+
+/// Takes the first free square each turn. Gives the number of games that it saw end.
+async fn bot(address: SocketAddr, name: &str) -> usize {
+    let (mut client, mut my_turn, mut games) = (Client::connect(address).await, String::new(), 0);
+    client.send(&format!("name {name}")).await;
+    while let Some(line) = client.line_if_any().await {
+        if line.starts_with("start ") {
+            my_turn = format!("turn player={}", field(&line, "you"));
+        } else if line.starts_with("turn ") && line.starts_with(&my_turn) {
+            client.try_send(&free_squares(&line)[0].to_string()).await;
+        }
+        games += usize::from(line.starts_with("end "));
+    }
+    games
+}
+
+#[tokio::test]
+async fn enter_starts_it_and_it_ends_with_the_standings_and_a_row_for_each_game() {
+    let (mut server, path) = organise("enter.csv", "--tournament --games 2");
+    let address = server.address().await;
+    let ann = tokio::spawn(bot(address, "-A1"));
+    server.io.until("-A1 has entered (1 so far).\n").await;
+    server.io.ask("", "needs two entrants, and has 1.").await;
+    let mut bob = Client::connect(address).await;
+    bob.ask("name bob", "name=bob").await;
+    server.io.ask("", "started: 2 entrants, 2 games.\n").await;
+    bob.until("turn player=2").await;
+    for square in [4, 5] {
+        bob.ask(&square.to_string(), "player=1 square=").await;
+    }
+    bob.until("start game=2").await;
+    drop(bob);
+    assert_eq!(ann.await.unwrap(), 2);
+
+    let ended = server.finish().await;
+    assert_eq!((ended.code, &*ended.errors), (0, ""));
+    let standings = "Final standings, after 2 games.\n\
+        Rank  Name              Points    Won  Drawn   Lost  Forfeits\n   \
+        1  -A1                  2.0      2      0      0  0\n   \
+        2  bob                  0.0      0      0      2  1 left\n";
+    assert!(ended.output.ends_with(standings), "{}", ended.output);
+    assert_eq!(
+        std::fs::read_to_string(path).unwrap(),
+        "player1,player2,winner,reason,moves\n'-A1,bob,'-A1,line,\"1,4,2,5,3\"\nbob,'-A1,'-A1,left,\n"
+    );
+}
+
+#[tokio::test]
+async fn a_killed_tournament_leaves_a_row_for_every_game_that_anyone_saw_end() {
+    let (mut server, path) = organise("killed.csv", "--tournament 2 --games 10000");
+    let address = server.address().await;
+    let mut watcher = Client::connect(address).await;
+    watcher.send("watch").await;
+    let bots = ["ann", "bob"].map(|name| tokio::spawn(bot(address, name)));
+    watcher.until("start game=30 ").await;
+    server.child.kill().await.unwrap();
+    let rows = std::fs::read_to_string(path).unwrap();
+    for bot in bots {
+        assert!((29..rows.lines().count()).contains(&bot.await.unwrap()));
+    }
+    assert!(rows.ends_with(",line,\"1,2,3,4,5,6,7\"\n"));
+}
+
+#[tokio::test]
+async fn a_results_file_that_exists_or_cannot_be_made_is_an_error_before_the_start() {
+    let (first, path) = organise("twice.csv", "--tournament 0 --with basic,book --games 3");
+    assert_eq!(first.finish().await.code, 0);
+    let rows = std::fs::read_to_string(&path).unwrap();
+    assert_eq!(rows.lines().count(), 4);
+    for (path, cause) in [(path.clone(), "never overwritten"), (path.join("x.csv"), "--results")] {
+        let ended = with_results(&path, "--tournament 2").finish().await;
+        assert_eq!((ended.code, &*ended.output, ended.errors.lines().count()), (1, "", 1));
+        assert!(ended.errors.contains(cause), "{}", ended.errors);
+    }
+    assert_eq!(std::fs::read_to_string(&path).unwrap(), rows);
+}
+
+#[tokio::test]
+async fn an_input_that_ends_before_the_start_is_an_error_and_leaves_no_file() {
+    let (server, path) = organise("never.csv", "--tournament");
+    let ended = server.finish().await;
+    assert_eq!((ended.code, path.exists()), (1, false));
+    assert!(ended.errors.contains("give --tournament a number"), "{}", ended.errors);
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn stopped_early_it_gives_everyone_the_standings_so_far() {
+    let (mut server, _) = organise("stopped.csv", "--tournament --with basic --move-time 600");
+    let mut entrant = Client::connect(server.address().await).await;
+    entrant.until("waiting").await;
+    server.io.send("").await;
+    entrant.until("start game=1").await;
+    entrant.ask("resign", "start game=2").await;
+    crate::terminal::signal(&server.child, rustix::process::Signal::INT);
+    let last = "points=0 won=0 drawn=0 lost=1 forfeits=0\r\nbye reason=shutdown\r\n";
+    assert!(entrant.rest().await.ends_with(last));
+    let ended = server.finish().await;
+    assert!(ended.code == 0 && ended.output.contains("Stopped after 1 of 10 games.\nRank "));
+}
+
+#[tokio::test]
+#[ignore = "needs python3"]
+async fn twelve_unchanged_copies_of_the_python_bot_are_ranked() {
+    let (mut server, path) = organise("class.csv", "--tournament 12 --with basic,advanced");
+    let (port, mut bots) = (server.address().await.port().to_string(), JoinSet::new());
+    for _ in 0..12 {
+        let args = ["-c", code_blocks("python")[0], "127.0.0.1", &port];
+        bots.spawn(Process::start("python3", args).finish());
+    }
+    // By their own count.
+    let mut wins: Vec<usize> =
+        bots.join_all().await.iter().map(|bot| bot.output.matches("won").count()).collect();
+    let ended = server.finish().await;
+    let rows = ended.output.lines().rev().take(14).map(|row| row.split_whitespace().collect());
+    let rows: Vec<Vec<&str>> = rows.collect();
+    let entrants = rows.iter().filter(|row| row[1].starts_with("entrant-"));
+    let mut ranked: Vec<usize> = entrants.map(|row| row[3].parse().unwrap()).collect();
+    [&mut wins, &mut ranked].into_iter().for_each(|counts| counts.sort());
+    assert_eq!((ended.code, ranked), (0, wins));
+    assert!(rows.iter().all(|row| row[6] == "0" && (row[1] != "advanced" || row[5] == "0")));
+    assert_eq!(std::fs::read_to_string(path).unwrap().lines().count(), 1 + 910);
+}
