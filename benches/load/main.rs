@@ -8,6 +8,7 @@ mod floor;
 mod players;
 mod searches;
 mod subject;
+mod tournament;
 
 use std::time::Duration;
 
@@ -32,12 +33,13 @@ fn main() {
         return;
     }
     subject::raise_file_limit();
-    let parts: [(&str, fn()); 5] = [
+    let parts: [(&str, fn()); 6] = [
         ("computer", computer),
         ("people", people),
         ("scale", scale),
         ("search", searches::run),
         ("review", searches::reviews),
+        ("tournament", tournament::run),
     ];
     for (name, part) in parts {
         if args.len() == 1 || args.iter().any(|arg| arg == name) {

@@ -15,9 +15,11 @@ pub struct Subject {
 impl Subject {
     /// The real binary. It logs as it would in service, to nowhere.
     pub fn server(flags: &str) -> Subject {
-        let flags = "--bind 127.0.0.1 --port 0 --max-per-address 0"
-            .split(' ')
-            .chain(flags.split_whitespace());
+        Subject::with_args(flags.split_whitespace())
+    }
+
+    pub fn with_args<'a>(args: impl Iterator<Item = &'a str>) -> Subject {
+        let flags = "--bind 127.0.0.1 --port 0 --max-per-address 0".split(' ').chain(args);
         Subject::start(
             Command::new(env!("CARGO_BIN_EXE_tictactoe")).args(flags).stderr(Stdio::null()),
         )
@@ -42,10 +44,10 @@ impl Subject {
         stats.map(|stat| first_number(&stat) / 1e3).sum()
     }
 
+    /// Nothing, once it has exited.
     pub fn resident_kib(&self) -> f64 {
-        let summary =
-            fs::read_to_string(format!("/proc/{}/smaps_rollup", self.child.id())).unwrap();
-        first_number(summary.split_once("Rss:").unwrap().1)
+        let summary = fs::read_to_string(format!("/proc/{}/smaps_rollup", self.child.id()));
+        summary.map_or(0.0, |summary| first_number(summary.split_once("Rss:").unwrap().1))
     }
 }
 
