@@ -70,7 +70,7 @@ fn announcement(address: SocketAddr, terms: Option<&Terms>) -> String {
                 format!("It starts when there are {count}.")
             });
             format!(
-                "For a projector, run: {client}, and type: watch\nEvery other connection is an entrant. {start}"
+                "A projector goes first: {client}, and type: watch\nEvery other connection is an entrant. {start}"
             )
         }
     };

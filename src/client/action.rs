@@ -61,7 +61,7 @@ impl Action {
     fn of(command: Command, status: &Status, config: &Config) -> Result<Action, Refusal> {
         let at_one_keyboard = status.contest() == Some(Contest::OneKeyboard);
         if config.tournament.is_some()
-            && let Some(action) = Action::in_tournament(&command, status)
+            && let Some(action) = Action::in_tournament(&command, status, config)
         {
             return action;
         }
@@ -125,7 +125,11 @@ impl Action {
     }
 
     /// What the commands that differ in a tournament come to.
-    fn in_tournament(command: &Command, status: &Status) -> Option<Result<Action, Refusal>> {
+    fn in_tournament(
+        command: &Command,
+        status: &Status,
+        config: &Config,
+    ) -> Option<Result<Action, Refusal>> {
         Some(match command {
             Command::Hint => Err(Refusal::TournamentHint),
             Command::Undo => Err(Refusal::TournamentUndo),
@@ -133,7 +137,7 @@ impl Action {
             Command::Yes | Command::No => Err(Refusal::NoOffer),
             Command::Games => Err(Refusal::OnlyTournament),
             Command::PlayHuman(_) if matches!(status.place, Place::Entrant) => {
-                Ok(Action::Show(Event::Entrant))
+                Ok(Action::Show(Event::Entrant(config.move_time)))
             }
             Command::Watch(_) if status.is_in_audience() => Ok(Action::Standings),
             Command::Watch(_) => Ok(Action::Go(Destination::Audience)),

@@ -234,7 +234,7 @@ impl Session {
             }
             (Switch::Done, None, Place::Menu(_)) => Event::Menu,
             (Switch::Done, None, Place::Waiting) => Event::Waiting(None),
-            (Switch::Done, None, Place::Entrant) => Event::Entrant,
+            (Switch::Done, None, Place::Entrant) => Event::Entrant(self.config.move_time),
             (Switch::Done, None, Place::Outside(room)) => Event::Outside(room.clone()),
             (Switch::Done, None, _) => Event::Idle,
         };
@@ -248,6 +248,9 @@ impl Session {
         }
         self.bye = self.bye.or(self.conduct.note_refused(&refusal));
         let turn = self.status.on_turn().ok().filter(|_| refusal.may_be_of_a_move()).cloned();
+        // From a person, a line that is no position is likelier to be chat than a move.
+        let is_a_try = matches!(refusal, Refusal::Occupied(_) | Refusal::OutOfRange(..))
+            || !cx.connection.display().is_for_a_person();
         if refusal == Refusal::LateMove {
             cx.world.host(|host| host.note_late_move(self.id, cx.now));
         }
@@ -255,7 +258,7 @@ impl Session {
         let Some((game, table)) = turn.zip(self.status.table).filter(|_| self.bye.is_none()) else {
             return;
         };
-        if self.status.is_playing(Contest::Tournament) && self.conduct.note_miss() {
+        if self.status.is_playing(Contest::Tournament) && is_a_try && self.conduct.note_miss() {
             self.send(table, Request::Disqualify, cx);
         } else {
             self.show(&Event::Turn(game), cx);

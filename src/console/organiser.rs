@@ -29,8 +29,8 @@ pub async fn organise(server: &Server, stop: impl Future<Output = ()>) -> io::Re
     }
 
     let mut text = String::new();
-    for bulletin in std::iter::from_fn(|| bulletins.try_recv().ok()) {
-        text += &(standings::bulletin(&bulletin) + "\n");
+    while !bulletins.is_empty() {
+        text += &next_line(&mut bulletins).await;
     }
     match server.hub().host(|host| host.standings()).filter(|_| has_started(server)) {
         Some(all) => standings::table(&all, true, &mut |line| _ = writeln!(text, "{line}")),
@@ -74,12 +74,15 @@ fn has_started(server: &Server) -> bool {
 /// Prints each bulletin, and never ends: the games go on even if nobody is reading.
 async fn follow(bulletins: &mut broadcast::Receiver<Bulletin>, stdout: &mut Stdout) {
     loop {
-        let line = match bulletins.recv().await {
-            Ok(bulletin) => standings::bulletin(&bulletin),
-            Err(RecvError::Lagged(count)) => format!("({count} lines were left out)"),
-            Err(RecvError::Closed) => std::future::pending().await,
-        };
-        let _ = print(&(line + "\n"), stdout).await;
+        let _ = print(&next_line(bulletins).await, stdout).await;
+    }
+}
+
+async fn next_line(bulletins: &mut broadcast::Receiver<Bulletin>) -> String {
+    match bulletins.recv().await {
+        Ok(bulletin) => standings::bulletin(&bulletin) + "\n",
+        Err(RecvError::Lagged(count)) => format!("({count} lines were left out)\n"),
+        Err(RecvError::Closed) => std::future::pending().await,
     }
 }
 

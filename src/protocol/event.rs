@@ -1,6 +1,7 @@
 //! Everything that a client can be told. Each view renders the same events.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::{Bye, Menu, Name, Refusal, Room, Standings, TableId, Token, ViewKind};
 use crate::computer::{Hint, Level, Review};
@@ -46,8 +47,8 @@ pub enum Event {
         total: usize,
     },
 
-    /// The viewer is in a tournament, and has no game just now.
-    Entrant,
+    /// The viewer is in a tournament, with that time for a move, and has no game just now.
+    Entrant(Option<Duration>),
     /// The same, where the last was the last against that opponent.
     RoundPlayed,
     /// The viewer has run out of time too often, and has lost that many games unplayed.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Cause, Ending, Name};
+use super::{Bye, Cause, Ending, Name};
 use crate::rules::{ByPlayer, Game};
 
 #[derive(Debug)]
@@ -105,6 +105,8 @@ pub enum Bulletin {
         games: u64,
     },
     Progress(Arc<Standings>),
+    /// One of the server's limits has closed that entrant's connection.
+    Closed(Name, Bye),
     Withdrawn {
         name: Name,
         cause: Cause,

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use super::switchboard::Switchboard;
 use crate::cli::{Flags, Mode};
-use crate::client::{Client, Intake, Peer, Stimulus};
+use crate::client::{Client, Intake, Peer, Stimulus, World};
 use crate::computer::Question;
 use crate::config::Config;
 use crate::protocol::{Bye, ClientId};
@@ -94,6 +94,8 @@ impl Network {
         if let Some(bye) = bye {
             socket.shown.extend(client.close(bye, world, self.now));
             socket.client = None;
+            // As its task does, however it ends.
+            world.host(|host| host.exit(id, Bye::Lost, self.now));
             world.forget(id);
         }
         true

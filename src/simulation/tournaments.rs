@@ -299,3 +299,32 @@ fn a_watcher_who_stops_reading_is_not_buried_in_games() {
     assert!(script.0.switchboard.results.len() >= 200 && unsent < 6000, "{unsent}");
     script.reset(entrant);
 }
+
+#[test]
+fn two_who_stall_do_not_keep_each_other_in() {
+    let bots = play(&[Stalls, Stalls], "", 10, "", 1);
+    assert_eq!((bots[0].count("end "), bots.iter().map(|it| it.count("withdrawn")).sum()), (5, 1));
+}
+
+#[test]
+fn a_person_is_prompted_after_a_pause_and_loses_no_game_by_chatting() {
+    let (mut script, [ann, bob]) = duel("--pace 300");
+    script.wait(1);
+    script.ask(ann, "view text\n5");
+    script.wait(1);
+    script.ask(bob, "1");
+    assert!(!script.shown(ann).contains("please enter"));
+    script.wait(1);
+    assert_eq!(script.shown(ann), "Player 1, please enter a move(1-9): ");
+    assert!(!script.ask(ann, "good luck\nhlep\n5\n0").contains("wins"));
+    assert!(script.ask(ann, "1").contains("Player 1 had three moves refused in one turn."));
+}
+
+#[test]
+fn an_entrant_keeps_its_number_when_an_earlier_one_goes() {
+    let mut script = Script::new("--tournament");
+    let [first, second] = [1, 2].map(|host| script.silent(host));
+    script.wait(2);
+    script.reset(first);
+    assert!(script.ask(second, "standings").contains("count=1\nstanding rank=1 name=entrant-2 "));
+}

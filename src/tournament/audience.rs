@@ -39,10 +39,10 @@ impl Audience {
 
     /// Sends them to that table, but for any who are at one, or are not reading.
     pub fn show(&self, table: TableId, attendees: &mut Attendees, orders: &mut Orders) {
-        for &client in self.watchers.iter().take(MAX_WATCHERS) {
-            if attendees.table(client).is_none() && !attendees.is_backed_up(client) {
-                attendees.send(client, table, Purpose::Watch, orders);
-            }
+        let reading = self.watchers.iter().copied().filter(|&it| !attendees.is_backed_up(it));
+        let free = reading.take(MAX_WATCHERS).filter(|&it| attendees.table(it).is_none());
+        for client in free.collect::<Vec<_>>() {
+            attendees.send(client, table, Purpose::Watch, orders);
         }
     }
 

@@ -93,11 +93,16 @@ impl Field {
         self.entrants[entrant].is_withdrawn = true;
     }
 
-    /// Takes a game that was played.
-    pub fn note_timekeeping(&mut self, seats: ByPlayer<usize>, ending: Ending) {
+    /// Takes a game that was played. One in which an entrant never moved does not end their run, or
+    /// two who both stall would keep each other in.
+    pub fn note_timekeeping(&mut self, seats: ByPlayer<usize>, ending: Ending, moves: usize) {
         for player in Player::BOTH {
             let run = &mut self.entrants[seats[player]].timeouts_in_a_row;
-            *run = if ending == Ending::Forfeit(player, Cause::OutOfTime) { *run + 1 } else { 0 };
+            if ending == Ending::Forfeit(player, Cause::OutOfTime) {
+                *run += 1;
+            } else if moves > player as usize || ending.winner() != Some(player) {
+                *run = 0;
+            }
         }
     }
 

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::field::{Contender, Field};
 use crate::computer::Level;
-use crate::protocol::{Bulletin, ClientId, Name};
+use crate::protocol::{Bulletin, ClientId, Name, Refusal};
 use crate::time::Remarks;
 
 /// A connection counts once it has stayed this long. By then a health probe has gone, and a script
@@ -16,10 +16,13 @@ pub struct Roster {
     entries: Vec<Entry>,
     /// How many of the first have stayed.
     stayed: usize,
+    /// How many have stayed, counting those who have gone since.
+    last_number: usize,
 }
 
 struct Entry {
     client: ClientId,
+    /// Whoever stays without one is numbered.
     name: Option<Name>,
     since: Instant,
     renamings: Remarks,
@@ -46,11 +49,18 @@ impl Roster {
         had_stayed.then_some(Bulletin::Gone(name, self.stayed))
     }
 
-    pub fn rename(&mut self, client: ClientId, name: Name, now: Instant) -> Option<Bulletin> {
-        let index = self.find(client)?;
+    /// Watchers see each new name, so it counts as a remark.
+    pub fn rename(
+        &mut self,
+        client: ClientId,
+        name: Name,
+        now: Instant,
+    ) -> Result<Option<Bulletin>, Refusal> {
+        let Some(index) = self.find(client) else { return Ok(None) };
         let (old, entry) = (self.name(index), &mut self.entries[index]);
+        entry.renamings.allow(now).then_some(()).ok_or(Refusal::TooFast)?;
         entry.name = Some(name.clone());
-        (index < self.stayed && entry.renamings.allow(now)).then_some(Bulletin::Renamed(old, name))
+        Ok((index < self.stayed).then_some(Bulletin::Renamed(old, name)))
     }
 
     /// When the next will have stayed.
@@ -60,8 +70,10 @@ impl Roster {
 
     /// Counts the next, who has stayed.
     pub fn admit(&mut self) -> Bulletin {
-        self.stayed += 1;
-        Bulletin::Entered(self.name(self.stayed - 1), self.stayed)
+        let name = self.name(self.stayed);
+        self.entries[self.stayed].name = Some(name.clone());
+        (self.stayed, self.last_number) = (self.stayed + 1, self.last_number + 1);
+        Bulletin::Entered(name, self.stayed)
     }
 
     /// The clients after the first `count`.
@@ -82,6 +94,7 @@ impl Roster {
     }
 
     fn name(&self, index: usize) -> Name {
-        self.entries[index].name.clone().unwrap_or_else(|| Name::of_entrant(index + 1))
+        let numbered = || Name::of_entrant(self.last_number + 1 + index - self.stayed);
+        self.entries[index].name.clone().unwrap_or_else(numbered)
     }
 }

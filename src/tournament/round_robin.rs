@@ -117,7 +117,7 @@ impl RoundRobin {
         let seats = meeting.seats();
         meeting.end_game(played, config, now);
         if played.ending.is_a_result() {
-            self.field.note_timekeeping(seats, played.ending);
+            self.field.note_timekeeping(seats, played.ending, played.game.moves().len());
             self.score(seats, played.ending, Some(played.game.clone()), 1, orders);
         }
         Some(seats.0)

@@ -28,6 +28,8 @@ pub struct Tournament {
     config: Arc<Config>,
     terms: Terms,
     stage: Stage,
+    /// Whether the games that are on are the last. Then nobody forfeits any other.
+    is_draining: bool,
     attendees: Attendees,
     audience: Audience,
     /// The round that the organiser last heard of, and when.
@@ -39,8 +41,6 @@ pub struct Tournament {
 enum Stage {
     Gathering(Roster),
     Playing(RoundRobin),
-    /// The games that are on are the last, and nobody forfeits any other.
-    Draining(RoundRobin),
     Over(Arc<Standings>, Bye),
 }
 
@@ -54,7 +54,7 @@ impl Host for Tournament {
         self.orders.answer(client, Ok(()));
         match self.stage {
             Stage::Gathering(_) => self.add_entrant(client, now),
-            Stage::Playing(_) | Stage::Draining(_) => self.add_watcher(client, now),
+            Stage::Playing(_) => self.add_watcher(client, now),
             Stage::Over(..) => self.say_goodbye(client),
         }
         false
@@ -66,6 +66,14 @@ impl Host for Tournament {
     }
 
     fn exit(&mut self, client: ClientId, bye: Bye, now: Instant) {
+        if !self.attendees.has(client) {
+            return;
+        }
+        if let (Stage::Playing(play), true) = (&self.stage, bye.is_a_limit())
+            && let Some(entrant) = play.field().find(client)
+        {
+            self.orders.push(Order::Publish(Bulletin::Closed(play.field().name(entrant), bye)));
+        }
         let table = self.attendees.table(client);
         self.attendees.remove(client);
         self.audience.remove(client);
@@ -73,7 +81,7 @@ impl Host for Tournament {
         match (table, &mut self.stage) {
             // An entrant is withdrawn when that game has been reported.
             (Some(table), _) => self.orders.tell_table(table, Input::Disconnect(client, bye)),
-            (None, Stage::Playing(play)) => {
+            (None, Stage::Playing(play)) if !self.is_draining => {
                 if let Some(entrant) = play.field().find(client) {
                     play.withdraw(entrant, Cause::Left, &mut self.orders);
                     self.audience.note_change(now);
@@ -105,12 +113,12 @@ impl Host for Tournament {
 
     fn report(&mut self, table: TableId, Output { updates, reports, .. }: Output, now: Instant) {
         // The result is on record before anyone hears of it.
-        let pair = reports.iter().find_map(|report| match (report, &mut self.stage) {
-            (Report::Played(played), Stage::Playing(play) | Stage::Draining(play)) => {
-                play.record(table, played, &self.config, &mut self.orders, now)
+        let mut pair = None;
+        for report in &reports {
+            if let (Report::Played(played), Stage::Playing(play)) = (report, &mut self.stage) {
+                pair = play.record(table, played, &self.config, &mut self.orders, now);
             }
-            _ => None,
-        });
+        }
         updates.into_iter().for_each(|(to, it)| self.orders.push(Order::Update(to, it)));
         if let Some(pair) = pair {
             self.orders.push(Order::Close(table));
@@ -130,17 +138,10 @@ impl Host for Tournament {
     }
 
     fn drain(&mut self, now: Instant) {
-        match std::mem::replace(&mut self.stage, Stage::Gathering(Roster::default())) {
-            Stage::Playing(play) => {
-                play.tables().for_each(|table| self.orders.tell_table(table, Input::Drain));
-                self.stage = Stage::Draining(play);
-                self.wake(now);
-            }
-            stage => {
-                self.stage = stage;
-                self.close(Bye::Shutdown);
-            }
-        }
+        self.is_draining = true;
+        let Stage::Playing(play) = &self.stage else { return self.close(Bye::Shutdown) };
+        play.tables().for_each(|table| self.orders.tell_table(table, Input::Drain));
+        self.wake(now);
     }
 
     fn name(&self, client: ClientId) -> Option<Name> {
@@ -154,7 +155,7 @@ impl Host for Tournament {
         now: Instant,
     ) -> Result<Option<TableId>, Refusal> {
         if let Stage::Gathering(roster) = &mut self.stage {
-            let news = roster.rename(client, name.clone(), now);
+            let news = roster.rename(client, name.clone(), now)?;
             news.into_iter().for_each(|it| self.orders.push(Order::Publish(it)));
             self.audience.note_change(now);
         } else if !self.audience.has(client) {
@@ -210,8 +211,8 @@ impl Host for Tournament {
     fn deadline(&self) -> Option<Instant> {
         let own = match &self.stage {
             Stage::Gathering(roster) => roster.deadline(),
-            Stage::Playing(play) => play.deadline(),
-            Stage::Draining(_) | Stage::Over(..) => None,
+            Stage::Playing(play) if !self.is_draining => play.deadline(),
+            Stage::Playing(_) | Stage::Over(..) => None,
         };
         earliest([own, self.audience.deadline()])
     }
@@ -228,7 +229,7 @@ impl Host for Tournament {
     fn close(&mut self, bye: Bye) {
         let standings = match &self.stage {
             Stage::Gathering(_) => self.present_standings(),
-            Stage::Playing(play) | Stage::Draining(play) => {
+            Stage::Playing(play) => {
                 for table in play.tables() {
                     self.orders.tell_table(table, Input::Close(bye));
                     self.orders.push(Order::Close(table));
@@ -251,8 +252,18 @@ impl Tournament {
     pub fn new(config: Arc<Config>, terms: Terms) -> Tournament {
         let dice = Dice::seed_from_u64(config.seed.unwrap_or_else(rand::random));
         let (roster, attendees, audience, orders) = Default::default();
-        let stage = Stage::Gathering(roster);
-        Tournament { config, terms, stage, attendees, audience, reported: None, dice, orders }
+        let (stage, is_draining) = (Stage::Gathering(roster), false);
+        Tournament {
+            config,
+            terms,
+            stage,
+            is_draining,
+            attendees,
+            audience,
+            reported: None,
+            dice,
+            orders,
+        }
     }
 
     fn present_standings(&self) -> Arc<Standings> {
@@ -262,7 +273,7 @@ impl Tournament {
                 let field = roster.field(&self.terms.computers, roster.len());
                 Arc::new(field.standings(Progress::Gathering { missing }))
             }
-            Stage::Playing(play) | Stage::Draining(play) => Arc::new(play.standings()),
+            Stage::Playing(play) => Arc::new(play.standings()),
             Stage::Over(standings, _) => standings.clone(),
         }
     }
@@ -272,7 +283,7 @@ impl Tournament {
         roster.add(client, self.attendees.name(client), now);
         self.audience.remove(client);
         self.audience.note_change(now);
-        self.orders.place(client, Place::Entrant, Some(Event::Entrant));
+        self.orders.place(client, Place::Entrant, Some(Event::Entrant(self.config.move_time)));
     }
 
     fn add_watcher(&mut self, client: ClientId, now: Instant) {
@@ -303,6 +314,9 @@ impl Tournament {
             if let (Some(client), name) = (field.client(entrant), field.name(entrant))
                 && self.attendees.name(client).as_ref() != Some(&name)
             {
+                let renamed =
+                    self.attendees.name(client).map(|it| Bulletin::Renamed(it, name.clone()));
+                renamed.into_iter().for_each(|it| self.orders.push(Order::Publish(it)));
                 self.attendees.rename(client, name.clone());
                 self.orders.tell(client, Event::Named(name));
             }
@@ -319,12 +333,13 @@ impl Tournament {
 
     /// Starts the games that are due, or ends the tournament.
     fn play(&mut self, now: Instant) {
-        let play = match &mut self.stage {
-            Stage::Playing(play) => play,
-            Stage::Draining(play) if play.tables().next().is_some() => return,
-            Stage::Draining(_) => return self.close(Bye::Shutdown),
-            Stage::Gathering(_) | Stage::Over(..) => return,
-        };
+        let Stage::Playing(play) = &mut self.stage else { return };
+        if self.is_draining {
+            if play.tables().next().is_none() {
+                self.close(Bye::Shutdown);
+            }
+            return;
+        }
         let fixtures = play.advance(now);
         if play.is_over() {
             return self.close(Bye::Finished);
@@ -368,7 +383,7 @@ impl Tournament {
     /// After a game, withdraws either entrant who has gone or keeps stalling.
     fn follow_up(&mut self, pair: [usize; 2], now: Instant) {
         self.audience.note_change(now);
-        let Stage::Playing(play) = &mut self.stage else { return };
+        let (Stage::Playing(play), false) = (&mut self.stage, self.is_draining) else { return };
         for entrant in pair {
             if play.field().client(entrant).is_some_and(|client| !self.attendees.has(client)) {
                 play.withdraw(entrant, Cause::Left, &mut self.orders);

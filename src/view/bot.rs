@@ -53,7 +53,7 @@ pub fn render(event: &Event, viewer: Viewer, out: &mut Output) {
             }
         }
 
-        Event::Entrant => out.line("waiting"),
+        Event::Entrant(_) => out.line("waiting"),
         Event::Withdrawn { games } => line("withdrawn", out).field("games", games).end(),
         Event::Audience(ref all) | Event::Standings(ref all) => standings(&all.placings, out),
 

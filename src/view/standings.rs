@@ -59,7 +59,7 @@ pub fn bulletin(bulletin: &Bulletin) -> String {
         Bulletin::Renamed(ref old, ref new) => format!("{old} is now called {new}."),
         Bulletin::TooFew(count) => {
             format!(
-                "Error: a tournament needs two entrants, and has {count}. Press Enter when more have come."
+                "Error: a tournament needs two entrants, and has {count}. Press Enter again later."
             )
         }
         Bulletin::Started { entrants, games } => {
@@ -76,6 +76,7 @@ pub fn bulletin(bulletin: &Bulletin) -> String {
             }
             _ => heading(standings.progress) + ".",
         },
+        Bulletin::Closed(ref name, bye) => format!("{name} was disconnected: {}.", bye.code()),
         Bulletin::Withdrawn { ref name, cause, games } => {
             let what = if cause == Cause::Left { "has left" } else { "keeps running out of time" };
             format!("{name} {what}, and forfeits {}.", Count(games.into(), "more game"))

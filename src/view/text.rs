@@ -41,6 +41,8 @@ pub fn render(flavor: Flavor, event: &Event, viewer: Viewer, out: &mut Output) {
                 out.line(format_args!("{0}{line}{0:#}", palette::ERROR));
             }
         }),
+        // After a pause, it comes with no board to call for the prompt.
+        Event::Turn(game) if viewer.is(game.to_move()) => out.owe_prompt(),
         Event::Ping => out.line(""),
         _ => words::tell(event, viewer, &mut |text| out.sentence(text)),
     }

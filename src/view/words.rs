@@ -69,12 +69,11 @@ pub fn tell(event: &Event, viewer: Viewer, to: Sink) {
         }
         Event::Games { ref newest, total } => games(newest, total, to),
 
-        Event::Entrant => {
+        Event::Entrant(move_time) => {
             say!(to, "Waiting for an opponent...");
-            say!(
-                to,
-                "You are in a tournament. Before it starts, type 'name NAME', or else 'watch'."
-            )
+            let time = Count(move_time.unwrap_or_default().as_secs(), "second");
+            say!(to, "This is a tournament. A move has {time}, and three tries.");
+            say!(to, "Until it starts you can set your 'name', or type 'watch' to sit it out.")
         }
         Event::RoundPlayed => say!(to, "Your next game comes when this round is over."),
         Event::Withdrawn { games } => {

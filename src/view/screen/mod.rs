@@ -121,7 +121,7 @@ impl Screen {
 
     pub(super) fn observe(&mut self, event: &Event, viewer: Viewer) {
         self.follow(event, viewer);
-        if matches!(event, Event::Idle | Event::Waiting(_) | Event::Entrant) {
+        if matches!(event, Event::Idle | Event::Waiting(_) | Event::Entrant(_)) {
             self.focus = self.first_focus();
         }
         let mut lines = Vec::new();
@@ -139,9 +139,9 @@ impl Screen {
             Event::Audience(all) | Event::Standings(all) | Event::Scoreboard(all) => {
                 self.scoreboard = Some(all.clone())
             }
-            Event::Entrant => {
+            Event::Entrant(_) => {
                 self.scoreboard = None;
-                self.messages.note(Message::OfGame(lines.swap_remove(1)))
+                lines.into_iter().skip(1).for_each(|it| self.messages.note(Message::OfGame(it)));
             }
             Event::Chat(chat) => {
                 self.messages.note(Message::Chat {
@@ -206,7 +206,7 @@ impl Screen {
         }
         match (event, &mut self.scene) {
             (Event::Idle | Event::Menu | Event::Outside(_), scene) => *scene = Scene::Idle,
-            (Event::Entrant | Event::Audience(_), scene) => *scene = Scene::Entrant,
+            (Event::Entrant(_) | Event::Audience(_), scene) => *scene = Scene::Entrant,
             (Event::Waiting(_), scene) => *scene = Scene::Waiting,
             (Event::Start(lineup, _), scene) => {
                 let (game, players) = (lineup.game.clone(), lineup.players.clone());

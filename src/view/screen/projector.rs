@@ -17,6 +17,7 @@ const GUTTER: usize = 3;
 const SHORTEST_NAME: usize = 10;
 /// Under the board: a line for each player, and one for the result.
 const CAPTION: usize = 3;
+const CAPTION_WIDTH: usize = 22;
 
 pub fn draw(frame: &mut Frame, area: Rect, standings: &Standings, game: Option<&Match>) {
     let title = heading(standings.progress);
@@ -48,7 +49,7 @@ pub fn leave_behind(standings: &Standings, window: Rect, out: &mut Output) {
 fn fit(game: &Match, list: &List, body: Rect) -> Option<(Tile, Rect)> {
     let side = |&tile: &Tile| {
         let (width, height) = layout::board_size(game.game.shape(), tile);
-        let width = width.max(22);
+        let width = width.max(CAPTION_WIDTH);
         let room = body.width.checked_sub(width + GUTTER).filter(|&room| room >= list.width(1))?;
         let side = Rect { left: body.left + room + GUTTER, width, ..body };
         (height <= body.height).then_some((tile, side))
@@ -68,7 +69,7 @@ fn draw_game(frame: &mut Frame, side: Rect, tile: Tile, game: &Match) {
     tiles::draw(frame, Rect { height, ..block }, tile, &game.game, None);
     frame.forget_targets();
 
-    let left = side.centre(22, 1).left;
+    let left = side.centre(CAPTION_WIDTH, 1).left;
     let mut rows = block.top + height + gap..side.bottom();
     for (player, row) in Player::BOTH.into_iter().zip(rows.by_ref()) {
         let mark = game.game.mark(player);
@@ -78,7 +79,7 @@ fn draw_game(frame: &mut Frame, side: Rect, tile: Tile, game: &Match) {
     if let Some((row, ending)) = rows.next().zip(game.ending) {
         let winner = ending.winner().map(|winner| game.game.mark(winner));
         let result = winner.map_or("A draw".into(), |mark| format!("{mark} wins"));
-        frame.put(left, row, theme::WINNING, format!("{result:^22}"));
+        frame.put(left, row, theme::WINNING, format!("{result:^CAPTION_WIDTH$}"));
     }
 }
 
@@ -86,6 +87,14 @@ fn name(game: &Match, player: Player) -> &str {
     match &game.players[player] {
         Who::Person(name) => name.as_ref().map_or("", Name::as_str),
         Who::Computer(level) => level.name(),
+    }
+}
+
+/// Exactly `width` columns. A class's names tend to differ at their ends, so the middle is cut.
+fn shorten(name: &str, width: usize) -> String {
+    match name.len() > width {
+        true => format!("{}~{}", &name[..width - 4], &name[name.len() - 3..]),
+        false => format!("{name:width$}"),
     }
 }
 
@@ -161,7 +170,7 @@ impl List<'_> {
         });
         let number = self.points.map_or(index + 1, |_| *rank);
         let mut column = frame.put(line.left, line.top, style, format!("{number:0$} ", self.rank));
-        let name = format!("{:name_width$.name_width$}", whose.as_str());
+        let name = shorten(whose.as_str(), name_width);
         column = frame.put(column, line.top, mark.map_or(style, theme::chip), name);
         let Some(width) = self.points else { return };
         column = frame.put(column, line.top, style, format!(" {points:width$.1}")) + 1;
