@@ -207,7 +207,7 @@ impl Display {
     pub fn log_limit(&self, limit: &str) {
         if let Peer::Socket(peer) = self.peer {
             let span = || tracing::warn_span!("connection", %peer);
-            tracing::warn!(parent: span(), address = %peer.ip(), limit = %limit, "refused");
+            tracing::warn!(parent: &span(), address = %peer.ip(), limit = %limit, "refused");
         }
     }
 

@@ -46,7 +46,7 @@ impl Record {
 pub fn log_end(lineup: &Lineup, ending: Option<Ending>, reason: &str) {
     let Lineup { id: TableId(id), game, players, .. } = lineup;
     tracing::info!(
-        parent: tracing::info_span!("table", id),
+        parent: &tracing::info_span!("table", id),
         game = id,
         board = %game.shape(),
         computer = players.iter().any(|who| matches!(who, Who::Computer(_))),
