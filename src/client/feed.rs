@@ -15,8 +15,7 @@ pub struct Feed {
     is_muted: bool,
     /// Whether the lobby will say when a person is waiting.
     is_listening: bool,
-    /// Whether it has heard of a waiting person at all, and in the game that is on.
-    has_heard: (bool, bool),
+    heard: Heard,
     has_had_tip: bool,
     /// The latest, and whether it has been shown in this view.
     token: Option<(Token, bool)>,
@@ -24,6 +23,15 @@ pub struct Feed {
     move_shown: Option<Instant>,
     /// Only while the client is not keeping up.
     backlog: Option<Box<Backlog>>,
+}
+
+/// When a client last heard that a person is waiting.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Heard {
+    #[default]
+    Never,
+    Earlier,
+    InThisGame,
 }
 
 impl Feed {
@@ -68,9 +76,11 @@ impl Feed {
                 if !self.hears_of_a_person(status, display) {
                     return;
                 }
-                self.has_heard = (true, true);
+                self.heard = Heard::InThisGame;
             }
-            Event::Start(_, Occasion::NewGame) => self.has_heard.1 = false,
+            Event::Start(_, Occasion::NewGame) if self.heard != Heard::Never => {
+                self.heard = Heard::Earlier
+            }
             Event::Token(token) => {
                 let is_known =
                     self.token.replace((token.clone(), true)) == Some((token.clone(), true));
@@ -114,7 +124,7 @@ impl Feed {
             {
                 let wanted = world.host(|host| host.ask_who_waits(id));
                 self.is_listening = wanted.is_none();
-                self.has_heard = if wanted.is_some() { (true, true) } else { self.has_heard };
+                self.heard = wanted.map_or(self.heard, |_| Heard::InThisGame);
                 wanted.map(Event::SomeoneWaits)
             }
             Event::Waiting(None) if display.is_for_a_person() => Some(Event::Others(
@@ -130,12 +140,13 @@ impl Feed {
     /// Whoever plays the computer hears that a person is waiting after each game. People also hear
     /// it in mid-game, the first time.
     fn hears_of_a_person(&self, status: &Status, display: &Display) -> bool {
-        let (at_all, in_this_game) = self.has_heard;
         match status.place {
             Place::Finished { contest: Contest::AgainstComputer(_), .. } => {
-                !(in_this_game && display.is_for_a_person())
+                !(self.heard == Heard::InThisGame && display.is_for_a_person())
             }
-            Place::Playing(_, Contest::AgainstComputer(_)) => !at_all && display.is_for_a_person(),
+            Place::Playing(_, Contest::AgainstComputer(_)) => {
+                self.heard == Heard::Never && display.is_for_a_person()
+            }
             _ => false,
         }
     }

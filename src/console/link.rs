@@ -2,9 +2,7 @@
 
 use std::mem::{replace, take};
 
-use crate::protocol::input::telnet::{
-    self, ECHO, IAC, NAWS, SEAT, SUPPRESS_GO_AHEAD, Telnet, Token,
-};
+use crate::protocol::input::telnet::{self, ECHO, NAWS, SEAT, SUPPRESS_GO_AHEAD, Telnet, Token};
 use crate::protocol::input::{Size, TIMING_MARK, Verb};
 use crate::protocol::{Seat, ViewKind};
 
@@ -119,7 +117,7 @@ impl Link {
     }
 
     fn request(&mut self, verb: Verb, option: u8) {
-        self.unsent.extend([IAC, verb as u8, option]);
+        telnet::send(verb, option, &mut self.unsent);
     }
 
     /// What has been received and not yet taken.

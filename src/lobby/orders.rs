@@ -40,6 +40,10 @@ impl Orders {
         self.push(Order::Update(client, Update::news(event)));
     }
 
+    pub fn publish(&mut self, bulletin: impl Into<Option<Bulletin>>) {
+        self.0.extend(bulletin.into().map(Order::Publish));
+    }
+
     /// Puts a client somewhere that has no table.
     pub fn place(&mut self, client: ClientId, place: Place, event: Option<Event>) {
         let (events, status) = (Vec::from_iter(event), Some(Status::alone(place)));

@@ -4,7 +4,7 @@
 //! (RFC 1143).
 
 use super::input::Verb;
-use super::input::telnet::{ECHO, IAC, NAWS, SEAT, SUPPRESS_GO_AHEAD, TIMING_MARK};
+use super::input::telnet::{ECHO, NAWS, SEAT, SUPPRESS_GO_AHEAD, TIMING_MARK, send};
 
 /// Together these make a client send each key as it is pressed.
 const CHARACTER_MODE: [u8; 2] = [ECHO, SUPPRESS_GO_AHEAD];
@@ -154,8 +154,4 @@ impl Negotiation {
             send(Verb::Will, option, out);
         }
     }
-}
-
-fn send(verb: Verb, option: u8, out: &mut Vec<u8>) {
-    out.extend([IAC, verb as u8, option]);
 }

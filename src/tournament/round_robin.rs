@@ -160,7 +160,7 @@ impl RoundRobin {
         if let Some(client) = self.field.client(entrant).filter(|_| games > 0) {
             orders.tell(client, Event::Withdrawn { games });
             let name = self.field.name(entrant);
-            orders.push(Order::Publish(Bulletin::Withdrawn { name, cause, games }));
+            orders.publish(Bulletin::Withdrawn { name, cause, games });
         }
     }
 

@@ -55,7 +55,7 @@ impl Host for Tournament {
         match self.stage {
             Stage::Gathering(_) => self.add_entrant(client, now),
             Stage::Playing(_) => self.add_watcher(client, now),
-            Stage::Over(..) => self.say_goodbye(client),
+            Stage::Over(ref standings, bye) => self.orders.push(goodbye(client, standings, bye)),
         }
         false
     }
@@ -72,7 +72,7 @@ impl Host for Tournament {
         if let (Stage::Playing(play), true) = (&self.stage, bye.is_a_limit())
             && let Some(entrant) = play.field().find(client)
         {
-            self.orders.push(Order::Publish(Bulletin::Closed(play.field().name(entrant), bye)));
+            self.orders.publish(Bulletin::Closed(play.field().name(entrant), bye));
         }
         let table = self.attendees.table(client);
         self.attendees.remove(client);
@@ -155,8 +155,7 @@ impl Host for Tournament {
         now: Instant,
     ) -> Result<Option<TableId>, Refusal> {
         if let Stage::Gathering(roster) = &mut self.stage {
-            let news = roster.rename(client, name.clone(), now)?;
-            news.into_iter().for_each(|it| self.orders.push(Order::Publish(it)));
+            self.orders.publish(roster.rename(client, name.clone(), now)?);
             self.audience.note_change(now);
         } else if !self.audience.has(client) {
             return Err(Refusal::EntrantsFixed);
@@ -187,11 +186,10 @@ impl Host for Tournament {
         let Stage::Gathering(roster) = &mut self.stage else { return };
         let count = roster.len() + self.terms.computers.len();
         if count < 2 {
-            return self.orders.push(Order::Publish(Bulletin::TooFew(count)));
+            return self.orders.publish(Bulletin::TooFew(count));
         }
         self.terms.entrants = Some(roster.len());
-        (roster.stayed()..roster.len())
-            .for_each(|_| self.orders.push(Order::Publish(roster.admit())));
+        (roster.stayed()..roster.len()).for_each(|_| self.orders.publish(roster.admit()));
         self.wake(now);
     }
 
@@ -238,12 +236,8 @@ impl Host for Tournament {
             }
             Stage::Over(..) => return,
         };
+        self.attendees.clients().for_each(|it| self.orders.push(goodbye(it, &standings, bye)));
         self.stage = Stage::Over(standings, bye);
-        self.attendees
-            .clients()
-            .collect::<Vec<_>>()
-            .into_iter()
-            .for_each(|it| self.say_goodbye(it));
         self.orders.push(Order::Finish(bye));
     }
 }
@@ -295,7 +289,7 @@ impl Tournament {
     /// Takes a client off the roster, if there still is one.
     fn strike_off(&mut self, client: ClientId, now: Instant) {
         if let Stage::Gathering(roster) = &mut self.stage {
-            roster.remove(client).into_iter().for_each(|it| self.orders.push(Order::Publish(it)));
+            self.orders.publish(roster.remove(client));
             self.audience.note_change(now);
         }
     }
@@ -307,23 +301,23 @@ impl Tournament {
             if roster.deadline().is_none_or(|due| now < due) {
                 return;
             }
-            self.orders.push(Order::Publish(roster.admit()));
+            self.orders.publish(roster.admit());
         }
         let field = roster.field(&self.terms.computers, roster.stayed());
         for entrant in 0..field.len() {
             if let (Some(client), name) = (field.client(entrant), field.name(entrant))
                 && self.attendees.name(client).as_ref() != Some(&name)
             {
-                let renamed =
-                    self.attendees.name(client).map(|it| Bulletin::Renamed(it, name.clone()));
-                renamed.into_iter().for_each(|it| self.orders.push(Order::Publish(it)));
+                self.orders.publish(
+                    self.attendees.name(client).map(|it| Bulletin::Renamed(it, name.clone())),
+                );
                 self.attendees.rename(client, name.clone());
                 self.orders.tell(client, Event::Named(name));
             }
         }
         let play = RoundRobin::new(field, self.terms.games);
         let (entrants, games) = (play.field().len(), play.games_in_all());
-        self.orders.push(Order::Publish(Bulletin::Started { entrants, games }));
+        self.orders.publish(Bulletin::Started { entrants, games });
         let standings = Arc::new(play.standings());
         for client in roster.beyond(roster.stayed()) {
             self.audience.add(client, standings.clone(), &mut self.orders);
@@ -347,7 +341,7 @@ impl Tournament {
         let is_news = |(round, at)| round != play.round() || at + PROGRESS <= now;
         if !fixtures.is_empty() && self.reported.is_none_or(is_news) {
             self.reported = Some((play.round(), now));
-            self.orders.push(Order::Publish(Bulletin::Progress(Arc::new(play.standings()))));
+            self.orders.publish(Bulletin::Progress(Arc::new(play.standings())));
             self.audience.note_change(now);
         }
         let leading_table = play.leading_table();
@@ -366,13 +360,8 @@ impl Tournament {
         let (venue, plan) =
             (Venue::Tournament(ByPlayer(seats.0.map(level))), Plan::empty(self.config.board));
         let dice = Dice::seed_from_u64(self.dice.random());
-        self.orders.push(Order::Open(Box::new(Table::new(
-            table,
-            self.config.clone(),
-            venue,
-            plan,
-            dice,
-        ))));
+        let opened = Table::new(table, self.config.clone(), venue, plan, dice);
+        self.orders.push(Order::Open(Box::new(opened)));
         for seat in seats.0 {
             if let Contender::Client(client) = seat {
                 self.attendees.send(client, table, Purpose::Sit, &mut self.orders);
@@ -391,11 +380,9 @@ impl Tournament {
                 play.withdraw(entrant, Cause::OutOfTime, &mut self.orders);
             }
         }
-        for entrant in pair.into_iter().filter(|&entrant| play.awaits_a_round(entrant)) {
-            play.field()
-                .client(entrant)
-                .into_iter()
-                .for_each(|it| self.orders.tell(it, Event::RoundPlayed));
+        let waiting = pair.into_iter().filter(|&entrant| play.awaits_a_round(entrant));
+        for client in waiting.filter_map(|entrant| play.field().client(entrant)) {
+            self.orders.tell(client, Event::RoundPlayed);
         }
     }
 
@@ -409,11 +396,10 @@ impl Tournament {
             self.orders.place(client, Place::Entrant, None);
         }
     }
+}
 
-    /// In one update, so that a slow reader skips neither part.
-    fn say_goodbye(&mut self, client: ClientId) {
-        let Stage::Over(standings, bye) = &self.stage else { return };
-        let events = vec![Event::Standings(standings.clone()), Event::Bye(*bye)];
-        self.orders.push(Order::Update(client, Update { events, status: None, answers: false }));
-    }
+/// In one update, so that a slow reader skips neither part.
+fn goodbye(client: ClientId, standings: &Arc<Standings>, bye: Bye) -> Order {
+    let events = vec![Event::Standings(standings.clone()), Event::Bye(bye)];
+    Order::Update(client, Update { events, status: None, answers: false })
 }

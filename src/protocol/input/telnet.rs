@@ -49,6 +49,10 @@ pub fn escape(bytes: &[u8]) -> Vec<u8> {
     bytes.iter().flat_map(|&byte| std::iter::repeat_n(byte, 1 + usize::from(byte == IAC))).collect()
 }
 
+pub fn send(verb: Verb, option: u8, out: &mut Vec<u8>) {
+    out.extend([IAC, verb as u8, option]);
+}
+
 pub fn subnegotiation(option: u8, payload: &[u8]) -> Vec<u8> {
     [&[IAC, SB, option], &escape(payload)[..], &[IAC, SE]].concat()
 }
