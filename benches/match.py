@@ -1,19 +1,32 @@
 """Plays the computer against another level, another build, a blind line or MCTS.
 
-Each build runs as `--local --view bot`. docs/computer.md has the commands and results.
+Each build runs as `--local --view bot`. docs/tuning.md has the method.
 """
 
 import argparse
 import math
+import os
 import random
+import statistics
 import subprocess
 from collections import Counter
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from threading import Lock
 from typing import Protocol
 
 SIMULATIONS = 10_000
 LEVELS = ["basic", "book", "advanced", "easy", "medium", "hard"]
 # Half a logit: a search gives the side to move between 38% and 62%.
 EVEN = 100
+# The sequential test tells a score this far above the target from one as far below,
+# and is wrong one time in twenty.
+RESOLUTION = 0.02
+CLEAR = math.log(19)
+# Fewer pairs than this say too little of their own variance.
+LEAST_PAIRS = 20
 
 
 class Board:
@@ -33,14 +46,21 @@ class Board:
                 return True
         return False
 
-    def opening(self, rng: random.Random) -> list[int]:
-        """Three to six marks, within seven rows and columns of each other."""
-        top = rng.randrange(max(1, self.rows - 6))
-        left = rng.randrange(max(1, self.columns - 6))
-        rows = range(top, min(self.rows, top + 7))
-        columns = range(left, min(self.columns, left + 7))
-        squares = [row * self.columns + col + 1 for row in rows for col in columns]
-        return rng.sample(squares, rng.randint(3, 6))
+    def openings(self, rng: random.Random) -> Iterator[list[int]]:
+        """Three to six marks, within seven rows and columns of each other.
+
+        Their rows and columns add up to an odd number, and the tuner's never do.
+        """
+        while True:
+            top = rng.randrange(max(1, self.rows - 6))
+            left = rng.randrange(max(1, self.columns - 6))
+            rows = range(top, min(self.rows, top + 7))
+            columns = range(left, min(self.columns, left + 7))
+            marks = rng.sample(
+                [(r, c) for r in rows for c in columns], rng.randint(3, 6)
+            )
+            if sum(map(sum, marks)) % 2:
+                yield [row * self.columns + column + 1 for row, column in marks]
 
 
 class Player(Protocol):
@@ -55,7 +75,7 @@ class Player(Protocol):
 
 
 class Build:
-    """One build of the product. It exits when this script does, and its input ends."""
+    """One build of the product."""
 
     def __init__(self, binary: str, level: str, board: Board, think_time: int) -> None:
         flags = ["--local", "--menu", "--view", "bot", "--think-time", str(think_time)]
@@ -66,6 +86,12 @@ class Build:
         self.level = level
         self.board = board
         self.seat = 0
+
+    def close(self) -> float:
+        """Ends it, and gives the seconds of CPU that it has used."""
+        self.send("quit")
+        usage = os.wait4(self.process.pid, 0)[2]
+        return usage.ru_utime + usage.ru_stime
 
     def send(self, line: str) -> None:
         print(line, file=self.process.stdin, flush=True)
@@ -179,49 +205,113 @@ def play(board: Board, players: list[Player], opening: list[int]) -> int | None:
     return None
 
 
+@dataclass
+class Match:
+    """The results so far, which every worker adds to."""
+
+    args: argparse.Namespace
+    started: int = 0
+    verdict: str | None = None
+    pairs: list[float] = field(default_factory=list)
+    results: Counter[float] = field(default_factory=Counter)
+    cpu: Counter[str] = field(default_factory=Counter)
+    lock: Lock = field(default_factory=Lock)
+
+    def judge(self) -> str | None:
+        """Wald's sequential test, by the log-likelihood ratio of above to below."""
+        if self.args.target is None or len(self.pairs) < LEAST_PAIRS:
+            return None
+        lead = sum(self.pairs) - len(self.pairs) * self.args.target
+        ratio = 2 * RESOLUTION * lead / max(statistics.variance(self.pairs), 0.01)
+        return None if abs(ratio) < CLEAR else "above" if ratio > 0 else "below"
+
+    def next_pair(self) -> int | None:
+        with self.lock:
+            if 2 * self.started >= self.args.games or self.verdict:
+                return None
+            self.started += 1
+            return self.started
+
+    def work(self, worker: int) -> None:
+        """Plays each opening with both colours. One side thinks at a time."""
+        args, seed = self.args, 1000 * self.args.seed + worker
+        with ExitStack() as stack:
+
+            def build(side: str, binary: str, level: str) -> Build:
+                player = Build(binary, level, args.board, args.think_time)
+                stack.callback(lambda: self.note_cpu(side, player.close()))
+                return player
+
+            ours = build("ours", args.build, args.level)
+            judge = build("judging openings", args.build, "advanced")
+            theirs: Player
+            if args.opponent == "mcts":
+                theirs = Mcts(args.board, seed)
+            elif args.opponent == "line":
+                theirs = Line(args.board, seed)
+            elif args.opponent in LEVELS:
+                theirs = build("theirs", args.build, args.opponent)
+            else:
+                theirs = build("theirs", args.opponent, args.level)
+            for number in iter(self.next_pair, None):
+                openings = args.board.openings(random.Random(f"{args.seed} {number}"))
+                opening = [] if args.empty else next(filter(judge.is_even, openings))
+                scores = []
+                for seat in (0, 0) if args.first else (0, 1):
+                    players: list[Player] = [theirs, ours] if seat else [ours, theirs]
+                    winner = play(args.board, players, opening)
+                    scores.append(0.5 if winner is None else float(winner == seat))
+                with self.lock:
+                    self.results.update(scores)
+                    self.pairs.append(sum(scores) / 2)
+                    self.verdict = self.verdict or self.judge()
+                    print(f"pair {number}: {scores}", flush=True)
+
+    def note_cpu(self, side: str, seconds: float) -> None:
+        with self.lock:
+            self.cpu[side] += round(1000 * seconds)
+
+    def report(self) -> None:
+        won, drawn, lost = (self.results[score] for score in (1.0, 0.5, 0.0))
+        score = statistics.mean(self.pairs)
+        margin = 2 * statistics.pstdev(self.pairs) / math.sqrt(len(self.pairs))
+        print(f"won {won}, drawn {drawn}, lost {lost}: {score:.3f} +/- {margin:.3f}")
+        if self.verdict:
+            print(f"that is clearly {self.verdict} {self.args.target}")
+        for side, milliseconds in self.cpu.items():
+            print(f"CPU, {side}: {milliseconds / 1000:.1f} s")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("opponent", help="a level, 'line', 'mcts' or another build")
     parser.add_argument("--level", choices=LEVELS, default="advanced")
     parser.add_argument("--build", default="target/release/tictactoe")
     parser.add_argument("--board", type=Board, default="15x15x5", metavar="CxRxK")
-    parser.add_argument("--games", type=int, default=20)
-    parser.add_argument("--think-time", type=int, default=200, metavar="MS")
+    parser.add_argument("--games", type=int, default=400, help="at most")
+    parser.add_argument("--think-time", type=int, default=100, metavar="MS")
     parser.add_argument("--first", action="store_true", help="never swap seats")
-    parser.add_argument("--openings", action="store_true", help="an even one each pair")
+    parser.add_argument("--empty", action="store_true", help="play no opening")
     parser.add_argument("--seed", type=int, default=1)
-    args = parser.parse_args()
-
-    def build(binary: str, level: str) -> Build:
-        return Build(binary, level, args.board, args.think_time)
-
-    ours, judge = build(args.build, args.level), build(args.build, "advanced")
-    theirs: Player
-    if args.opponent == "mcts":
-        theirs = Mcts(args.board, args.seed)
-    elif args.opponent == "line":
-        theirs = Line(args.board, args.seed)
-    elif args.opponent in LEVELS:
-        theirs = build(args.build, args.opponent)
-    else:
-        theirs = build(args.opponent, args.level)
-    rng = random.Random(args.seed)
-    opening: list[int] = []
-    results: Counter[str] = Counter(won=0, drawn=0, lost=0)
-    for game in range(args.games):
-        while args.openings and game % 2 == 0:
-            opening = args.board.opening(rng)
-            if judge.is_even(opening):
-                break
-        seat = 0 if args.first else game % 2
-        winner = play(args.board, [theirs, ours] if seat else [ours, theirs], opening)
-        result = {seat: "won", None: "drawn"}.get(winner, "lost")
-        results[result] += 1
-        print(f"game {game + 1}: {result} as Player {seat + 1}", flush=True)
-
-    score = (results["won"] + results["drawn"] / 2) / args.games
-    margin = 2 * math.sqrt(score * (1 - score) / args.games)
-    print(f"{dict(results)}: score {score:.3f} +/- {margin:.3f}")
+    stop = parser.add_mutually_exclusive_group()
+    stop.add_argument(
+        "--target",
+        type=float,
+        default=0.5,
+        help="stop once the score is clearly above or below this",
+    )
+    stop.add_argument(
+        "--all",
+        dest="target",
+        action="store_const",
+        const=None,
+        help="never stop early",
+    )
+    match = Match(parser.parse_args())
+    cores = os.cpu_count() or 1
+    with ThreadPoolExecutor(cores) as pool:
+        list(pool.map(match.work, range(cores)))
+    match.report()
 
 
 if __name__ == "__main__":
