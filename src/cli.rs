@@ -61,7 +61,7 @@ pub struct Flags {
     /// Call the draw as soon as nobody can fill a line
     #[arg(long, help_heading = "Game")]
     early_draw: bool,
-    /// A pause before each turn, for an audience; with -c or --tournament
+    /// A pause before the computer's turns, or every turn of a tournament
     #[arg(long, value_name = "MS", help_heading = "Game", conflicts_with = "connect")]
     #[arg(value_parser = value_parser!(u64).range(..=3_600_000))]
     pace: Option<u64>,

@@ -37,7 +37,7 @@ pub struct Client {
 }
 
 impl Client {
-    /// Greets a new connection, and asks the lobby for its first place.
+    /// Greets a new connection, and asks the host for its first place.
     pub fn new(
         id: ClientId,
         peer: Peer,
@@ -107,7 +107,7 @@ impl Client {
         session.bye()
     }
 
-    /// Leaves the lobby and any table, and gives the last bytes to send.
+    /// Leaves the host and any table, and gives the last bytes to send.
     pub fn close(&mut self, bye: Bye, world: &mut impl World, now: Instant) -> Vec<u8> {
         world.host(|host| host.exit(self.session.id(), bye, now));
         self.connection.display_mut().close(bye)

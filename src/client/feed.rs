@@ -89,8 +89,8 @@ impl Feed {
                 }
             }
             Event::Turn(_) => {
-                let is_paced = matches!(status.place, Place::Playing(_, Contest::Exhibition));
-                self.move_shown = is_paced.then_some(now);
+                let is_exhibition = matches!(status.place, Place::Playing(_, Contest::Exhibition));
+                self.move_shown = is_exhibition.then_some(now);
             }
             _ => {}
         }

@@ -1,4 +1,4 @@
-//! One client: its bytes, its view, and what its commands ask of the lobby and its table.
+//! One client: its bytes, its view, and what its commands ask of the host and its table.
 //!
 //! It is a state machine. [`Client::handle`] takes one [`Stimulus`] and the time, and
 //! [`Client::unsent`], [`Client::intake`] and [`Client::deadline`] say what it needs next.

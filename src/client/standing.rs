@@ -1,4 +1,4 @@
-//! What the lobby needs to hear from a client besides its commands.
+//! What the host needs to hear from a client besides its commands.
 
 use std::time::{Duration, Instant};
 
@@ -13,7 +13,7 @@ const UNSEEN: Duration = Duration::from_millis(200);
 #[derive(Default)]
 pub struct Standing {
     presence: Presence,
-    /// When the lobby should try again to pair this client: it is new, and its address is confined.
+    /// When the lobby should try again to pair this client: once it is not new, or not confined.
     new_until: Option<Instant>,
     confined_until: Option<Instant>,
 }

@@ -204,7 +204,7 @@ fn play_computer(rest: &str) -> Parsed<'_> {
     Ok(Some(Command::PlayComputer(game)))
 }
 
-/// Places with commas between them, and perhaps blanks after those.
+/// Positions with commas between them, and perhaps blanks after those.
 fn opening<'a>(words: &mut impl Iterator<Item = &'a str>) -> Result<Vec<Position<'a>>, Refusal> {
     let misspelt = || Refusal::BadOpening("list its positions like 5,1,9.".into());
     let mut places = Vec::new();

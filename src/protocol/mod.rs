@@ -6,6 +6,7 @@ mod advice;
 mod bye;
 mod command;
 mod commands;
+mod ending;
 mod event;
 pub mod input;
 mod menu;
@@ -22,15 +23,15 @@ pub use advice::advise;
 pub use bye::Bye;
 pub use command::{Command, ComputerGame};
 pub use commands::{COMMANDS, Spec, parse};
+pub use ending::{Cause, Ending};
 pub use event::{
-    Cause, Census, Chat, Ending, Event, Lineup, Listing, Occasion, Prompt, Proposal, Score, Topic,
-    Viewer, Who,
+    Census, Chat, Event, Lineup, Listing, Occasion, Prompt, Proposal, Score, Topic, Viewer, Who,
 };
 pub use menu::{Menu, Setup};
 pub use names::{ClientId, Name, Network, Room, TableId, Token};
 pub use negotiation::{Agreement, Negotiation};
 pub use position::Position;
-pub use refusal::Refusal;
+pub use refusal::{MAX_LINE, Refusal};
 pub use seat::Seat;
 pub use standings::{Bulletin, GameResult, Placing, Progress, Standings, Tally};
 pub use update::{Contest, Place, Status, Update};

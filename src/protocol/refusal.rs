@@ -2,8 +2,10 @@
 
 use std::fmt;
 
-use super::input::MAX_LINE;
 use crate::rules::{Illegal, ShapeError};
+
+/// Room for a long chat line in any script.
+pub const MAX_LINE: usize = 512;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Refusal {

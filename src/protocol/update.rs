@@ -1,4 +1,4 @@
-//! The one message that a client gets from a table or the lobby: what happened, and where it is
+//! The one message that a client gets from a table or the host: what happened, and where it is
 //! now.
 
 use std::sync::Arc;

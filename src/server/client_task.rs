@@ -110,7 +110,7 @@ impl World for Reach {
     }
 }
 
-/// However the task ends, the lobby forgets the client.
+/// However the task ends, the host forgets the client.
 impl Drop for Reach {
     fn drop(&mut self) {
         self.hub.remove_client(self.id);

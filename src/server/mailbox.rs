@@ -19,7 +19,7 @@ pub fn new<T>() -> (Sender<T>, Receiver<T>) {
 
 impl<T> Sender<T> {
     /// One message too many closes the channel, and so ends its task. If the task has ended
-    /// already, the lobby has been told, and there is nothing to do.
+    /// already, the host has been told, and there is nothing to do.
     pub fn send(&self, message: T) {
         if self.0.len() >= MAX_MESSAGES {
             self.0.close_channel();

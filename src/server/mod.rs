@@ -1,5 +1,4 @@
-//! All that needs tokio: the listener, a task for each client and each table, and the search
-//! threads.
+//! The listener, a task for each client and each table, and the search threads.
 
 mod admission;
 mod alarm;

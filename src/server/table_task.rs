@@ -27,7 +27,7 @@ pub fn spawn(hub: &Arc<Hub>, table: Table, inputs: Receiver<Input>) {
 }
 
 impl TableTask {
-    /// Runs until the lobby has closed the table and its last client has let go of the channel.
+    /// Runs until the host has closed the table and its last client has let go of the channel.
     async fn run(mut self: Box<Self>) {
         let mut timer = pin!(tokio::time::sleep(Duration::ZERO));
         let mut is_overdue = false;

@@ -122,7 +122,7 @@ impl Shared {
                     started.elapsed().div_duration_f32(allowed)
                 }
             };
-            // A panic drops the reply, which ends that one game, and the thread goes on.
+            // A panic drops the reply, which ends the task that asked, and the thread goes on.
             let answer = (!job.reply.is_closed()).then(|| {
                 catch_unwind(AssertUnwindSafe(|| job.question.answer(&mut memory, &clock)))
             });

@@ -1,4 +1,4 @@
-//! The clients, the lobby and the tables together, with no socket, no task and no real time.
+//! The clients, the host and the tables together, with no socket, no task and no real time.
 
 #[cfg(test)]
 mod fairness;

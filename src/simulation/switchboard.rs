@@ -1,4 +1,4 @@
-//! The lobby and the tables, with lists where the server has channels.
+//! The host and the tables, with lists where the server has channels.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;

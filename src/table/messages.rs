@@ -11,7 +11,8 @@ use crate::rules::{ByPlayer, Game, Mark, Player, Shape, Square};
 
 #[derive(Debug)]
 pub enum Input {
-    /// The lobby has found them a place here, so this is never refused.
+    /// The host has found them a place here. They are turned away only if what they came for has
+    /// ended.
     Arrive(ClientId, Guest, Purpose),
     /// From a tournament, once all have arrived: the two entrants, and their score so far.
     Begin(ByPlayer<Name>, Score),
@@ -34,7 +35,7 @@ pub enum Input {
     Close(Bye),
 }
 
-/// What the lobby and a table know of a client.
+/// What the host and a table know of a client.
 #[derive(Clone, Debug)]
 pub struct Guest {
     pub name: Option<Name>,
@@ -129,7 +130,7 @@ impl Request {
 pub struct Output {
     /// At most one for each client, so that a move costs each a single write.
     pub updates: Vec<(ClientId, Update)>,
-    /// For the lobby, which has to take them in order, and in one step with the updates.
+    /// For the host, which has to take them in order, and in one step with the updates.
     pub reports: Vec<Report>,
     /// A search to run, in place of any that is running.
     pub search: Option<Question>,

@@ -2,7 +2,7 @@
 
 use super::phrases::{Position, Sink, list, say};
 use crate::computer::{Hint, Mistake, Prospect, Reason, Review};
-use crate::protocol::input::MAX_LINE;
+use crate::protocol::MAX_LINE;
 use crate::rules::Player;
 
 pub fn hint(hint: &Hint, to: Sink) {

@@ -7,26 +7,17 @@ pub mod telnet;
 #[cfg(test)]
 mod tests;
 
-use super::{Bye, Refusal};
+use super::{Bye, MAX_LINE, Refusal};
 pub use escape::{ESCAPE, Key};
 use escape::{Escape, Progress};
-pub use telnet::{TIMING_MARK, Verb};
+pub use telnet::{Size, TIMING_MARK, Verb};
 use telnet::{Telnet, Token};
 
-/// Room for a long chat line in any script.
-pub const MAX_LINE: usize = 512;
 /// This much without a line end is not typing.
 const MAX_UNENDED: u32 = 64 * 1024;
 
 pub const CONTROL_C: u8 = 0x03;
 pub const CONTROL_D: u8 = 0x04;
-
-/// A terminal's size in characters. Zero means unknown.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Size {
-    pub columns: u16,
-    pub rows: u16,
-}
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Input {

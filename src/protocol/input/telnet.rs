@@ -1,7 +1,5 @@
 //! Separates telnet's commands from the text around them (RFC 854), a byte at a time.
 
-use super::Size;
-
 pub const IAC: u8 = 255;
 const SB: u8 = 250;
 pub const GO_AHEAD: u8 = 249;
@@ -19,6 +17,13 @@ pub const TIMING_MARK: u8 = 6;
 pub const NAWS: u8 = 31;
 /// Our own, from the unassigned numbers: a client that asks for it is handed what resumes its seat.
 pub const SEAT: u8 = 116;
+
+/// A terminal's size in characters. Zero means unknown.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Size {
+    pub columns: u16,
+    pub rows: u16,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verb {
