@@ -27,6 +27,7 @@ RESOLUTION = 0.02
 CLEAR = math.log(19)
 # Fewer pairs than this say too little of their own variance.
 LEAST_PAIRS = 20
+MAX_OPENINGS = 1000
 
 
 class Board:
@@ -51,7 +52,7 @@ class Board:
 
         Their rows and columns add up to an odd number, and the tuner's never do.
         """
-        while True:
+        for _ in range(MAX_OPENINGS):
             top = rng.randrange(max(1, self.rows - 6))
             left = rng.randrange(max(1, self.columns - 6))
             rows = range(top, min(self.rows, top + 7))
@@ -61,6 +62,7 @@ class Board:
             )
             if sum(map(sum, marks)) % 2:
                 yield [row * self.columns + column + 1 for row, column in marks]
+        raise SystemExit("hardly any opening on this board is even: try --empty")
 
 
 class Player(Protocol):
@@ -121,7 +123,10 @@ class Build:
     def is_even(self, opening: list[int]) -> bool:
         self.start(1 - len(opening) % 2, opening)
         self.send("hint")
-        return abs(int(self.read("hint").split("score=")[1].split()[0])) <= EVEN
+        hint = dict(pair.split("=") for pair in self.read("hint").split()[1:])
+        if hint["exact"] == "yes":
+            return hint["outlook"] == "draw"
+        return abs(int(hint["score"])) <= EVEN
 
 
 class Line:
@@ -223,7 +228,10 @@ class Match:
             return None
         lead = sum(self.pairs) - len(self.pairs) * self.args.target
         ratio = 2 * RESOLUTION * lead / max(statistics.variance(self.pairs), 0.01)
-        return None if abs(ratio) < CLEAR else "above" if ratio > 0 else "below"
+        step = math.copysign(RESOLUTION, ratio)
+        likelier, other = self.args.target + step, self.args.target - step
+        clear = f"that is clearly more like {likelier:.2f} than {other:.2f}"
+        return clear if abs(ratio) >= CLEAR else None
 
     def next_pair(self) -> int | None:
         with self.lock:
@@ -277,7 +285,7 @@ class Match:
         margin = 2 * statistics.pstdev(self.pairs) / math.sqrt(len(self.pairs))
         print(f"won {won}, drawn {drawn}, lost {lost}: {score:.3f} +/- {margin:.3f}")
         if self.verdict:
-            print(f"that is clearly {self.verdict} {self.args.target}")
+            print(self.verdict)
         for side, milliseconds in self.cpu.items():
             print(f"CPU, {side}: {milliseconds / 1000:.1f} s")
 
@@ -298,7 +306,7 @@ def main() -> None:
         "--target",
         type=float,
         default=0.5,
-        help="stop once the score is clearly above or below this",
+        help="stop once it is clear which side of this the score leans to",
     )
     stop.add_argument(
         "--all",

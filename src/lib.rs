@@ -38,6 +38,10 @@ mod computer;
 mod rules;
 
 pub use computer::Level;
+/// For benches/tune alone: it may change in any release.
+#[cfg(feature = "tune")]
+#[doc(hidden)]
+pub use computer::tuning;
 pub use config::{Config, Opponent};
 pub use program::main;
 pub use protocol::ViewKind;

@@ -14,6 +14,8 @@ pub struct Hint {
     pub outlook: Option<Prospect>,
     /// The search's opinion, unless the board was solved.
     pub score: Option<i32>,
+    /// Whether others' searches cut this one's time short. Only the caller can know.
+    pub is_hurried: bool,
 }
 
 impl Hint {
@@ -61,7 +63,7 @@ fn explain(board: &Board, &Analysis { prospect, ref best, score }: &Analysis) ->
         _ => None,
     };
     let outlook = Some(prospect).filter(|&prospect| exact || prospect != Prospect::Draw);
-    Hint { shape, square, reason, also, outlook, score }
+    Hint { shape, square, reason, also, outlook, score, is_hurried: false }
 }
 
 /// Of equally good squares, the one whose point is easiest to see.
@@ -198,7 +200,7 @@ mod tests {
 
     #[test]
     fn a_review_of_gomoku_finds_the_open_three_that_was_ignored() {
-        let found = mistakes("15x15", &[112, 1, 113, 15, 114, 225, 115, 111, 116]);
+        let found = mistakes("15x15", &[112, 97, 113, 128, 114, 225, 115, 111, 116]);
         assert!(matches!(found[..], [(6, Prospect::Draw, 110 | 111 | 115 | 116)]), "{found:?}");
     }
 }

@@ -3,11 +3,11 @@
 
 use std::cell::Cell;
 
-use super::search::{self, Glance};
+use super::search::{self, Aim, Glance};
 use super::{Memory, perfect};
 use crate::rules::{Board, Square};
 
-/// How far `hard` searches: it stops at this many readings of its clock, of 256 positions each.
+/// How far `hard` searches: this many times 256 positions.
 const HARD_WORK: f32 = 2.0;
 
 /// A list in which `first` has `odds` chances to every one of `second`'s.
@@ -60,5 +60,5 @@ pub fn medium(board: &Board) -> Vec<Square> {
 pub fn hard(board: &Board, memory: &mut Memory) -> Vec<Square> {
     let readings = Cell::new(0.0);
     let work = || readings.replace(readings.get() + 1.0) / HARD_WORK;
-    mix(3, &[search::search(board, memory, &work).square], &medium(board))
+    mix(3, &[search::search(board, Aim::Verdict, memory, &work).square], &medium(board))
 }

@@ -1,6 +1,7 @@
 //! Which squares each level of the computer is willing to play.
 
-use super::{Clock, Memory, analyse, fallible, perfect};
+use super::search::{Aim, search};
+use super::{Clock, Memory, fallible, perfect};
 use crate::rules::{Board, Shape, Square};
 
 /// How well the computer plays.
@@ -41,27 +42,40 @@ impl Level {
 
     /// The squares to draw from, with repeats for those that are likelier. There is at least one
     /// while the game is on.
-    pub(super) fn choices(self, board: &Board, memory: &mut Memory, clock: Clock) -> Vec<Square> {
-        let me = board.to_move();
-        let urgent = || some(board.winning_moves(me)).or_else(|| some(board.winning_moves(!me)));
+    pub(super) fn choices(
+        self,
+        board: &Board,
+        random: u64,
+        memory: &mut Memory,
+        clock: Clock,
+    ) -> Vec<Square> {
         let is_small = perfect::can_solve(board.shape());
         let choices = match self {
-            Level::Basic => urgent().or_else(|| centre(board)),
-            Level::Book => urgent().or_else(|| book(board)),
+            Level::Basic => urgent(board).or_else(|| centre(board)),
+            Level::Book => urgent(board).or_else(|| book(board)),
             // A solution already takes wins and blocks threats.
-            Level::Advanced if is_small => Some(analyse(board, memory, clock).best),
-            Level::Advanced => urgent().or_else(|| Some(analyse(board, memory, clock).best)),
+            Level::Advanced if is_small => Some(perfect::solve(board, memory).best),
+            Level::Advanced => urgent(board)
+                .or_else(|| Some(vec![search(board, Aim::Play(random), memory, clock).square])),
             Level::Easy if is_small => Some(fallible::easy_small(board)),
-            Level::Easy => urgent().or_else(|| Some(fallible::easy(board))),
+            Level::Easy => urgent(board).or_else(|| Some(fallible::easy(board))),
             Level::Medium if is_small => {
-                urgent().or_else(|| Some(fallible::small(board, memory, 1)))
+                urgent(board).or_else(|| Some(fallible::small(board, memory, 1)))
             }
-            Level::Medium => urgent().or_else(|| Some(fallible::medium(board))),
-            Level::Hard if is_small => urgent().or_else(|| Some(fallible::small(board, memory, 5))),
-            Level::Hard => urgent().or_else(|| Some(fallible::hard(board, memory))),
+            Level::Medium => urgent(board).or_else(|| Some(fallible::medium(board))),
+            Level::Hard if is_small => {
+                urgent(board).or_else(|| Some(fallible::small(board, memory, 5)))
+            }
+            Level::Hard => urgent(board).or_else(|| Some(fallible::hard(board, memory))),
         };
         choices.unwrap_or_else(|| board.free().collect())
     }
+}
+
+/// The wins if there are any, or else the blocks.
+pub fn urgent(board: &Board) -> Option<Vec<Square>> {
+    let me = board.to_move();
+    some(board.winning_moves(me)).or_else(|| some(board.winning_moves(!me)))
 }
 
 fn some(squares: impl Iterator<Item = Square>) -> Option<Vec<Square>> {
@@ -103,7 +117,7 @@ mod tests {
     use crate::rules::{Game, Outcome, Player};
 
     fn choices(level: Level, game: &Game) -> Vec<Square> {
-        level.choices(game.board(), &mut Memory::default(), &|| 0.0)
+        level.choices(game.board(), 0, &mut Memory::default(), &|| 0.0)
     }
 
     fn numbers(level: Level, shape: &str, moves: &[usize]) -> Vec<usize> {
@@ -176,7 +190,7 @@ mod tests {
                 let mut game = Game::after(shape, &[]);
                 while game.outcome().is_none() {
                     // With no time at all, as they count their work instead.
-                    let squares = level.choices(game.board(), &mut memory, &|| 1.0);
+                    let squares = level.choices(game.board(), 0, &mut memory, &|| 1.0);
                     assert!(squares.iter().all(|&square| game.board()[square].is_none()));
                     game.play(*squares.choose(&mut rng).unwrap()).unwrap();
                 }

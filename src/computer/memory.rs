@@ -19,7 +19,7 @@ pub struct Entry {
     pub key: u64,
     pub score: i16,
     pub best: u16,
-    pub depth: i8,
+    pub depth: i16,
     pub bound: Bound,
 }
 
@@ -29,11 +29,11 @@ pub struct Entry {
 pub struct Memory(Vec<Entry>);
 
 impl Memory {
-    pub fn get(&self, key: u64) -> Option<Entry> {
+    pub(super) fn get(&self, key: u64) -> Option<Entry> {
         self.0.get(key as usize % ENTRIES).copied().filter(|entry| entry.key == key)
     }
 
-    pub fn put(&mut self, entry: Entry) {
+    pub(super) fn put(&mut self, entry: Entry) {
         if self.0.is_empty() {
             self.0 = vec![Entry::default(); ENTRIES];
         }
@@ -42,10 +42,13 @@ impl Memory {
 }
 
 /// A key for a `fact` of up to 40 bits about a board of this shape.
-///
-/// Each step can be undone, so two different facts never share a key.
 pub fn key(shape: Shape, fact: u64) -> u64 {
-    const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
     let shape = u64::from_be_bytes([shape.columns(), shape.rows(), shape.line(), 0, 0, 0, 0, 0]);
-    (0..3).fold(shape | fact, |bits, _| (bits ^ (bits >> 32)).wrapping_mul(ODD)).rotate_left(32)
+    scramble(shape | fact)
+}
+
+/// Each step can be undone, so two different numbers never come out the same.
+pub fn scramble(bits: u64) -> u64 {
+    const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
+    (0..3).fold(bits, |bits, _| (bits ^ (bits >> 32)).wrapping_mul(ODD)).rotate_left(32)
 }

@@ -17,7 +17,10 @@ use crate::rules::{Board, Game, Shape, Square};
 pub use coach::{Hint, Mistake, Reason, Review};
 pub use levels::Level;
 pub use memory::Memory;
-pub use perfect::prepare;
+pub use perfect::{can_solve, prepare};
+use search::Aim;
+#[cfg(feature = "tune")]
+pub use search::tuning;
 
 /// What the caller draws with.
 pub type Dice = rand::rngs::SmallRng;
@@ -49,7 +52,8 @@ impl Not for Prospect {
 /// Something to ask the computer. A move or a hint is for a game that is still on.
 #[derive(Debug)]
 pub enum Question {
-    Move(Level, Arc<Game>),
+    /// With a random number, by which a search varies its play.
+    Move(Level, Arc<Game>, u64),
     Hint(Arc<Game>),
     Review(Arc<Game>),
 }
@@ -76,9 +80,14 @@ pub enum Effort {
 impl Question {
     pub fn effort(&self) -> Effort {
         let (shape, think_times) = match self {
-            Question::Move(Level::Basic | Level::Book, _) => return Effort::Instant,
-            Question::Move(Level::Advanced, game) | Question::Hint(game) => (game.shape(), 1),
-            Question::Move(Level::Easy | Level::Medium | Level::Hard, game) => {
+            Question::Move(Level::Basic | Level::Book, ..) => return Effort::Instant,
+            Question::Move(_, game, _)
+                if !perfect::can_solve(game.shape()) && levels::urgent(game.board()).is_some() =>
+            {
+                return Effort::Instant;
+            }
+            Question::Move(Level::Advanced, game, _) | Question::Hint(game) => (game.shape(), 1),
+            Question::Move(Level::Easy | Level::Medium | Level::Hard, game, _) => {
                 return if game.shape() == Shape::CLASSIC {
                     Effort::Instant
                 } else {
@@ -103,7 +112,9 @@ impl Question {
 
     pub fn answer(&self, memory: &mut Memory, clock: Clock) -> Answer {
         match self {
-            Question::Move(level, game) => Answer::Move(level.choices(game.board(), memory, clock)),
+            Question::Move(level, game, random) => {
+                Answer::Move(level.choices(game.board(), *random, memory, clock))
+            }
             Question::Hint(game) => Answer::Hint(coach::hint(game.board(), memory, clock)),
             Question::Review(game) => Answer::Review(coach::review(game, memory, clock).into()),
         }
@@ -124,7 +135,7 @@ fn analyse(board: &Board, memory: &mut Memory, clock: Clock) -> Analysis {
     if perfect::can_solve(board.shape()) {
         perfect::solve(board, memory)
     } else {
-        let estimate = search::search(board, memory, clock);
+        let estimate = search::search(board, Aim::Verdict, memory, clock);
         Analysis {
             prospect: estimate.prospect,
             best: vec![estimate.square],

@@ -1,5 +1,6 @@
 //! The threads that work out the computer's slow answers, off the runtime and on a shared budget.
 
+use std::cell::Cell;
 use std::num::NonZero;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -113,21 +114,25 @@ impl Shared {
     fn work(&self) {
         let mut memory = Memory::default();
         while let Some(job) = self.next_job() {
-            let started = Instant::now();
+            let (started, was_cut) = (Instant::now(), Cell::new(false));
             let clock = || {
                 let allowed = self.allowance(job.think_times, started - job.submitted);
-                if job.reply.is_closed() || allowed.is_zero() {
-                    1.0
-                } else {
-                    started.elapsed().div_duration_f32(allowed)
-                }
+                let spent = match job.reply.is_closed() || allowed.is_zero() {
+                    true => 1.0,
+                    false => started.elapsed().div_duration_f32(allowed),
+                };
+                was_cut.set(was_cut.get() || (spent >= 1.0 && allowed < self.think_time));
+                spent
             };
             // A panic drops the reply, which ends the task that asked, and the thread goes on.
             let answer = (!job.reply.is_closed()).then(|| {
                 catch_unwind(AssertUnwindSafe(|| job.question.answer(&mut memory, &clock)))
             });
             self.jobs.fetch_sub(1, Relaxed);
-            if let Some(Ok(answer)) = answer {
+            if let Some(Ok(mut answer)) = answer {
+                if let Answer::Hint(hint) = &mut answer {
+                    hint.is_hurried = was_cut.get();
+                }
                 let _ = job.reply.send(answer);
             }
         }
@@ -155,7 +160,7 @@ mod tests {
     use crate::rules::Game;
 
     fn gomoku_move() -> Question {
-        Question::Move(Level::Advanced, Game::after("15x15", &[113, 1]).into())
+        Question::Move(Level::Advanced, Game::after("15x15", &[113, 1]).into(), 0)
     }
 
     #[test]
@@ -171,6 +176,16 @@ mod tests {
         assert_eq!(allowance(3, 4, ms(0)), ms(500));
         assert_eq!(allowance(50, 1, ms(500)), ms(20));
         assert_eq!(allowance(50, 1, ms(5000)), ms(0));
+    }
+
+    #[tokio::test]
+    async fn a_hint_says_whether_load_has_cut_its_time() {
+        for (think_time, others) in [(1, 0), (3_600_000, 1_000_000)] {
+            let pool = Pool::start("test", 1, Duration::from_millis(think_time), || {}).unwrap();
+            pool.shared.jobs.store(others, Relaxed);
+            let answer = pool.submit(Question::Hint(Game::after("15x15", &[1]).into()), 1).await;
+            assert!(matches!(answer, Ok(Answer::Hint(it)) if it.is_hurried == (others > 0)));
+        }
     }
 
     #[tokio::test]

@@ -171,7 +171,11 @@ impl Round {
             && !self.is_searching
         {
             self.is_searching = true;
-            let question = Question::Move(level, self.game.clone());
+            let question = Question::Move(
+                level,
+                self.game.clone(),
+                company.seats_mut().random(level, self.game.shape()),
+            );
             match question.answer_at_once() {
                 Some(Answer::Move(squares)) => self.searched(&squares, company, now),
                 _ => company.ask_for_search(question),

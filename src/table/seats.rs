@@ -2,12 +2,13 @@
 
 use std::time::{Duration, Instant};
 
+use rand::RngExt;
 use rand::seq::IndexedRandom;
 
 use super::messages::{Card, Guest};
-use crate::computer::{Dice, Level};
+use crate::computer::{Dice, Level, can_solve};
 use crate::protocol::{ClientId, Ending, Name, Network, Refusal, Score, Token, Viewer, Who};
-use crate::rules::{ByPlayer, Player, Square};
+use crate::rules::{ByPlayer, Player, Shape, Square};
 use crate::time::Remarks;
 
 #[derive(Debug)]
@@ -61,6 +62,11 @@ impl Seats {
 
     pub fn dice(&self) -> Dice {
         self.dice.clone()
+    }
+
+    /// For a search to vary its play by. Nothing else takes one, so a seed keeps its meaning.
+    pub fn random(&mut self, level: Level, shape: Shape) -> u64 {
+        if level == Level::Advanced && !can_solve(shape) { self.dice.random() } else { 0 }
     }
 
     pub fn draw_one(&mut self, squares: &[Square]) -> Square {

@@ -137,6 +137,7 @@ pub fn render(event: &Event, viewer: Viewer, out: &mut Output) {
                 .maybe("also", hint.also.map(reason))
                 .field("outlook", hint.outlook.map_or("unknown", prospect))
                 .maybe("score", hint.score)
+                .maybe("hurried", hint.is_hurried.then_some("yes"))
                 .end();
         }
         Event::Review(ref review) => self::review(review, out),

@@ -29,6 +29,9 @@ pub fn hint(hint: &Hint, to: Sink) {
         (Reason::Wins, Some(_), _) => say!(to, "It also blocks your opponent's line."),
         _ => {}
     }
+    if hint.is_hurried {
+        say!(to, "The server is busy, so this hint had less thought than usual.");
+    }
 }
 
 pub fn heading(review: &Review) -> &'static str {

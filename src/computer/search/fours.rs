@@ -1,7 +1,8 @@
 //! Finds wins by continuous fours, where every reply is forced.
 
+use super::grid::Spot;
 use super::pattern::Threat;
-use super::position::{Position, Spot};
+use super::position::Position;
 
 /// Fours tried from one leaf. Crowded boards have millions of orders in which to play them.
 const BUDGET: u32 = 48;
@@ -23,19 +24,32 @@ fn attack(position: &mut Position, previous: Option<Spot>, budget: &mut u32) -> 
     if position.count(me, Threat::Unstoppable) > 0 {
         return Some(3);
     }
+    // The four is blocked and the three is opened, as the defender has no four to gain time with.
+    if position.count(me, Threat::FourThree) > 0 && !position.can_make_four(!me) {
+        return Some(5);
+    }
     if position.count(me, Threat::FourPlus) + position.count(me, Threat::FourThree) == 0 {
         return None;
     }
-    // A four that builds nothing else leads nowhere, and one that owes nothing
-    // to the previous four could have been tried before it.
-    let builds = |&spot: &Spot| position.threat(me, spot) >= Threat::FourPlus;
-    let fours: Vec<Spot> = match previous {
+    // A four that owes nothing to the previous one could have been tried before it.
+    match previous {
         Some(previous) => {
-            position.in_line_with(previous).map(|(_, spot)| spot).filter(builds).collect()
+            (0..4).find_map(|way| first_win(position.along(previous, way), position, budget))
         }
-        None => position.candidates().filter(builds).collect(),
-    };
-    fours.into_iter().find_map(|four| force(position, four, budget))
+        None => first_win(position.candidates(), position, budget),
+    }
+}
+
+/// A four that builds nothing else leads nowhere.
+fn first_win(
+    mut spots: impl Iterator<Item = Spot>,
+    position: &mut Position,
+    budget: &mut u32,
+) -> Option<i32> {
+    spots.find_map(|spot| {
+        let builds = position.threat(position.to_move(), spot) >= Threat::FourPlus;
+        builds.then(|| force(position, spot, budget))?
+    })
 }
 
 /// Plays `four` and its forced reply, and attacks again.

@@ -5,7 +5,7 @@
 
 use std::sync::OnceLock;
 
-use crate::rules::Shape;
+use crate::rules::{ByPlayer, Player, Shape};
 
 /// What a mark would make along one line, from worst to best.
 ///
@@ -92,34 +92,33 @@ impl Threat {
     }
 }
 
-/// A square's neighbours on one line, `line - 1` to each side, are the digits
-/// of a number in base 3: free (0), [`OWN`] or [`BLOCKED`].
-pub type Neighbours = u16;
-pub const OWN: Neighbours = 1;
-pub const BLOCKED: Neighbours = 2;
-
-/// The place value of the neighbour `offset` steps away, of `reach` to each side.
-pub fn place_value(offset: isize, reach: isize) -> Neighbours {
-    3_u16.pow((reach + offset - isize::from(offset > 0)) as u32)
+/// A line holds two bits for each square: one for each player whom it blocks. So the edge has both.
+pub fn blocks(player: Player) -> u64 {
+    1 << player as u8
 }
 
-/// The pattern of every [`Neighbours`] number, where `line` in a row wins.
-pub fn table(line: u8) -> &'static [Pattern] {
-    static TABLES: [OnceLock<Vec<Pattern>>; Shape::MAX_LINE + 1] = [const { OnceLock::new() }; _];
+/// Both players' patterns on a free square, by the bits of its `line - 1` neighbours to each side.
+pub fn table(line: u8) -> &'static [ByPlayer<Pattern>] {
+    static TABLES: [OnceLock<Vec<ByPlayer<Pattern>>>; Shape::MAX_LINE + 1] =
+        [const { OnceLock::new() }; _];
     TABLES[usize::from(line)].get_or_init(|| build(usize::from(line) - 1))
 }
 
-fn build(reach: usize) -> Vec<Pattern> {
-    let places: Vec<usize> = (0..2 * reach as u32).map(|digit| 3_usize.pow(digit)).collect();
-    let mut table = vec![Dead; 3_usize.pow(2 * reach as u32)];
+fn build(reach: usize) -> Vec<ByPlayer<Pattern>> {
+    let mut table = vec![ByPlayer([Dead; 2]); 1 << (4 * reach)];
+    let mut successors = Vec::new();
     // Adding a mark raises the number, so going down meets each successor first.
     for number in (0..table.len()).rev() {
-        let digit = |place: &usize| (number / place % 3) as Neighbours;
-        // With the square itself, any `reach` adjacent neighbours make a line.
-        let five = places.windows(reach).any(|line| line.iter().all(|place| digit(place) == OWN));
-        let free = places.iter().filter(|place| digit(place) == 0);
-        let successors: Vec<Pattern> = free.map(|place| table[number + place]).collect();
-        table[number] = if five { Five } else { one_mark_before(&successors) };
+        for player in Player::BOTH {
+            let own = blocks(!player) as usize;
+            let bits = |place: usize| number >> (2 * place) & 3;
+            // With the square itself, any `reach` adjacent neighbours make a line.
+            let five = (0..=reach).any(|first| (first..first + reach).all(|it| bits(it) == own));
+            let free = (0..2 * reach).filter(|&place| bits(place) == 0);
+            successors.clear();
+            successors.extend(free.map(|place| table[number | own << (2 * place)][player]));
+            table[number][player] = if five { Five } else { one_mark_before(&successors) };
+        }
     }
     table
 }
@@ -147,13 +146,14 @@ mod tests {
 
     /// The pattern that `x` makes by playing `*`, in the middle of `picture`.
     fn pattern(picture: &str) -> Pattern {
-        let reach = picture.len() as isize / 2;
-        let digits = (-reach..).zip(picture.chars()).map(|(offset, cell)| match cell {
-            'x' => OWN * place_value(offset, reach),
-            'o' => BLOCKED * place_value(offset, reach),
+        let bits = |cell| match cell {
+            'x' => blocks(Player::Two),
+            'o' => blocks(Player::One),
             _ => 0,
-        });
-        table(reach as u8 + 1)[usize::from(digits.sum::<Neighbours>())]
+        };
+        let neighbours = picture.chars().filter(|&cell| cell != '*');
+        let number = neighbours.fold(0, |number, cell| number << 2 | bits(cell));
+        table(picture.len() as u8 / 2 + 1)[number as usize][Player::One]
     }
 
     #[test]

@@ -1,172 +1,126 @@
 //! A board for searching, which keeps every free square's patterns up to date move by move.
 
-use super::pattern::{self, BLOCKED, Neighbours, OWN, Pattern, Threat};
-use super::weights::{Cross, TEMPO, Tally, WEIGHTS, Weights};
+use super::combination::{Combinations, Cross};
+use super::grid::{Grid, SPOTS, Spot, Spots, spot_of};
+use super::pattern::{self, Pattern, Threat};
+use super::weights::{self, TRAITS, Tally, Weights};
 use crate::computer::memory;
-use crate::rules::{Board, ByPlayer, Player, Shape, Square};
-
-/// The board sits in a margin of squares that are never free, so that walking a line needs no test
-/// for the edge.
-const MARGIN: usize = Shape::MAX_LINE - 1;
-const HEIGHT: usize = Shape::MAX_SIDE + 2 * MARGIN;
-/// A row of the grid is one `u32` of a [`Set`].
-const WIDTH: usize = u32::BITS as usize;
-const STEPS: [isize; 4] = [1, WIDTH as isize, WIDTH as isize + 1, WIDTH as isize - 1];
-
-/// An index into the grid.
-pub type Spot = usize;
-type Set = [u32; HEIGHT];
-
-pub fn spot_of(square: Square) -> Spot {
-    (usize::from(square.row) + MARGIN) * WIDTH + usize::from(square.column) + MARGIN
-}
-
-pub fn square_of(spot: Spot) -> Square {
-    Square { row: (spot / WIDTH - MARGIN) as u8, column: (spot % WIDTH - MARGIN) as u8 }
-}
+use crate::rules::{Board, ByPlayer, Player, Shape};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 struct Cell {
-    free: bool,
-    neighbours: [ByPlayer<Neighbours>; 4],
     crosses: ByPlayer<Cross>,
+    combinations: ByPlayer<u16>,
 }
 
 /// What is put back whole when a move is undone.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 struct Summary {
     tallies: ByPlayer<Tally>,
-    /// The squares within two steps of a mark.
-    near: Set,
     key: u64,
 }
 
-pub struct Position {
+pub struct Position<'a> {
     shape: Shape,
-    patterns: &'static [Pattern],
-    weights: &'static Weights,
-    /// Each offset from a mark to a square whose patterns it bears on, and the mark's place value
-    /// there.
-    reach: Vec<(isize, Neighbours)>,
-    cells: Vec<Cell>,
-    free: Set,
+    patterns: &'static [ByPlayer<Pattern>],
+    combinations: &'static Combinations,
+    weights: &'a Weights,
+    grid: Grid,
+    /// Taken squares are left stale: they are only freed once every later move has been undone.
+    cells: Box<[Cell; SPOTS]>,
     summary: Summary,
-    /// Each move so far, and the summary before it.
-    history: Vec<(Spot, Summary)>,
+    /// Each move since the start, the summary before it, and how many changes there had been.
+    history: Vec<(Spot, Summary, usize)>,
+    /// Each cell that those have changed, as it was.
+    changes: Vec<(Spot, Cell)>,
     to_move: Player,
 }
 
-impl Position {
-    pub fn new(board: &Board) -> Position {
-        let shape = board.shape();
-        let reach = isize::from(shape.line()) - 1;
-        let offsets = (-reach..=reach).filter(|&offset| offset != 0);
-        let mut position = Position {
-            shape,
-            patterns: pattern::table(shape.line()),
-            weights: &WEIGHTS,
-            reach: offsets.map(|offset| (offset, pattern::place_value(-offset, reach))).collect(),
-            cells: vec![Cell::default(); HEIGHT * WIDTH],
-            free: Set::default(),
-            summary: Summary::default(),
-            history: Vec::new(),
-            to_move: Player::One,
-        };
-        for square in shape.squares() {
-            position.set_free(spot_of(square), true);
-        }
-        for square in shape.squares() {
-            position.face_the_edges(spot_of(square));
-        }
-        for square in shape.squares() {
-            if let Some(player) = board[square] {
-                position.to_move = player;
-                position.play(spot_of(square));
-            }
-        }
-        position.to_move = board.to_move();
+impl Position<'_> {
+    /// With a short line to win, even bare squares have strong patterns. Only what the marks have
+    /// changed is counted, or the size of the board would outweigh them.
+    pub fn new<'a>(board: &Board, weights: &'a Weights) -> Position<'a> {
+        let mut position = Position::of(board, weights);
+        let mut bare = Position::of(&Board::new(board.shape()), weights).summary.tallies.0[0];
+        bare[TRAITS..].fill(0);
+        position.summary.tallies.iter_mut().for_each(|it| replace(it, &bare, &Tally::default()));
         position
     }
 
-    /// Gives a square of the empty board its patterns, in which the margin blocks both players.
-    fn face_the_edges(&mut self, spot: Spot) {
-        let mut cell = self.cells[spot];
-        for (direction, step) in STEPS.into_iter().enumerate() {
-            let beyond = |offset: isize| !self.cells[spot.wrapping_add_signed(-offset * step)].free;
-            let edges = self.reach.iter().filter(|&&(offset, _)| beyond(offset));
-            let neighbours: Neighbours = edges.map(|&(_, place)| BLOCKED * place).sum();
-            let cross =
-                cell.crosses[Player::One].with(direction, self.patterns[usize::from(neighbours)]);
-            cell.neighbours[direction] = ByPlayer([neighbours; 2]);
-            cell.crosses = ByPlayer([cross; 2]);
+    fn of<'a>(board: &Board, weights: &'a Weights) -> Position<'a> {
+        let mut position = Position {
+            shape: board.shape(),
+            patterns: pattern::table(board.shape().line()),
+            combinations: Combinations::get(),
+            weights,
+            grid: Grid::new(board),
+            cells: Box::new([Cell::default(); SPOTS]),
+            summary: Summary::default(),
+            history: Vec::new(),
+            changes: Vec::new(),
+            to_move: board.to_move(),
+        };
+        // Every cell starts dead, which adds nothing to a tally.
+        let mut summary = Summary::default();
+        for square in board.shape().squares() {
+            let spot = spot_of(square);
+            match board[square] {
+                Some(player) => summary.key ^= position.key_of(spot, player),
+                None => (0..4).for_each(|direction| {
+                    let neighbours = position.grid.neighbours(spot, direction);
+                    position.refresh(spot, direction, neighbours, &mut summary.tallies);
+                }),
+            }
         }
-        self.cells[spot] = cell;
-        for tally in &mut self.summary.tallies.0 {
-            tally.replace(Tally::default(), self.weights.of(cell.crosses[Player::One]).tally);
-        }
+        Position { summary, ..position }
+    }
+
+    fn key_of(&self, spot: Spot, player: Player) -> u64 {
+        memory::key(self.shape, 2 * spot as u64 + player as u64)
     }
 
     pub fn play(&mut self, spot: Spot) {
-        let (mover, weights) = (self.to_move, self.weights);
-        self.history.push((spot, self.summary));
-        self.summary.key ^= memory::key(self.shape, 2 * spot as u64 + mover as u64);
-        let star = [0b10101, 0b01110, 0b11111, 0b01110, 0b10101];
-        for (row, bits) in self.summary.near[spot / WIDTH - 2..].iter_mut().zip(star) {
-            *row |= bits << (spot % WIDTH - 2);
-        }
-        self.set_free(spot, false);
-
+        self.history.push((spot, self.summary, self.changes.len()));
+        self.grid.toggle(spot, self.to_move);
         let mut tallies = self.summary.tallies;
         for player in Player::BOTH {
-            tallies[player]
-                .replace(weights.of(self.cells[spot].crosses[player]).tally, Tally::default());
+            let taken = self.weights.tally(self.combination(player, spot));
+            replace(&mut tallies[player], taken, &Tally::default());
         }
-        self.spread(spot, Neighbours::wrapping_add, |player, old, new| {
-            tallies[player].replace(weights.of(old).tally, weights.of(new).tally);
-        });
-        self.summary.tallies = tallies;
-        self.to_move = !mover;
+        for direction in 0..4 {
+            for (other, neighbours) in self.grid.along(spot, direction) {
+                self.changes.push((other, self.cells[other % SPOTS]));
+                self.refresh(other, direction, neighbours, &mut tallies);
+            }
+        }
+        self.summary = Summary { tallies, key: self.summary.key ^ self.key_of(spot, self.to_move) };
+        self.to_move = !self.to_move;
     }
 
     /// Takes back the last [`Position::play`].
     pub fn undo(&mut self) {
-        let (spot, summary) = self.history.pop().expect("every undo follows a play");
-        self.summary = summary;
-        self.to_move = !self.to_move;
-        self.spread(spot, Neighbours::wrapping_sub, |_, _, _| {});
-        self.set_free(spot, true);
+        let (spot, summary, count) = self.history.pop().expect("every undo follows a play");
+        self.changes.drain(count..).for_each(|(spot, cell)| self.cells[spot % SPOTS] = cell);
+        (self.summary, self.to_move) = (summary, !self.to_move);
+        self.grid.toggle(spot, self.to_move);
     }
 
-    fn set_free(&mut self, spot: Spot, free: bool) {
-        self.cells[spot].free = free;
-        self.free[spot / WIDTH] ^= 1 << (spot % WIDTH);
-    }
-
-    /// Adds the mover's mark at `spot` to the patterns around it, or takes it out of them.
-    ///
-    /// Taken squares are left stale: they are only freed once every later move has been undone.
-    fn spread(
+    /// Half of the search's time goes here, and inlined it keeps the tallies in registers.
+    #[inline(always)]
+    fn refresh(
         &mut self,
         spot: Spot,
-        apply: impl Fn(Neighbours, Neighbours) -> Neighbours,
-        mut changed: impl FnMut(Player, Cross, Cross),
+        direction: usize,
+        neighbours: usize,
+        tallies: &mut ByPlayer<Tally>,
     ) {
-        let digits = ByPlayer::from_fn(|player| if player == self.to_move { OWN } else { BLOCKED });
-        for (direction, step) in STEPS.into_iter().enumerate() {
-            for &(offset, place) in &self.reach {
-                let cell = &mut self.cells[spot.wrapping_add_signed(offset * step)];
-                if !cell.free {
-                    continue;
-                }
-                for player in Player::BOTH {
-                    let neighbours = &mut cell.neighbours[direction][player];
-                    *neighbours = apply(*neighbours, digits[player] * place);
-                    let old = cell.crosses[player];
-                    let new = old.with(direction, self.patterns[usize::from(*neighbours)]);
-                    cell.crosses[player] = new;
-                    changed(player, old, new);
-                }
-            }
+        let (patterns, cell) = (self.patterns[neighbours], &mut self.cells[spot % SPOTS]);
+        for player in Player::BOTH {
+            cell.crosses[player] = cell.crosses[player].with(direction, patterns[player]);
+            let new = self.combinations.number(cell.crosses[player]);
+            let old = std::mem::replace(&mut cell.combinations[player], new);
+            let [old, new] = [old, new].map(|it| self.weights.tally(it.into()));
+            replace(&mut tallies[player], old, new);
         }
     }
 
@@ -181,16 +135,34 @@ impl Position {
     /// How good the position looks for the side to move.
     pub fn evaluate(&self) -> i32 {
         let tallies = &self.summary.tallies;
-        TEMPO + tallies[self.to_move].on_turn - tallies[!self.to_move].off_turn
+        self.weights.evaluate(&tallies[self.to_move], &tallies[!self.to_move])
     }
 
-    /// On how many squares `player` can make exactly this threat, one of the four strongest.
-    pub fn count(&self, player: Player, threat: Threat) -> u16 {
-        self.summary.tallies[player].count(threat)
+    /// On how many squares `player` can make exactly this threat, which is two threes or more.
+    pub fn count(&self, player: Player, threat: Threat) -> i16 {
+        self.summary.tallies[player][weights::lane(threat)]
+    }
+
+    pub fn can_make_four(&self, player: Player) -> bool {
+        self.summary.tallies[player][weights::lane(Threat::Four)..].iter().any(|&count| count > 0)
+    }
+
+    /// Whether `player` can make a four and an open three at once, or two open threes.
+    pub fn can_fork(&self, player: Player) -> bool {
+        self.count(player, Threat::FourThree) + self.count(player, Threat::ThreeThree) > 0
+    }
+
+    pub fn combination(&self, player: Player, spot: Spot) -> usize {
+        self.cells[spot % SPOTS].combinations[player].into()
     }
 
     pub fn threat(&self, player: Player, spot: Spot) -> Threat {
-        self.weights.of(self.cells[spot].crosses[player]).threat
+        self.weights.threat(self.combination(player, spot))
+    }
+
+    /// The last move and the one before it, or else a spot far from the board.
+    pub fn recent(&self) -> [Spot; 2] {
+        [0, 1].map(|back| self.history.iter().rev().nth(back).map_or(0, |it| it.0))
     }
 
     /// A square where `player` can make exactly this threat.
@@ -200,74 +172,92 @@ impl Position {
         }
         // A threat that is still there was most likely made by that player's last move.
         let last = self.history.iter().rev().nth(usize::from(player == self.to_move));
-        let likely = last.into_iter().flat_map(|&(spot, _)| self.in_line_with(spot));
-        likely
-            .map(|(_, spot)| spot)
-            .chain(self.candidates())
-            .find(|&spot| self.threat(player, spot) == threat)
+        let makes_it = |&spot: &Spot| self.threat(player, spot) == threat;
+        let likely =
+            last.and_then(|it| (0..4).find_map(|way| self.along(it.0, way).find(makes_it)));
+        likely.or_else(|| self.candidates().find(makes_it))
     }
 
-    /// How promising `spot` looks for the side to move. `None` if it is of no use to either player.
-    pub fn promise(&self, spot: Spot) -> Option<i32> {
-        let crosses = &self.cells[spot].crosses;
-        let (mine, theirs) = (crosses[self.to_move], crosses[!self.to_move]);
-        (!mine.is_dead() || !theirs.is_dead())
-            .then(|| i32::from(self.weights.of(mine).to_take + self.weights.of(theirs).to_deny))
+    /// For the side to move: 2 if it faces an open three, 1 if a fork, and else 0.
+    pub fn danger(&self) -> usize {
+        match self.count(!self.to_move, Threat::Unstoppable) {
+            0 => self.can_fork(!self.to_move).into(),
+            _ => 2,
+        }
+    }
+
+    /// How promising a square looks for the side to move. `None` if it is of no use to either.
+    pub fn promise(&self) -> impl Fn(Spot) -> Option<i32> {
+        let (promises, recent) = (self.weights.promises(self.danger()), self.recent());
+        move |spot| {
+            let [mine, theirs] = [self.to_move, !self.to_move].map(|it| self.combination(it, spot));
+            let promise = promises[mine][0] + promises[theirs][1];
+            (mine + theirs > 0).then(|| (promise + self.weights.nearness(recent, spot)).into())
+        }
     }
 
     /// The free squares near a mark. They include every square that makes a four or a five.
-    pub fn candidates(&self) -> impl Iterator<Item = Spot> {
-        let mut row = MARGIN - 1;
-        let mut bits = 0_u32;
-        std::iter::from_fn(move || {
-            while bits == 0 {
-                row += 1;
-                if row >= MARGIN + usize::from(self.shape.rows()) {
-                    return None;
-                }
-                bits = self.summary.near[row] & self.free[row];
-            }
-            let column = bits.trailing_zeros() as usize;
-            bits &= bits - 1;
-            Some(row * WIDTH + column)
-        })
+    pub fn candidates(&self) -> Spots {
+        self.grid.near(self.history.iter().map(|it| it.0))
     }
 
-    /// The free squares that could share a winning line with `spot`, each with that line's
-    /// direction.
-    pub fn in_line_with(&self, spot: Spot) -> impl Iterator<Item = (usize, Spot)> {
-        let line = move |(direction, step): (usize, isize)| {
-            self.reach
-                .iter()
-                .map(move |&(offset, _)| (direction, spot.wrapping_add_signed(offset * step)))
-        };
-        STEPS.into_iter().enumerate().flat_map(line).filter(|&(_, other)| self.cells[other].free)
+    /// The free squares that could share a winning line with `spot` in that direction.
+    pub fn along(&self, spot: Spot, direction: usize) -> impl Iterator<Item = Spot> + use<> {
+        self.grid.along(spot, direction).map(|(other, _)| other)
     }
 
     /// Every square that might spoil the unstoppable four that `attacker` could make at `spot`.
     pub fn defences(&self, attacker: Player, spot: Spot) -> impl Iterator<Item = Spot> {
-        let four = move |direction, spot: Spot| {
+        let is_four = move |direction, spot: Spot| {
             self.cells[spot].crosses[attacker].along(direction) >= Pattern::ClosedFour
         };
-        let on_the_fours = self
-            .in_line_with(spot)
-            .filter(move |&(direction, other)| four(direction, spot) && four(direction, other));
-        on_the_fours.map(|(_, other)| other).chain([spot])
+        let on_line = move |way| self.along(spot, way).filter(move |&other| is_four(way, other));
+        (0..4).filter(move |&way| is_four(way, spot)).flat_map(on_line).chain([spot])
     }
+
+    /// Gives `take` each move that does not lose on the spot.
+    pub fn each_move(&self, mut take: impl FnMut(Spot)) {
+        let me = self.to_move;
+        if let Some(five) = self.find(!me, Threat::Five) {
+            take(five);
+        } else if let Some(danger) = self.find(!me, Threat::Unstoppable) {
+            // Against an open three: spoil it, or gain time with a four.
+            let is_four = |&spot: &Spot| self.threat(me, spot) >= Threat::Four;
+            self.defences(!me, danger).filter(|spot| !is_four(spot)).for_each(&mut take);
+            if self.can_make_four(me) {
+                self.candidates().filter(is_four).for_each(take);
+            }
+        } else {
+            self.candidates().for_each(take);
+        }
+    }
+}
+
+fn replace(tally: &mut Tally, old: &Tally, new: &Tally) {
+    *tally = std::array::from_fn(|it| tally[it].wrapping_add(new[it]).wrapping_sub(old[it]));
 }
 
 #[cfg(test)]
 mod tests {
     use rand::prelude::*;
 
+    use super::super::grid::square_of;
+    use super::super::weights::WEIGHTS;
     use super::*;
+
+    #[test]
+    fn an_empty_board_is_worth_the_same_whatever_its_size() {
+        let worth =
+            |shape: &str| Position::new(&Board::new(shape.parse().unwrap()), &WEIGHTS).evaluate();
+        assert_eq!(["5x5x4", "19x19x4", "19x19x6"].map(worth), [worth("15x15x5"); 3]);
+    }
 
     #[test]
     fn patterns_kept_move_by_move_agree_with_a_fresh_start_and_with_the_rules() {
         let mut rng = SmallRng::seed_from_u64(1);
         for shape in ["5x5x4", "3x19x3", "9x8x5", "19x19x6"] {
             let mut board = Board::new(shape.parse().unwrap());
-            let mut position = Position::new(&board);
+            let mut position = Position::new(&board, &WEIGHTS);
             while let Some(square) = board.free().choose(&mut rng)
                 && !board.wins_at(board.to_move(), square)
             {
@@ -276,8 +266,9 @@ mod tests {
                 position.play(spot_of(square));
                 board.place(square);
 
-                let fresh = Position::new(&board);
+                let fresh = Position::new(&board, &WEIGHTS);
                 assert_eq!(position.summary, fresh.summary);
+                assert!(position.candidates().eq(fresh.candidates()));
                 for player in Player::BOTH {
                     let fives = position
                         .candidates()

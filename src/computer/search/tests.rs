@@ -5,12 +5,12 @@ use std::cell::Cell;
 use rand::prelude::*;
 
 use super::*;
-use crate::computer::perfect;
+use crate::computer::{Answer, Level, Question, perfect};
 use crate::rules::{Game, Outcome, Player};
 
 fn think(board: &Board, memory: &mut Memory, readings: u16) -> Estimate {
     let taken = Cell::new(0.0);
-    search(board, memory, &|| taken.replace(taken.get() + 1.0) / f32::from(readings))
+    search(board, Aim::Verdict, memory, &|| taken.replace(taken.get() + 1.0) / f32::from(readings))
 }
 
 fn self_play(mut game: Game, readings: u16) -> Option<Outcome> {
@@ -51,7 +51,7 @@ fn it_opens_in_the_centre() {
 #[test]
 fn it_stops_an_open_three_even_with_no_time() {
     let game = Game::after("15x15", &[112, 1, 113, 15, 114]);
-    let estimate = search(game.board(), &mut Memory::default(), &|| 1.0);
+    let estimate = search(game.board(), Aim::Verdict, &mut Memory::default(), &|| 1.0);
     assert!([111, 115].contains(&game.shape().number(estimate.square)), "{estimate:?}");
 }
 
@@ -73,4 +73,41 @@ fn it_plays_legal_moves_to_the_end_on_the_oddest_boards() {
     for shape in ["3x19x6", "19x3x3", "6x3x6", "19x19x6", "19x19x3"] {
         assert!(self_play(Game::after(shape, &[1]), 1).is_some(), "{shape}");
     }
+}
+
+#[test]
+fn it_answers_at_once_when_every_other_move_loses() {
+    let forced = Game::after("15x15", &[112, 111, 113, 1, 114, 15, 115]);
+    let question = Question::Move(Level::Advanced, forced.into(), 0);
+    assert!(
+        matches!(question.answer_at_once(), Some(Answer::Move(it)) if it[0].to_string() == "k8")
+    );
+
+    // Three closed threes point at h8, and a mark anywhere else leaves two of them.
+    let moves = [114, 117, 115, 53, 116, 169, 68, 1, 83, 15, 98, 211, 127, 225, 141, 8, 155];
+    let clock = || panic!("it went on thinking");
+    let estimate =
+        search(Game::after("15x15", &moves).board(), Aim::Play(0), &mut Memory::default(), &clock);
+    assert_eq!(estimate.square.to_string(), "h8");
+}
+
+#[test]
+fn the_moves_that_beat_it_once_do_not_get_the_same_game_again() {
+    let mut rng = SmallRng::seed_from_u64(3);
+    let mut reply = |game: &Game| {
+        let (taken, aim) = (Cell::new(0.0), Aim::Play(rng.random()));
+        let clock = || taken.replace(taken.get() + 1.0) / 8.0;
+        search(game.board(), aim, &mut Memory::default(), &clock).square
+    };
+    let mut game = Game::after("15x15", &[]);
+    while game.outcome().is_none() {
+        let stronger = || think(game.board(), &mut Memory::default(), 200).square;
+        let square = if game.to_move() == Player::One { stronger() } else { reply(&game) };
+        game.play(square).unwrap();
+    }
+    assert_eq!(game.outcome(), Some(Outcome::Win(Player::One)));
+    let mut is_repeated = || {
+        (1..game.moves().len()).step_by(2).all(|it| reply(&game.rewound(it)) == game.moves()[it])
+    };
+    assert_eq!((0..20).filter(|_| is_repeated()).count(), 0);
 }

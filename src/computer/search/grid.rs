@@ -1,0 +1,139 @@
+//! The marks as bits, so that a line or a neighbourhood is a few shifts away.
+
+use super::pattern::blocks;
+use crate::rules::{Board, Player, Shape, Square};
+
+/// The board sits in a margin of squares that are never free, so that walking a line needs no test
+/// for the edge.
+const MARGIN: usize = Shape::MAX_LINE - 1;
+/// A row of the grid is one `u32` of a [`Set`], and any line is one `u64`.
+pub const SIDE: usize = u32::BITS as usize;
+pub const SPOTS: usize = SIDE * SIDE;
+const STEPS: [isize; 4] = [1, SIDE as isize, SIDE as isize + 1, 1 - SIDE as isize];
+/// The lower bit of each square of a line.
+const LOW_BITS: u64 = u64::MAX / 3;
+
+/// An index into the grid.
+pub type Spot = usize;
+type Set = [u32; SIDE];
+
+pub fn spot_of(square: Square) -> Spot {
+    (usize::from(square.row) + MARGIN) * SIDE + usize::from(square.column) + MARGIN
+}
+
+pub fn square_of(spot: Spot) -> Square {
+    Square { row: (spot / SIDE - MARGIN) as u8, column: (spot % SIDE - MARGIN) as u8 }
+}
+
+pub struct Grid {
+    /// For each direction, every line, as [`blocks`] describes it.
+    lines: [[u64; 2 * SIDE]; 4],
+    free: Set,
+    /// The squares within two steps of a mark that was there at the start.
+    near: Set,
+    rows: usize,
+    /// The bits of the squares to one side that could share a winning line with a square.
+    reach: usize,
+}
+
+impl Grid {
+    pub fn new(board: &Board) -> Grid {
+        let (shape, lines) = (board.shape(), [[u64::MAX; 2 * SIDE]; 4]);
+        let (rows, reach) = (shape.rows().into(), 2 * (usize::from(shape.line()) - 1));
+        let mut grid = Grid { lines, free: Set::default(), near: Set::default(), rows, reach };
+        for square in shape.squares() {
+            grid.flip(spot_of(square), 0b11);
+            if let Some(player) = board[square] {
+                grid.toggle(spot_of(square), player);
+                surround(&mut grid.near, spot_of(square));
+            }
+        }
+        grid
+    }
+
+    /// Puts that player's mark on a free square, or takes it off again.
+    pub fn toggle(&mut self, spot: Spot, player: Player) {
+        self.flip(spot, blocks(!player));
+    }
+
+    fn flip(&mut self, spot: Spot, bits: u64) {
+        self.free[spot / SIDE % SIDE] ^= 1 << (spot % SIDE);
+        for direction in 0..4 {
+            let (line, bit) = locate(spot, direction);
+            self.lines[direction][line] ^= bits << bit;
+        }
+    }
+
+    /// The bits of a square's neighbours on one line, which is an index into the patterns.
+    pub fn neighbours(&self, spot: Spot, direction: usize) -> usize {
+        let (line, bit) = locate(spot, direction);
+        without_middle(self.lines[direction][line], bit, self.reach)
+    }
+
+    /// The free squares that could share a winning line with `spot`, each with its neighbours.
+    pub fn along(
+        &self,
+        spot: Spot,
+        direction: usize,
+    ) -> impl Iterator<Item = (Spot, usize)> + use<> {
+        let (line, bit) = locate(spot, direction);
+        let (line, reach) = (self.lines[direction][line], self.reach);
+        let span = ((1 << (2 * reach + 2)) - 1) << (bit - reach);
+        let mut free = !(line | line >> 1) & LOW_BITS & span & !(1 << bit);
+        std::iter::from_fn(move || {
+            let other = (free != 0).then(|| free.trailing_zeros() as usize)?;
+            free &= free - 1;
+            let offset = ((other as isize - bit as isize) >> 1) * STEPS[direction];
+            Some((spot.wrapping_add_signed(offset), without_middle(line, other, reach)))
+        })
+    }
+
+    /// The free squares within two steps of a mark, given those that came after the start.
+    pub fn near(&self, marks: impl Iterator<Item = Spot>) -> Spots {
+        let mut near = self.near;
+        marks.for_each(|spot| surround(&mut near, spot));
+        let set = std::array::from_fn(|row| near[row] & self.free[row]);
+        Spots { set, row: MARGIN, end: MARGIN + self.rows }
+    }
+}
+
+/// It borrows nothing, so moves can be played as it goes.
+pub struct Spots {
+    set: Set,
+    row: usize,
+    end: usize,
+}
+
+impl Iterator for Spots {
+    type Item = Spot;
+
+    fn next(&mut self) -> Option<Spot> {
+        while *self.set[..self.end].get(self.row)? == 0 {
+            self.row += 1;
+        }
+        let bits = &mut self.set[self.row];
+        let column = bits.trailing_zeros() as usize;
+        *bits &= *bits - 1;
+        Some(self.row * SIDE + column)
+    }
+}
+
+/// Which of the lines in that direction `spot` is on, and where its two bits are there.
+fn locate(spot: Spot, direction: usize) -> (usize, usize) {
+    let (row, column) = (spot / SIDE % SIDE, spot % SIDE);
+    let line = [row, column, row + SIDE - column, row + column][direction];
+    (line, 2 * if direction == 1 { row } else { column })
+}
+
+/// So many bits of `line` from each side of the square at `bit`.
+fn without_middle(line: u64, bit: usize, reach: usize) -> usize {
+    let (window, side) = ((line >> (bit - reach)) as usize, (1 << reach) - 1);
+    (window & side) | (window >> 2 & side << reach)
+}
+
+fn surround(near: &mut Set, spot: Spot) {
+    let star = [0b10101, 0b01110, 0b11111, 0b01110, 0b10101];
+    for (row, bits) in near[spot / SIDE - 2..][..star.len()].iter_mut().zip(star) {
+        *row |= bits << (spot % SIDE - 2);
+    }
+}
