@@ -127,7 +127,8 @@ impl Status {
 
     /// Whether the viewer is neither at a game nor waiting for one in a queue or a room.
     pub fn is_nowhere(&self) -> bool {
-        self.game().err() == Some(Refusal::NoGame)
+        use Place::{Finished, Paused, Playing, Waiting};
+        !matches!(self.place, Waiting | Playing(..) | Paused(_) | Finished { .. })
     }
 
     pub fn is_watching(&self) -> bool {
