@@ -79,7 +79,8 @@ fn announcement(address: SocketAddr, terms: Option<&Terms>) -> String {
                 format!("It starts when there are {count}.")
             });
             format!(
-                "A projector goes first: {client}, and type: watch\nEvery other connection is an entrant. {start}"
+                "A projector goes first: {client}, and type: watch\n\
+                Every other connection is an entrant. {start}"
             )
         }
     };

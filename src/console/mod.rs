@@ -1,4 +1,4 @@
-//! This process's own terminal or pipes as a client, here or elsewhere, or as a tournament's console.
+//! This process's own terminal or pipes as a client, or as a tournament's console.
 
 mod connect;
 #[expect(clippy::module_inception, reason = "each file is named for the type that it holds")]

@@ -38,7 +38,8 @@ pub fn table(Standings { progress, placings }: &Standings, aligned: bool, to: Si
         } else {
             say!(
                 to,
-                "{rank}. {name}: points {points}, won {won}, drawn {drawn}, lost {lost}, forfeits {forfeits}."
+                "{rank}. {name}: points {points}, won {won}, drawn {drawn}, \
+                lost {lost}, forfeits {forfeits}."
             );
         }
     }

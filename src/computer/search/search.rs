@@ -43,8 +43,8 @@ const NODES_PER_CLOCK_READING: u64 = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Aim {
-    /// A move. It stops once all but one are proven to lose, and chooses among those that are nearly equal
-    /// by this random number, so that a game which beat it once does not beat it every time.
+    /// A move. It stops once all but one are proven to lose, and chooses among those that are
+    /// nearly equal by this random number, so that what beat it once does not beat it every time.
     Play(u64),
     /// The best move, and all that can be proven of it.
     Verdict,
