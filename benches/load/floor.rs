@@ -1,4 +1,6 @@
 //! The floor: a tokio server with no game, which answers each line with a fixed number of bytes.
+//!
+//! It runs on one thread, as the real server does.
 
 use std::io;
 
@@ -6,7 +8,7 @@ use tokio::io::AsyncWriteExt;
 use tokio::net::{TcpSocket, TcpStream};
 
 /// With `pairs`, connections are taken two at a time, and both get the answer to either's line.
-#[tokio::main]
+#[tokio::main(flavor = "current_thread")]
 pub async fn serve(pairs: bool, bytes: usize) {
     let reply: &[u8] = format!("{:>bytes$}", ": ").leak().as_bytes();
     let socket = TcpSocket::new_v4().unwrap();

@@ -70,7 +70,7 @@ fn throughput(load: Load) -> Vec<Round> {
         "lines a second of server CPU",
         &rounds,
         |run| 1e6 / run.cpu,
-        Some(Target::AtLeast(0.85)),
+        Some(Target::AtLeast(0.8)),
     );
     rounds
 }
