@@ -8,7 +8,7 @@ use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{CommandFactory, Parser, value_parser};
 
 use crate::computer::Level;
-use crate::config::{Config, MAX_TIME, Opponent, Terms};
+use crate::config::{Config, MAX_TIME, Opponent, TournamentConfig};
 use crate::protocol::ViewKind;
 use crate::rules::{Player, Shape};
 
@@ -210,7 +210,7 @@ impl Flags {
             drain: Duration::from_secs(self.drain),
             chat: !self.no_chat,
             network: !self.local,
-            tournament: self.tournament.map(|entrants| Terms {
+            tournament: self.tournament.map(|entrants| TournamentConfig {
                 entrants: entrants.map(usize::from),
                 computers: self.with.clone(),
                 games: self.games.unwrap_or(10),

@@ -52,12 +52,12 @@ pub struct Config {
     pub chat: bool,
     /// False for `--local`, where two people share the keyboard and nothing is timed.
     pub(crate) network: bool,
-    pub(crate) tournament: Option<Terms>,
+    pub(crate) tournament: Option<TournamentConfig>,
 }
 
 /// How a tournament is run.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Terms {
+pub struct TournamentConfig {
     /// How many connections it starts with. `None` leaves the start to its organiser.
     pub entrants: Option<usize>,
     pub computers: Vec<Level>,
@@ -66,7 +66,7 @@ pub struct Terms {
     pub results: Option<PathBuf>,
 }
 
-impl Terms {
+impl TournamentConfig {
     fn conflict(&self, config: &Config) -> Option<&'static str> {
         if self.entrants.is_some_and(|count| count + self.computers.len() < 2) {
             Some("a tournament needs at least two entrants, counting those of --with")

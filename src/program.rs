@@ -8,7 +8,7 @@ use tokio::runtime;
 use tracing::Level;
 
 use crate::cli::{Flags, Mode};
-use crate::config::{Config, Terms};
+use crate::config::{Config, TournamentConfig};
 use crate::server::Server;
 use crate::{console, logging, os};
 
@@ -66,7 +66,7 @@ async fn serve(config: Config, shutdown: impl Future<Output = ()>) -> io::Result
     result
 }
 
-fn announcement(address: SocketAddr, terms: Option<&Terms>) -> String {
+fn announcement(address: SocketAddr, terms: Option<&TournamentConfig>) -> String {
     let host =
         if address.ip().is_unspecified() { "localhost".into() } else { address.ip().to_string() };
     let (port, target) =

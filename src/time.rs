@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 /// Allows something `MOST` times within any `SECONDS`. It holds the latest times, newest first, and
 /// takes no room for them until there is one.
 #[derive(Debug, Default)]
-pub struct Rate<const MOST: usize, const SECONDS: u64>(Option<Box<[Option<Instant>; MOST]>>);
+pub struct RateLimit<const MOST: usize, const SECONDS: u64>(Option<Box<[Option<Instant>; MOST]>>);
 
-impl<const MOST: usize, const SECONDS: u64> Rate<MOST, SECONDS> {
+impl<const MOST: usize, const SECONDS: u64> RateLimit<MOST, SECONDS> {
     pub const WINDOW: Duration = Duration::from_secs(SECONDS);
 
     /// How long it is until `more` would be allowed, unless they are now.
@@ -33,7 +33,7 @@ impl<const MOST: usize, const SECONDS: u64> Rate<MOST, SECONDS> {
 }
 
 /// Lines that others have to see, such as chat.
-pub type Remarks = Rate<5, 5>;
+pub type ChatRateLimit = RateLimit<5, 5>;
 
 /// Rounded up, as people count time that is left.
 pub fn whole_seconds(time: Duration) -> u64 {
@@ -47,9 +47,9 @@ pub fn earliest(times: impl IntoIterator<Item = Option<Instant>>) -> Option<Inst
 /// Puts a deadline off, once, if it is noticed late. That means that the process was paused, and
 /// what was sent in time has yet to be read.
 #[derive(Debug, Default)]
-pub struct Leeway(Option<Instant>);
+pub struct PauseGrace(Option<Instant>);
 
-impl Leeway {
+impl PauseGrace {
     const LATE: Duration = Duration::from_millis(500);
     const EXTRA: Duration = Duration::from_secs(1);
 

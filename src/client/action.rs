@@ -4,8 +4,8 @@ use crate::computer::Question;
 use crate::config::Config;
 use crate::lobby::Destination;
 use crate::protocol::{
-    self, Command, ComputerGame, Contest, Event, Name, Place, Prompt, Refusal, Room, Status, Topic,
-    ViewKind, advise,
+    self, Command, ComputerGame, Event, GameKind, Name, Place, Prompt, Refusal, Room, Status,
+    Topic, ViewKind, advise,
 };
 use crate::rules::Shape;
 use crate::table::Request;
@@ -59,7 +59,7 @@ impl Action {
     }
 
     fn of(command: Command, status: &Status, config: &Config) -> Result<Action, Refusal> {
-        let at_one_keyboard = status.contest() == Some(Contest::OneKeyboard);
+        let at_one_keyboard = status.contest() == Some(GameKind::OneKeyboard);
         if config.tournament.is_some()
             && let Some(action) = Action::in_tournament(&command, status, config)
         {
@@ -163,12 +163,12 @@ impl Action {
                 return Ok(Action::join(status.room.clone(), Some(shape), status, config));
             }
             // At the same table, they keep their names and their score.
-            Some(Contest::OneKeyboard)
+            Some(GameKind::OneKeyboard)
                 if status.check_offer().is_ok() && status.game()?.shape() != shape =>
             {
                 return Ok(Action::Ask(Request::Board(shape)));
             }
-            Some(Contest::AgainstComputer(level)) => level,
+            Some(GameKind::AgainstComputer(level)) => level,
             _ if !is_seated && config.setup().against_computer => config.level,
             _ => return Ok(Action::Go(Destination::human(Some(shape), config))),
         };

@@ -12,7 +12,7 @@ use crate::computer::Answer;
 use crate::config::Config;
 use crate::protocol::{Bye, ClientId, Event, Status, Update, ViewKind, Viewer};
 use crate::table::Presence;
-use crate::time::{Leeway, earliest};
+use crate::time::{PauseGrace, earliest};
 
 #[derive(Debug)]
 pub enum Stimulus<'a> {
@@ -33,7 +33,7 @@ pub struct Client {
     connection: Connection,
     session: Session,
     standing: Standing,
-    leeway: Leeway,
+    pause_grace: PauseGrace,
 }
 
 impl Client {
@@ -52,12 +52,12 @@ impl Client {
         {
             display.show(&Event::Refused(Box::new(refusal)), Viewer::Onlooker);
         }
-        let is_queued = world.host(|host| host.enter(id, peer.network(), now));
+        let is_queued = world.host(|host| host.enter(id, peer.subnet(), now));
         Client {
             connection: Connection::new(display),
             session: Session::new(id, config, now),
             standing: Standing::new(is_queued, now),
-            leeway: Leeway::default(),
+            pause_grace: PauseGrace::default(),
         }
     }
 
@@ -70,7 +70,7 @@ impl Client {
     ) -> Option<Bye> {
         self.session.excuse_silence(now);
         let is_due = matches!(stimulus, Stimulus::Time)
-            && self.due().is_some_and(|due| self.leeway.has_passed(due, now));
+            && self.due().is_some_and(|due| self.pause_grace.has_passed(due, now));
         let Client { connection, session, standing, .. } = self;
         let is_answer = matches!(
             stimulus,
@@ -126,7 +126,7 @@ impl Client {
         self.session.wanted()?;
         let next_move = self.session.next_move_due(self.connection.display());
         earliest([
-            self.due().map(|due| self.leeway.apply(due)),
+            self.due().map(|due| self.pause_grace.apply(due)),
             self.standing.deadline(),
             next_move,
         ])

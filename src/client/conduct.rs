@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use crate::protocol::{Bye, Ending, Refusal, Viewer};
-use crate::time::{Rate, Remarks, whole_seconds};
+use crate::time::{ChatRateLimit, RateLimit, whole_seconds};
 
 /// Far more than a person mistypes; a bot in a loop gets there at once.
 const MAX_REFUSALS_IN_A_ROW: u8 = 100;
@@ -12,21 +12,21 @@ const MAX_WRONG_TOKENS: u8 = 5;
 const MAX_MISSES: u8 = 3;
 
 /// A client that reaches this may not queue for as long again.
-type Abandons = Rate<3, 60>;
+type Abandons = RateLimit<3, 60>;
 
 #[derive(Default)]
-pub struct Conduct {
+pub struct RateLimits {
     refusals_in_a_row: u8,
     wrong_tokens: u8,
     misses: u8,
     /// How many games others have ended under this client, each of which may cost it one late move.
     excuses: u16,
-    remarks: Remarks,
+    remarks: ChatRateLimit,
     abandons: Abandons,
     may_queue_from: Option<Instant>,
 }
 
-impl Conduct {
+impl RateLimits {
     pub fn note_accepted(&mut self) {
         self.refusals_in_a_row = 0;
     }

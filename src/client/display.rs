@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use crate::protocol::input::telnet::{GO_AHEAD, IAC};
 use crate::protocol::input::{Size, Verb};
 use crate::protocol::{
-    Agreement, Bye, Event, Negotiation, Network, Prompt, Refusal, Seat, Token, ViewKind, Viewer,
+    Agreement, Bye, Event, Negotiation, Prompt, Refusal, Seat, Subnet, Token, ViewKind, Viewer,
 };
 use crate::view::{Output, Screen, View};
 
@@ -22,10 +22,10 @@ pub enum Peer {
 }
 
 impl Peer {
-    pub fn network(self) -> Network {
+    pub fn subnet(self) -> Subnet {
         match self {
             Peer::Socket(address) => address.ip().into(),
-            Peer::Console(_) => Network::default(),
+            Peer::Console(_) => Subnet::default(),
         }
     }
 }

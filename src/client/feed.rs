@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use super::backlog::Backlog;
 use super::display::Display;
 use super::world::World;
-use crate::protocol::{ClientId, Contest, Event, Occasion, Place, Status, Token};
+use crate::protocol::{ClientId, Event, GameKind, Occasion, Place, Status, Token};
 
 /// Between two computers' moves on a full screen, where each picture replaces the last.
 const SCREEN_PACE: Duration = Duration::from_millis(700);
@@ -89,7 +89,7 @@ impl Feed {
                 }
             }
             Event::Turn(_) => {
-                let is_exhibition = matches!(status.place, Place::Playing(_, Contest::Exhibition));
+                let is_exhibition = matches!(status.place, Place::Playing(_, GameKind::Exhibition));
                 self.move_shown = is_exhibition.then_some(now);
             }
             _ => {}
@@ -141,10 +141,10 @@ impl Feed {
     /// it in mid-game, the first time.
     fn hears_of_a_person(&self, status: &Status, display: &Display) -> bool {
         match status.place {
-            Place::Finished { contest: Contest::AgainstComputer(_), .. } => {
+            Place::Finished { contest: GameKind::AgainstComputer(_), .. } => {
                 !(self.heard == Heard::InThisGame && display.is_for_a_person())
             }
-            Place::Playing(_, Contest::AgainstComputer(_)) => {
+            Place::Playing(_, GameKind::AgainstComputer(_)) => {
                 self.heard == Heard::Never && display.is_for_a_person()
             }
             _ => false,

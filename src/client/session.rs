@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use super::action::Action;
 use super::coach::Coach;
-use super::conduct::Conduct;
+use super::conduct::RateLimits;
 use super::connection::{Connection, Incoming, Wanted};
 use super::display::{Display, Switch};
 use super::feed::Feed;
@@ -15,7 +15,7 @@ use crate::computer::Answer;
 use crate::config::Config;
 use crate::lobby::Destination;
 use crate::protocol::{
-    self, Bye, Chat, ClientId, Command, Contest, Event, Occasion, Place, Refusal, Status, TableId,
+    self, Bye, Chat, ClientId, Command, Event, GameKind, Occasion, Place, Refusal, Status, TableId,
     Update,
 };
 use crate::rules::Player;
@@ -43,7 +43,7 @@ pub struct Session {
     pending: Option<Pending>,
     feed: Feed,
     coach: Coach,
-    conduct: Conduct,
+    conduct: RateLimits,
     /// The last time that it sent a line, or had no need to.
     heard: Instant,
     bye: Option<Bye>,
@@ -208,7 +208,7 @@ impl Session {
         if self.status.is_committed() {
             return Err(Refusal::InGame);
         } else if matches!(to, Destination::Queue(_)) {
-            self.conduct.allow_queueing(self.status.is_playing(Contest::Opening), cx.now)?;
+            self.conduct.allow_queueing(self.status.is_playing(GameKind::Provisional), cx.now)?;
         }
         self.pending = Some(Pending::Host);
         cx.world.host(|host| host.go(self.id, to, cx.now));
@@ -258,7 +258,7 @@ impl Session {
         let Some((game, table)) = turn.zip(self.status.table).filter(|_| self.bye.is_none()) else {
             return;
         };
-        if self.status.is_playing(Contest::Tournament) && is_a_try && self.conduct.note_miss() {
+        if self.status.is_playing(GameKind::Tournament) && is_a_try && self.conduct.note_miss() {
             self.send(table, Request::Disqualify, cx);
         } else {
             self.show(&Event::Turn(game), cx);
@@ -271,7 +271,7 @@ impl Session {
             self.status = status;
         }
         let token =
-            self.feed.token(&update.events).filter(|_| self.status.is_playing(Contest::Counting));
+            self.feed.token(&update.events).filter(|_| self.status.is_playing(GameKind::Binding));
         cx.connection.display_mut().hand_over(token, self.config.grace);
         let is_leaving = matches!(self.status.place, Place::Moving);
         let is_wanted = update.answers || is_leaving || self.status.table != was_at;

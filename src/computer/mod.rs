@@ -23,7 +23,7 @@ use search::Aim;
 pub use search::tuning;
 
 /// What the caller draws with.
-pub type Dice = rand::rngs::SmallRng;
+pub type GameRng = rand::rngs::SmallRng;
 
 /// How much of its time a search has spent: it stops at 1.
 pub type Clock<'a> = &'a dyn Fn() -> f32;

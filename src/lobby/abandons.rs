@@ -3,7 +3,7 @@
 use std::collections::{HashMap, VecDeque};
 use std::time::{Duration, Instant};
 
-use crate::protocol::Network;
+use crate::protocol::Subnet;
 
 /// Even a start that is abandoned at once is a screenful for its victim.
 const LEAST_COST: Duration = Duration::from_secs(5);
@@ -17,8 +17,8 @@ const MAX_NOTES: usize = 1 << 16;
 #[derive(Default)]
 pub struct Abandons {
     /// Each start that still counts, oldest first, with its cost.
-    notes: VecDeque<(Instant, Network, Duration)>,
-    totals: HashMap<Network, Total>,
+    notes: VecDeque<(Instant, Subnet, Duration)>,
+    totals: HashMap<Subnet, Total>,
 }
 
 #[derive(Default)]
@@ -29,20 +29,20 @@ struct Total {
 
 impl Abandons {
     /// Says whether the address is confined from now on.
-    pub fn note(&mut self, network: Network, took: Duration, now: Instant) -> bool {
-        while let Some(&(then, network, cost)) = self.notes.front()
+    pub fn note(&mut self, subnet: Subnet, took: Duration, now: Instant) -> bool {
+        while let Some(&(then, subnet, cost)) = self.notes.front()
             && (then + MEMORY <= now || self.notes.len() >= MAX_NOTES)
         {
             self.notes.pop_front();
-            let total = self.totals.entry(network).or_default();
+            let total = self.totals.entry(subnet).or_default();
             total.cost -= cost;
             // A confinement lasts just as long as the note that began it.
             if total.cost.is_zero() {
-                self.totals.remove(&network);
+                self.totals.remove(&subnet);
             }
         }
-        let (cost, total) = (took.max(LEAST_COST), self.totals.entry(network).or_default());
-        self.notes.push_back((now, network, cost));
+        let (cost, total) = (took.max(LEAST_COST), self.totals.entry(subnet).or_default());
+        self.notes.push_back((now, subnet, cost));
         total.cost += cost;
         if total.cost >= LIMIT {
             total.confined_until = Some(now + MEMORY);
@@ -51,8 +51,8 @@ impl Abandons {
     }
 
     /// How much longer it is paired only with itself, if it is.
-    pub fn confinement(&self, network: Network, now: Instant) -> Option<Duration> {
-        let until = self.totals.get(&network)?.confined_until?;
+    pub fn confinement(&self, subnet: Subnet, now: Instant) -> Option<Duration> {
+        let until = self.totals.get(&subnet)?.confined_until?;
         (now < until).then(|| until - now)
     }
 }

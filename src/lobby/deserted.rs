@@ -4,13 +4,13 @@
 use std::collections::HashMap;
 
 use crate::config::Config;
-use crate::protocol::{Bye, Network, TableId};
+use crate::protocol::{Bye, Subnet, TableId};
 
 #[derive(Default)]
 pub struct Deserted {
     /// With the addresses of their players, each once.
-    tables: HashMap<TableId, Vec<Network>>,
-    by_network: HashMap<Network, usize>,
+    tables: HashMap<TableId, Vec<Subnet>>,
+    by_subnet: HashMap<Subnet, usize>,
 }
 
 impl Deserted {
@@ -18,27 +18,27 @@ impl Deserted {
     pub fn add(
         &mut self,
         table: TableId,
-        players: [Network; 2],
+        players: [Subnet; 2],
         config: &Config,
     ) -> Result<(), Bye> {
         self.remove(table);
-        let mut networks = players.to_vec();
-        networks.dedup();
-        let most = networks.iter().filter_map(|network| self.by_network.get(network)).max();
+        let mut subnets = players.to_vec();
+        subnets.dedup();
+        let most = subnets.iter().filter_map(|subnet| self.by_subnet.get(subnet)).max();
         if config.max_connections.is_some_and(|limit| self.tables.len() >= limit) {
             return Err(Bye::ServerFull);
         } else if config.max_per_address.zip(most).is_some_and(|(limit, &most)| most >= limit) {
             return Err(Bye::AddressFull);
         }
-        networks.iter().for_each(|&network| *self.by_network.entry(network).or_default() += 1);
-        self.tables.insert(table, networks);
+        subnets.iter().for_each(|&subnet| *self.by_subnet.entry(subnet).or_default() += 1);
+        self.tables.insert(table, subnets);
         Ok(())
     }
 
     pub fn remove(&mut self, table: TableId) {
-        for network in self.tables.remove(&table).unwrap_or_default() {
-            let left = self.by_network.remove(&network).unwrap_or(1) - 1;
-            self.by_network.extend((left > 0).then_some((network, left)));
+        for subnet in self.tables.remove(&table).unwrap_or_default() {
+            let left = self.by_subnet.remove(&subnet).unwrap_or(1) - 1;
+            self.by_subnet.extend((left > 0).then_some((subnet, left)));
         }
     }
 }

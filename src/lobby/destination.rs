@@ -3,13 +3,13 @@
 use crate::config::{Config, Opponent};
 use crate::protocol::{ComputerGame, Position, Refusal, Room, Setup, TableId, Token};
 use crate::rules::{Game, Mark, Player, Shape, Square};
-use crate::table::{Plan, Venue};
+use crate::table::{StartPosition, TableKind};
 
 #[derive(Debug)]
 pub enum Destination {
     Menu,
     /// A new table that nobody else can come to.
-    Alone(Venue, Plan),
+    Alone(TableKind, StartPosition),
     Queue(Shape),
     /// With a board, the room is created if need be.
     Room(Room, Option<Shape>),
@@ -25,20 +25,21 @@ impl Destination {
     pub fn first(config: &Config) -> Destination {
         match config.opponent {
             _ if config.menu => Destination::Menu,
-            Opponent::Exhibition => {
-                Destination::Alone(Venue::Exhibition(config.level), Plan::empty(config.board))
-            }
+            Opponent::Exhibition => Destination::Alone(
+                TableKind::Exhibition(config.level),
+                StartPosition::empty(config.board),
+            ),
             _ => Destination::game(config.setup(), Vec::new(), config),
         }
     }
 
     /// Where the game that `setup` describes is played.
     pub fn game(setup: Setup, opening: Vec<Square>, config: &Config) -> Destination {
-        let plan = Plan { shape: setup.shape, first_mark: setup.first_mark, opening };
+        let plan = StartPosition { shape: setup.shape, first_mark: setup.first_mark, opening };
         match (setup.against_computer, config.network) {
-            (true, _) => Destination::Alone(Venue::Computer(!setup.seat, setup.level), plan),
+            (true, _) => Destination::Alone(TableKind::Computer(!setup.seat, setup.level), plan),
             (false, true) => Destination::Queue(setup.shape),
-            (false, false) => Destination::Alone(Venue::Keyboard, plan),
+            (false, false) => Destination::Alone(TableKind::Keyboard, plan),
         }
     }
 

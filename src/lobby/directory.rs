@@ -9,19 +9,19 @@ use crate::config::Config;
 use crate::protocol::{Bye, ClientId, Listing, Refusal, Room, TableId, Token};
 use crate::rules::Shape;
 use crate::table::{Card, MAX_WATCHERS};
-use crate::time::Rate;
+use crate::time::RateLimit;
 
 /// One screenful.
 const MAX_LISTED: usize = 20;
 
 /// Each time that a seat is taken the opponent is sent the board, which must not add up to a flood.
-type Sittings = Rate<20, 20>;
+type SeatRateLimit = RateLimit<20, 20>;
 
 #[derive(Default)]
 pub struct Directory {
     tables: BTreeMap<TableId, Entry>,
     rooms: HashMap<Room, TableId>,
-    tokens: HashMap<Token, (TableId, Sittings)>,
+    tokens: HashMap<Token, (TableId, SeatRateLimit)>,
     /// The public tables with two players.
     listed: BTreeSet<TableId>,
     deserted: Deserted,
@@ -46,7 +46,7 @@ struct Entry {
     card: Card,
     /// Those who are there, on their way there, or have a place reserved.
     clients: usize,
-    joins: Sittings,
+    joins: SeatRateLimit,
 }
 
 impl Entry {
@@ -145,7 +145,7 @@ impl Directory {
     }
 
     /// The rate that going to `to` counts against, if it takes a seat.
-    fn sittings(&mut self, id: TableId, to: &Destination) -> Option<&mut Sittings> {
+    fn sittings(&mut self, id: TableId, to: &Destination) -> Option<&mut SeatRateLimit> {
         let entry = self.tables.get_mut(&id)?;
         match to {
             Destination::Resume(token) => self.tokens.get_mut(token).map(|(_, rate)| rate),
@@ -168,7 +168,7 @@ impl Directory {
         }
         for token in card.tokens.iter().flatten() {
             if !entry.card.tokens.iter().flatten().any(|old| old == token) {
-                self.tokens.insert(token.clone(), (id, Sittings::default()));
+                self.tokens.insert(token.clone(), (id, SeatRateLimit::default()));
             }
         }
         if entry.room.is_none() && !card.has_free_seat() {
@@ -212,7 +212,7 @@ impl Directory {
             Some(entry) if entry.clients > 0 => Use::Kept,
             Some(entry) if entry.card.held > 0 => self
                 .deserted
-                .add(id, entry.card.networks.0, config)
+                .add(id, entry.card.subnets.0, config)
                 .map_or_else(Use::OverLimit, |()| Use::Kept),
             _ => Use::None,
         }

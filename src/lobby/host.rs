@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use super::destination::Destination;
 use super::orders::Order;
-use crate::protocol::{Bye, Census, ClientId, Listing, Name, Network, Refusal, Standings, TableId};
+use crate::protocol::{Bye, Census, ClientId, Listing, Name, Refusal, Standings, Subnet, TableId};
 use crate::rules::Shape;
 use crate::table::{Output, Presence};
 
@@ -16,7 +16,7 @@ pub trait Host: Send {
 
     /// Takes in a new connection, and sends it to its first place. Says whether that is a queue,
     /// where nobody sees it until [`Host::announce`].
-    fn enter(&mut self, client: ClientId, network: Network, now: Instant) -> bool;
+    fn enter(&mut self, client: ClientId, subnet: Subnet, now: Instant) -> bool;
 
     fn set_presence(&mut self, client: ClientId, presence: Presence, now: Instant);
 

@@ -13,13 +13,15 @@ use super::orders::{Order, Orders};
 use super::queue::{Ticket, Waiter};
 use super::queues::Queues;
 use super::visitor::{Reservation, Visitor, Whereabouts};
-use crate::computer::Dice;
+use crate::computer::GameRng;
 use crate::config::Config;
 use crate::protocol::{
-    Bye, Census, ClientId, Event, Listing, Menu, Name, Network, Place, Refusal, TableId,
+    Bye, Census, ClientId, Event, Listing, Menu, Name, Place, Refusal, Subnet, TableId,
 };
 use crate::rules::Shape;
-use crate::table::{Exit, Guest, Input, Output, Plan, Presence, Purpose, Report, Table, Venue};
+use crate::table::{
+    Exit, Guest, Input, Output, Presence, Purpose, Report, StartPosition, Table, TableKind,
+};
 
 pub struct Lobby {
     config: Arc<Config>,
@@ -39,11 +41,11 @@ impl Host for Lobby {
         self.orders.take()
     }
 
-    fn enter(&mut self, client: ClientId, network: Network, now: Instant) -> bool {
-        let dice = Dice::seed_from_u64(self.config.seed.unwrap_or_else(rand::random));
-        let guest = Guest { name: None, network, presence: Presence::default() };
+    fn enter(&mut self, client: ClientId, subnet: Subnet, now: Instant) -> bool {
+        let rng = GameRng::seed_from_u64(self.config.seed.unwrap_or_else(rand::random));
+        let guest = Guest { name: None, subnet, presence: Presence::default() };
         let (ticket, at) = (self.next_ticket(), Whereabouts::Nowhere);
-        self.visitors.insert(client, Box::new(Visitor { guest, dice, ticket, at, reserved: None }));
+        self.visitors.insert(client, Box::new(Visitor { guest, rng, ticket, at, reserved: None }));
         let to = Destination::first(&self.config);
         let Destination::Queue(shape) = to else {
             self.go(client, to, now);
@@ -122,7 +124,7 @@ impl Host for Lobby {
                 Report::Named(client, name) => {
                     self.change(client, |it| _ = it.guest.name.get_or_insert(name))
                 }
-                Report::Dice(client, dice) => self.change(client, |it| it.dice = dice),
+                Report::GameRng(client, rng) => self.change(client, |it| it.rng = rng),
                 // People behind one address never lock each other out.
                 Report::Abandoned { by, against, .. } if by == against => {}
                 Report::Abandoned { by, after, .. } => {
@@ -265,7 +267,8 @@ impl Lobby {
             (None, Destination::Room(room, Some(shape))) => {
                 let watchers = self.directory.let_in(&room);
                 let everyone = [&[client], &watchers[..]].concat();
-                let table = self.open(Venue::Room(room), Plan::empty(shape), &everyone);
+                let table =
+                    self.open(TableKind::Room(room), StartPosition::empty(shape), &everyone);
                 self.seat(client, table, Purpose::Join { created: true });
                 watchers.into_iter().for_each(|it| self.seat(it, table, Purpose::WatchRoom));
             }
@@ -298,11 +301,11 @@ impl Lobby {
     fn enqueue(&mut self, client: ClientId, shape: Shape, is_announced: bool, now: Instant) {
         let Some(visitor) = self.visitors.get_mut(&client) else { return };
         visitor.at = Whereabouts::Queue(shape);
-        let Guest { network, presence: Presence { is_backed_up, .. }, .. } = visitor.guest;
+        let Guest { subnet, presence: Presence { is_backed_up, .. }, .. } = visitor.guest;
         self.queues.queue(shape).enter(Waiter {
             client,
             ticket: visitor.ticket,
-            network,
+            subnet,
             is_announced,
             is_backed_up,
             knows_of_wait: false,
@@ -328,21 +331,21 @@ impl Lobby {
             return;
         }
         for pair in self.queues.pair_up(shape, eager, &mut self.orders, now) {
-            let table = self.open(Venue::Public, Plan::empty(shape), &pair);
+            let table = self.open(TableKind::Public, StartPosition::empty(shape), &pair);
             pair.into_iter().for_each(|client| self.seat(client, table, Purpose::Sit));
         }
     }
 
-    /// A new table, with places for these clients. The first lends it their dice.
-    fn open(&mut self, venue: Venue, plan: Plan, clients: &[ClientId]) -> TableId {
+    /// A new table, with places for these clients. The first lends it their rng.
+    fn open(&mut self, venue: TableKind, plan: StartPosition, clients: &[ClientId]) -> TableId {
         self.last_table += 1;
-        let (id, dice) = (TableId(self.last_table), self.visitors[&clients[0]].dice.clone());
+        let (id, rng) = (TableId(self.last_table), self.visitors[&clients[0]].rng.clone());
         if venue.is_between_people() {
             self.directory.add(id, venue.room().cloned(), plan.shape, clients.len());
         } else {
-            self.alone[usize::from(matches!(venue, Venue::Exhibition(_)))].insert(id);
+            self.alone[usize::from(matches!(venue, TableKind::Exhibition(_)))].insert(id);
         }
-        let table = Table::new(id, self.config.clone(), venue, plan, dice);
+        let table = Table::new(id, self.config.clone(), venue, plan, rng);
         self.orders.push(Order::Open(Box::new(table)));
         id
     }

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use super::abandons::Abandons;
 use super::orders::Orders;
-use crate::protocol::{ClientId, Event, Network};
+use crate::protocol::{ClientId, Event, Subnet};
 use crate::time::whole_seconds;
 
 /// Of two who meet, the one with the lower ticket asked first, and is Player 1.
@@ -21,7 +21,7 @@ pub struct Queue {
 pub struct Waiter {
     pub client: ClientId,
     pub ticket: Ticket,
-    pub network: Network,
+    pub subnet: Subnet,
     /// A new connection keeps its place, but nobody sees it until it has shown that it is staying.
     pub is_announced: bool,
     pub is_backed_up: bool,
@@ -67,10 +67,10 @@ impl Queue {
         orders: &mut Orders,
         now: Instant,
     ) -> Vec<[ClientId; 2]> {
-        let (mut pairs, mut singles) = (Vec::new(), Vec::<(Option<Network>, usize)>::new());
+        let (mut pairs, mut singles) = (Vec::new(), Vec::<(Option<Subnet>, usize)>::new());
         for index in 0..self.waiters.len() {
             let waiter = &self.waiters[index];
-            let circle = abandons.confinement(waiter.network, now).map(|_| waiter.network);
+            let circle = abandons.confinement(waiter.subnet, now).map(|_| waiter.subnet);
             if waiter.is_backed_up {
                 continue;
             }
@@ -92,7 +92,7 @@ impl Queue {
         self.someone_waits = self.waiters.iter().any(|waiter| {
             waiter.is_announced
                 && !waiter.is_backed_up
-                && abandons.confinement(waiter.network, now).is_none()
+                && abandons.confinement(waiter.subnet, now).is_none()
         });
         pairs
     }
@@ -100,7 +100,7 @@ impl Queue {
 
 impl Waiter {
     fn tell_of_the_wait(&mut self, abandons: &Abandons, orders: &mut Orders, now: Instant) {
-        let confinement = abandons.confinement(self.network, now);
+        let confinement = abandons.confinement(self.subnet, now);
         if !replace(&mut self.knows_of_wait, true) {
             orders.tell(self.client, Event::Waiting(None));
         }

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use super::abandons::Abandons;
 use super::orders::Orders;
 use super::queue::{Queue, Waiter};
-use crate::protocol::{ClientId, Event, Network, TableId};
+use crate::protocol::{ClientId, Event, Subnet, TableId};
 use crate::rules::Shape;
 use crate::table::Input;
 
@@ -64,7 +64,7 @@ impl Queues {
     }
 
     /// Gives the boards whose queues this changes.
-    pub fn note_abandoned(&mut self, by: Network, took: Duration, now: Instant) -> Vec<Shape> {
+    pub fn note_abandoned(&mut self, by: Subnet, took: Duration, now: Instant) -> Vec<Shape> {
         let is_confined = self.abandons.note(by, took, now);
         self.queues.keys().copied().filter(|_| is_confined).collect()
     }

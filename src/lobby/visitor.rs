@@ -2,7 +2,7 @@
 
 use super::destination::Destination;
 use super::queue::Ticket;
-use crate::computer::Dice;
+use crate::computer::GameRng;
 use crate::protocol::{Room, TableId};
 use crate::rules::Shape;
 use crate::table::Guest;
@@ -10,7 +10,7 @@ use crate::table::Guest;
 pub struct Visitor {
     pub guest: Guest,
     /// For the computer's choices. They go from table to table, so that a seed covers a connection.
-    pub dice: Dice,
+    pub rng: GameRng,
     pub ticket: Ticket,
     pub at: Whereabouts,
     pub reserved: Option<Box<Reservation>>,

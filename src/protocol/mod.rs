@@ -28,11 +28,11 @@ pub use event::{
     Census, Chat, Event, Lineup, Listing, Occasion, Prompt, Proposal, Score, Topic, Viewer, Who,
 };
 pub use menu::{Menu, Setup};
-pub use names::{ClientId, Name, Network, Room, TableId, Token};
+pub use names::{ClientId, Name, Room, Subnet, TableId, Token};
 pub use negotiation::{Agreement, Negotiation};
 pub use position::Position;
 pub use refusal::{MAX_LINE, Refusal};
 pub use seat::Seat;
 pub use standings::{Bulletin, GameResult, Placing, Progress, Standings, Tally};
-pub use update::{Contest, Place, Status, Update};
+pub use update::{GameKind, Place, Status, Update};
 pub use view_kind::ViewKind;

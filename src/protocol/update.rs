@@ -45,34 +45,34 @@ pub enum Place {
     /// In a tournament, with no game on: to play in it, or to watch.
     Entrant,
     Audience,
-    Playing(Arc<Game>, Contest),
+    Playing(Arc<Game>, GameKind),
     /// In a tournament's game, between a move and the next turn.
     Paused(Arc<Game>),
     Finished {
         game: Arc<Game>,
-        contest: Contest,
+        contest: GameKind,
         /// Whether the viewer has yet to answer the offer of a rematch.
         offered: bool,
     },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Contest {
+pub enum GameKind {
     AgainstComputer(Level),
     OneKeyboard,
     /// Between two computers.
     Exhibition,
     /// Between two people who have not both moved. Leaving it gives no result.
-    Opening,
+    Provisional,
     /// Between two people who have. Leaving it loses.
-    Counting,
+    Binding,
     /// It counts from its first turn, and no seat is held.
     Tournament,
 }
 
-impl Contest {
+impl GameKind {
     pub fn is_between_people(self) -> bool {
-        matches!(self, Contest::Opening | Contest::Counting | Contest::Tournament)
+        matches!(self, GameKind::Provisional | GameKind::Binding | GameKind::Tournament)
     }
 }
 
@@ -116,13 +116,13 @@ impl Status {
     }
 
     /// Whether the viewer is a player in that kind of game, and it is on.
-    pub fn is_playing(&self, kind: Contest) -> bool {
+    pub fn is_playing(&self, kind: GameKind) -> bool {
         self.contest() == Some(kind) && !matches!(self.place, Place::Finished { .. })
     }
 
     /// Whether the viewer would lose a game by leaving.
     pub fn is_committed(&self) -> bool {
-        self.is_playing(Contest::Counting) || self.is_playing(Contest::Tournament)
+        self.is_playing(GameKind::Binding) || self.is_playing(GameKind::Tournament)
     }
 
     /// Whether the viewer is neither at a game nor waiting for one in a queue or a room.
@@ -141,21 +141,22 @@ impl Status {
     }
 
     /// What kind of game the viewer is playing, or has just played.
-    pub fn contest(&self) -> Option<Contest> {
+    pub fn contest(&self) -> Option<GameKind> {
         match self.place {
             _ if self.is_watching() => None,
             Place::Playing(_, contest) | Place::Finished { contest, .. } => Some(contest),
-            Place::Paused(_) => Some(Contest::Tournament),
+            Place::Paused(_) => Some(GameKind::Tournament),
             _ => None,
         }
     }
 
     pub fn is_playing_a_person(&self) -> bool {
-        self.is_playing(Contest::Opening) || self.is_committed()
+        self.is_playing(GameKind::Provisional) || self.is_committed()
     }
 
     pub fn awaits_the_computer(&self) -> bool {
-        matches!(self.place, Place::Playing(_, Contest::AgainstComputer(_))) && self.awaits_a_move()
+        matches!(self.place, Place::Playing(_, GameKind::AgainstComputer(_)))
+            && self.awaits_a_move()
     }
 
     pub fn awaits_own_turn(&self) -> bool {

@@ -5,7 +5,7 @@ use std::collections::hash_map::Entry;
 use std::net::IpAddr;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use crate::protocol::{Bye, Network};
+use crate::protocol::{Bye, Subnet};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
@@ -21,13 +21,13 @@ pub struct Admission {
 #[derive(Default)]
 struct Counts {
     total: usize,
-    by_network: HashMap<Network, usize>,
+    by_subnet: HashMap<Subnet, usize>,
 }
 
 /// One connection's place in the counts, given back when it is dropped.
 pub struct Permit {
     admission: Arc<Admission>,
-    network: Network,
+    subnet: Subnet,
 }
 
 impl Admission {
@@ -36,18 +36,18 @@ impl Admission {
     }
 
     pub fn admit(self: &Arc<Self>, address: IpAddr) -> Result<Permit, Bye> {
-        let network = Network::from(address);
+        let subnet = Subnet::from(address);
         let mut counts = self.counts();
         if counts.total >= self.limits.connections {
             return Err(Bye::ServerFull);
         }
-        let count = counts.by_network.entry(network).or_default();
+        let count = counts.by_subnet.entry(subnet).or_default();
         if self.limits.per_address.is_some_and(|limit| *count >= limit) {
             return Err(Bye::AddressFull);
         }
         *count += 1;
         counts.total += 1;
-        Ok(Permit { admission: self.clone(), network })
+        Ok(Permit { admission: self.clone(), subnet })
     }
 
     pub fn connections(&self) -> usize {
@@ -63,7 +63,7 @@ impl Drop for Permit {
     fn drop(&mut self) {
         let mut counts = self.admission.counts();
         counts.total -= 1;
-        if let Entry::Occupied(mut count) = counts.by_network.entry(self.network) {
+        if let Entry::Occupied(mut count) = counts.by_subnet.entry(self.subnet) {
             *count.get_mut() -= 1;
             if *count.get() == 0 {
                 count.remove();
@@ -86,6 +86,6 @@ mod tests {
             assert_eq!(admit(address).err(), Some(Bye::AddressFull), "{address}");
         }
         drop(held);
-        assert_eq!((admission.connections(), admission.counts().by_network.len()), (0, 0));
+        assert_eq!((admission.connections(), admission.counts().by_subnet.len()), (0, 0));
     }
 }

@@ -11,8 +11,8 @@ use tokio::task::coop::consume_budget;
 use super::alarm::{self, now};
 use super::hub::Hub;
 use super::mailbox::{Receiver, Sender};
+use super::search_pool::{self, PendingSearch};
 use super::source::Source;
-use super::thinkers::{self, Thought};
 use crate::client::{Client, Intake, Peer, Stimulus, World};
 use crate::computer::Question;
 use crate::lobby::Host;
@@ -64,7 +64,7 @@ impl ClientTask {
                 },
                 // tokio makes a task yield after so many reads and writes, and this is neither.
                 () = consume_budget(), if intake == Intake::Continue => Stimulus::Continue,
-                answer = thinkers::answer(&mut self.reach.search) => match answer {
+                answer = search_pool::answer(&mut self.reach.search) => match answer {
                     Some(answer) => Stimulus::Answer(answer),
                     None => Stimulus::Close(Bye::Fault),
                 },
@@ -88,7 +88,7 @@ struct Reach {
     id: ClientId,
     /// Copied from the hub, so that a move takes no lock.
     table: Option<(TableId, Sender<Input>)>,
-    search: Option<Thought>,
+    search: Option<PendingSearch>,
 }
 
 impl World for Reach {
@@ -106,7 +106,7 @@ impl World for Reach {
     }
 
     fn search(&mut self, question: Question) {
-        self.search = Some(self.hub.thinkers().ask(question));
+        self.search = Some(self.hub.search_pool().ask(question));
     }
 }
 

@@ -10,7 +10,7 @@ use tokio_util::task::TaskTracker;
 use super::alarm::now;
 use super::desk::Desk;
 use super::mailbox::{self, Receiver, Sender};
-use super::thinkers::Thinkers;
+use super::search_pool::SearchPool;
 use crate::config::Config;
 use crate::lobby::{Host, Order};
 use crate::protocol::{Bye, ClientId, Event, TableId, Update};
@@ -26,7 +26,7 @@ pub type Spawn = fn(&Arc<Hub>, Table, Receiver<Input>);
 
 pub struct Hub {
     config: Arc<Config>,
-    thinkers: Thinkers,
+    search_pool: SearchPool,
     desk: Desk,
     tasks: TaskTracker,
     spawn_table: Spawn,
@@ -45,7 +45,7 @@ impl Hub {
         let (config, (clients, tables)) = (Arc::new(config), Default::default());
         let host = tournament::or_lobby(config.clone());
         Ok(Arc::new(Hub {
-            thinkers: Thinkers::start(config.think_time)?,
+            search_pool: SearchPool::start(config.think_time)?,
             desk: Desk::new(&config)?,
             config,
             tasks: TaskTracker::new(),
@@ -58,8 +58,8 @@ impl Hub {
         &self.config
     }
 
-    pub fn thinkers(&self) -> &Thinkers {
-        &self.thinkers
+    pub fn search_pool(&self) -> &SearchPool {
+        &self.search_pool
     }
 
     pub fn desk(&self) -> &Desk {

@@ -9,11 +9,11 @@ mod hub;
 mod listener;
 mod mailbox;
 mod results_file;
+mod search_pool;
 #[expect(clippy::module_inception, reason = "each file is named for the type that it holds")]
 mod server;
 mod source;
 mod table_task;
-mod thinkers;
 
 pub use alarm::now;
 pub use client_task::ClientTask;

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use super::alarm::{self, now};
 use super::hub::Hub;
 use super::mailbox::{Receiver, Sender};
-use super::thinkers::{self, Thought};
+use super::search_pool::{self, PendingSearch};
 use crate::computer::Answer;
 use crate::protocol::{ClientId, Update};
 use crate::table::{Input, Output, Table};
@@ -15,7 +15,7 @@ use crate::table::{Input, Output, Table};
 struct TableTask {
     table: Table,
     inputs: Receiver<Input>,
-    search: Option<Thought>,
+    search: Option<PendingSearch>,
     hub: Arc<Hub>,
     /// Copied from the hub, so that a move takes no lock.
     clients: Vec<(ClientId, Sender<Update>)>,
@@ -39,7 +39,7 @@ impl TableTask {
                     Some(input) => input,
                     None => return,
                 },
-                answer = thinkers::answer(&mut self.search) => match answer {
+                answer = search_pool::answer(&mut self.search) => match answer {
                     Some(Answer::Move(squares)) => Input::Searched(squares),
                     _ => return,
                 },
@@ -56,7 +56,7 @@ impl TableTask {
     fn deliver(&mut self, mut output: Output, now: Instant) {
         self.search.take_if(|_| !self.table.is_searching());
         if let Some(question) = output.search.take() {
-            self.search = Some(self.hub.thinkers().ask(question));
+            self.search = Some(self.hub.search_pool().ask(question));
         }
         if output.reports.is_empty() {
             return output.updates.into_iter().for_each(|(client, it)| self.send(client, it));
@@ -94,16 +94,20 @@ mod tests {
     use crate::protocol::Bye;
     use crate::rules::{Shape, Square};
     use crate::server::client_task::ClientTask;
-    use crate::table::{Plan, Venue};
+    use crate::table::{StartPosition, TableKind};
 
     #[tokio::test]
     async fn a_panic_at_a_table_closes_its_connections_with_a_goodbye() {
         let hub = Hub::new(Config { menu: true, ..Config::default() }, spawn).unwrap();
         let client = ClientTask::new(&hub, Peer::Console(None));
         // No command gets such an opening past its check, and the table panics on it.
-        let twice =
-            Plan { opening: vec![Square { row: 0, column: 0 }; 2], ..Plan::empty(Shape::CLASSIC) };
-        hub.host(|host| host.go(ClientId(1), Destination::Alone(Venue::Keyboard, twice), now()));
+        let twice = StartPosition {
+            opening: vec![Square { row: 0, column: 0 }; 2],
+            ..StartPosition::empty(Shape::CLASSIC)
+        };
+        hub.host(|host| {
+            host.go(ClientId(1), Destination::Alone(TableKind::Keyboard, twice), now())
+        });
         let (input, _far_end) = tokio::io::duplex(1);
         let (bye, last_bytes) = client.run(input, tokio::io::sink()).await;
         assert!(bye == Bye::Fault && last_bytes.ends_with(b"Sorry, and goodbye.\n"));

@@ -116,9 +116,9 @@ impl Crowd {
             );
             let clients = self.network.sockets.values().filter_map(|socket| socket.client.as_ref());
             let table_has_one = status.table.is_some_and(|table| {
-                let mut company = clients.filter(|other| other.status().table == Some(table));
+                let mut members = clients.filter(|other| other.status().table == Some(table));
                 self.network.switchboard.deadline(table).is_some()
-                    || company.any(|other| other.deadline().is_some())
+                    || members.any(|other| other.deadline().is_some())
             });
             assert!(client.deadline().is_some() || table_has_one, "{id:?} may wait for ever");
         }

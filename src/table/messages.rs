@@ -3,9 +3,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::computer::{Dice, Question};
+use crate::computer::{GameRng, Question};
 use crate::protocol::{
-    Bye, ClientId, Contest, Ending, Name, Network, Refusal, Score, Status, Token, Update, Who,
+    Bye, ClientId, Ending, GameKind, Name, Refusal, Score, Status, Subnet, Token, Update, Who,
 };
 use crate::rules::{ByPlayer, Game, Mark, Player, Shape, Square};
 
@@ -39,7 +39,7 @@ pub enum Input {
 #[derive(Clone, Debug)]
 pub struct Guest {
     pub name: Option<Name>,
-    pub network: Network,
+    pub subnet: Subnet,
     pub presence: Presence,
 }
 
@@ -94,7 +94,7 @@ impl Request {
             Request::Move(_) => Ok(Some(status.on_turn()?.to_move())),
             Request::Undo
                 if status.check_offer().is_ok()
-                    && !status.contest().is_some_and(Contest::is_between_people) =>
+                    && !status.contest().is_some_and(GameKind::is_between_people) =>
             {
                 Ok(None)
             }
@@ -105,7 +105,9 @@ impl Request {
             | Request::Disqualify => Ok(Some(status.playing()?.1)),
             Request::Rematch => status.check_offer().map(|()| None),
             Request::Board(_) if status.playing().is_ok() => Err(Refusal::AlreadyThere),
-            Request::Swap if status.contest() != Some(Contest::OneKeyboard) => Err(Refusal::NoSwap),
+            Request::Swap if status.contest() != Some(GameKind::OneKeyboard) => {
+                Err(Refusal::NoSwap)
+            }
             Request::Board(_)
             | Request::Swap
             | Request::Say(_)
@@ -119,7 +121,7 @@ impl Request {
     pub fn too_late(&self, status: &Status) -> Option<&'static Refusal> {
         match self {
             Request::Rename(..) | Request::Recap | Request::Next | Request::Disqualify => None,
-            Request::Move(_) if status.is_playing(Contest::Tournament) => Some(&Refusal::LateMove),
+            Request::Move(_) if status.is_playing(GameKind::Tournament) => Some(&Refusal::LateMove),
             Request::Rematch => Some(&Refusal::NoOffer),
             _ => Some(&Refusal::NoGame),
         }
@@ -149,12 +151,12 @@ pub enum Report {
     Stays(ClientId),
     /// They have resumed a seat, and go by its name.
     Named(ClientId, Name),
-    /// The dice that they brought for the computer, as they are now.
-    Dice(ClientId, Dice),
+    /// The rng that they brought for the computer, as they are now.
+    GameRng(ClientId, GameRng),
     /// A start at a public table came to nothing, after that much of the leaver's own thinking.
     Abandoned {
-        by: Network,
-        against: Network,
+        by: Subnet,
+        against: Subnet,
         after: Duration,
     },
     /// A tournament's game has ended.
@@ -190,7 +192,7 @@ pub struct Card {
     pub clients: ByPlayer<Option<ClientId>>,
     pub tokens: ByPlayer<Option<Token>>,
     pub players: ByPlayer<Who>,
-    pub networks: ByPlayer<Network>,
+    pub subnets: ByPlayer<Subnet>,
     /// Seats that are kept for someone who has dropped.
     pub held: usize,
 }

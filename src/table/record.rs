@@ -2,19 +2,19 @@
 
 use std::time::Instant;
 
+use super::active_game::ActiveGame;
 use super::clock::Timing;
-use super::round::Round;
-use crate::protocol::{Contest, Ending, Event, Lineup, Place, TableId, Who};
+use crate::protocol::{Ending, Event, GameKind, Lineup, Place, TableId, Who};
 
 #[derive(Debug)]
 pub struct Record {
     lineup: Lineup,
-    contest: Contest,
+    contest: GameKind,
     ending: Ending,
 }
 
 impl Record {
-    pub fn new(lineup: Lineup, contest: Contest, ending: Ending) -> Record {
+    pub fn new(lineup: Lineup, contest: GameKind, ending: Ending) -> Record {
         log_end(&lineup, Some(ending), ending.code());
         Record { lineup, contest, ending }
     }
@@ -28,9 +28,9 @@ impl Record {
     }
 
     /// The game as it was before its end, if that came on the board.
-    pub fn reopen(&self, timing: Option<Timing>, now: Instant) -> Option<Round> {
+    pub fn reopen(&self, timing: Option<Timing>, now: Instant) -> Option<ActiveGame> {
         let game = &self.lineup.game;
-        game.outcome().map(|_| Round::new(game.clone(), self.contest, timing, now))
+        game.outcome().map(|_| ActiveGame::new(game.clone(), self.contest, timing, now))
     }
 
     pub fn end(&self) -> Event {

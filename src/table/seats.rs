@@ -6,10 +6,10 @@ use rand::RngExt;
 use rand::seq::IndexedRandom;
 
 use super::messages::{Card, Guest};
-use crate::computer::{Dice, Level, can_solve};
-use crate::protocol::{ClientId, Ending, Name, Network, Refusal, Score, Token, Viewer, Who};
+use crate::computer::{GameRng, Level, can_solve};
+use crate::protocol::{ClientId, Ending, Name, Refusal, Score, Subnet, Token, Viewer, Who};
 use crate::rules::{ByPlayer, Player, Shape, Square};
-use crate::time::Remarks;
+use crate::time::ChatRateLimit;
 
 #[derive(Debug)]
 pub struct Seats {
@@ -18,23 +18,23 @@ pub struct Seats {
     /// Whether the two change places for the next game.
     swap: bool,
     /// What the computer chooses among equal squares with.
-    dice: Dice,
+    rng: GameRng,
 }
 
 #[derive(Debug, Default)]
 struct Seat {
-    holder: Holder,
+    occupant: Occupant,
     name: Option<Name>,
-    network: Network,
+    subnet: Subnet,
     token: Option<Token>,
     /// What is left of this game's grace, while the player is here.
     grace: Duration,
     wins: u32,
-    remarks: Remarks,
+    remarks: ChatRateLimit,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Holder {
+pub enum Occupant {
     #[default]
     Nobody,
     /// At one keyboard, both seats have the same client.
@@ -54,44 +54,44 @@ pub enum Intent {
 }
 
 impl Seats {
-    pub fn new(computers: ByPlayer<Option<Level>>, dice: Dice) -> Seats {
-        let holder = |player| computers[player].map_or(Holder::Nobody, Holder::Computer);
-        let seat = |player| Seat { holder: holder(player), ..Seat::default() };
-        Seats { seats: ByPlayer::from_fn(seat), draws: 0, swap: false, dice }
+    pub fn new(computers: ByPlayer<Option<Level>>, rng: GameRng) -> Seats {
+        let occupant = |player| computers[player].map_or(Occupant::Nobody, Occupant::Computer);
+        let seat = |player| Seat { occupant: occupant(player), ..Seat::default() };
+        Seats { seats: ByPlayer::from_fn(seat), draws: 0, swap: false, rng }
     }
 
-    pub fn dice(&self) -> Dice {
-        self.dice.clone()
+    pub fn rng(&self) -> GameRng {
+        self.rng.clone()
     }
 
     /// For a search to vary its play by. Nothing else takes one, so a seed keeps its meaning.
     pub fn random(&mut self, level: Level, shape: Shape) -> u64 {
-        if level == Level::Advanced && !can_solve(shape) { self.dice.random() } else { 0 }
+        if level == Level::Advanced && !can_solve(shape) { self.rng.random() } else { 0 }
     }
 
     pub fn draw_one(&mut self, squares: &[Square]) -> Square {
-        *squares.choose(&mut self.dice).expect("the computer always has a move")
+        *squares.choose(&mut self.rng).expect("the computer always has a move")
     }
 
-    pub fn holder(&self, player: Player) -> Holder {
-        self.seats[player].holder
+    pub fn occupant(&self, player: Player) -> Occupant {
+        self.seats[player].occupant
     }
 
     pub fn client(&self, player: Player) -> Option<ClientId> {
-        if let Holder::Client(client, _) = self.holder(player) { Some(client) } else { None }
+        if let Occupant::Client(client, _) = self.occupant(player) { Some(client) } else { None }
     }
 
     pub fn token(&self, player: Player) -> Option<&Token> {
         self.seats[player].token.as_ref()
     }
 
-    pub fn network(&self, player: Player) -> Network {
-        self.seats[player].network
+    pub fn subnet(&self, player: Player) -> Subnet {
+        self.seats[player].subnet
     }
 
     pub fn of_client(&self, client: ClientId) -> Option<(Player, Intent)> {
-        Player::BOTH.into_iter().find_map(|player| match self.holder(player) {
-            Holder::Client(seated, intent) if seated == client => Some((player, intent)),
+        Player::BOTH.into_iter().find_map(|player| match self.occupant(player) {
+            Occupant::Client(seated, intent) if seated == client => Some((player, intent)),
             _ => None,
         })
     }
@@ -110,16 +110,19 @@ impl Seats {
     }
 
     pub fn free(&self) -> Option<Player> {
-        self.seats.find(|seat| seat.holder == Holder::Nobody)
+        self.seats.find(|seat| seat.occupant == Occupant::Nobody)
     }
 
     pub fn is_ready(&self, player: Player) -> bool {
         use Intent::{Newcomer, Ready};
-        matches!(self.holder(player), Holder::Computer(_) | Holder::Client(_, Newcomer | Ready))
+        matches!(
+            self.occupant(player),
+            Occupant::Computer(_) | Occupant::Client(_, Newcomer | Ready)
+        )
     }
 
     pub fn are_free(&self) -> bool {
-        self.seats.iter().all(|seat| seat.holder == Holder::Nobody)
+        self.seats.iter().all(|seat| seat.occupant == Occupant::Nobody)
     }
 
     pub fn are_ready(&self) -> bool {
@@ -128,15 +131,15 @@ impl Seats {
 
     /// Each seat that is held, and until when.
     pub fn held(&self) -> impl Iterator<Item = (Player, Instant)> {
-        Player::BOTH.into_iter().filter_map(|player| match self.holder(player) {
-            Holder::HeldUntil(until) => Some((player, until)),
+        Player::BOTH.into_iter().filter_map(|player| match self.occupant(player) {
+            Occupant::HeldUntil(until) => Some((player, until)),
             _ => None,
         })
     }
 
     pub fn players(&self) -> ByPlayer<Who> {
-        ByPlayer::from_fn(|player| match self.holder(player) {
-            Holder::Computer(level) if self.seats[player].name.is_none() => Who::Computer(level),
+        ByPlayer::from_fn(|player| match self.occupant(player) {
+            Occupant::Computer(level) if self.seats[player].name.is_none() => Who::Computer(level),
             _ => Who::Person(self.seats[player].name.clone()),
         })
     }
@@ -150,7 +153,7 @@ impl Seats {
             clients: ByPlayer::from_fn(|player| self.client(player)),
             tokens: ByPlayer::from_fn(|player| self.token(player).cloned()),
             players: self.players(),
-            networks: ByPlayer::from_fn(|player| self.network(player)),
+            subnets: ByPlayer::from_fn(|player| self.subnet(player)),
             held: self.held().count(),
         }
     }
@@ -158,8 +161,8 @@ impl Seats {
     /// The score starts again, and whoever was here first will be Player 1.
     pub fn sit(&mut self, player: Player, client: ClientId, guest: Guest) {
         let seat = &mut self.seats[player];
-        seat.holder = Holder::Client(client, Intent::Newcomer);
-        (seat.name, seat.network) = (guest.name, guest.network);
+        seat.occupant = Occupant::Client(client, Intent::Newcomer);
+        (seat.name, seat.subnet) = (guest.name, guest.subnet);
         (self.seats[player].wins, self.seats[!player].wins, self.draws) = (0, 0, 0);
         self.swap = player == Player::One && self.client(Player::Two).is_some();
     }
@@ -173,14 +176,14 @@ impl Seats {
         now: Instant,
     ) -> Option<Name> {
         let seat = &mut self.seats[player];
-        if let Holder::HeldUntil(until) = seat.holder {
+        if let Occupant::HeldUntil(until) = seat.occupant {
             seat.grace = until - now;
         }
-        let intent = match seat.holder {
-            Holder::Client(_, intent) => intent,
+        let intent = match seat.occupant {
+            Occupant::Client(_, intent) => intent,
             _ => Intent::Undecided,
         };
-        (seat.holder, seat.network) = (Holder::Client(client, intent), guest.network);
+        (seat.occupant, seat.subnet) = (Occupant::Client(client, intent), guest.subnet);
         seat.name = guest.name.or(seat.name.take());
         seat.name.clone()
     }
@@ -189,13 +192,13 @@ impl Seats {
     pub fn hold(&mut self, player: Player, now: Instant) -> Option<Duration> {
         let seat = &mut self.seats[player];
         let grace = Some(seat.grace).filter(|grace| !grace.is_zero())?;
-        seat.holder = Holder::HeldUntil(now + grace);
+        seat.occupant = Occupant::HeldUntil(now + grace);
         Some(grace)
     }
 
     /// The name and the wins stay, for the record of the game that this may end.
     pub fn vacate(&mut self, player: Player) {
-        (self.seats[player].holder, self.seats[player].token) = (Holder::Nobody, None);
+        (self.seats[player].occupant, self.seats[player].token) = (Occupant::Nobody, None);
     }
 
     /// Says whether that is a change.
@@ -209,8 +212,8 @@ impl Seats {
 
     pub fn make_ready(&mut self, client: ClientId) {
         for seat in self.seats.iter_mut() {
-            if seat.holder == Holder::Client(client, Intent::Undecided) {
-                seat.holder = Holder::Client(client, Intent::Ready);
+            if seat.occupant == Occupant::Client(client, Intent::Undecided) {
+                seat.occupant = Occupant::Client(client, Intent::Ready);
             }
         }
     }
@@ -222,11 +225,11 @@ impl Seats {
         }
         self.swap = true;
         for player in Player::BOTH {
-            match self.holder(player) {
+            match self.occupant(player) {
                 // Nobody can resume a game that is over.
-                Holder::HeldUntil(_) => self.vacate(player),
+                Occupant::HeldUntil(_) => self.vacate(player),
                 // They never got their game, so there is no need to ask whether they want one.
-                Holder::Client(client, _) if !ending.is_a_result() => self.make_ready(client),
+                Occupant::Client(client, _) if !ending.is_a_result() => self.make_ready(client),
                 _ => {}
             }
         }
@@ -257,7 +260,7 @@ impl Seats {
             self.seats.swap();
         }
         for seat in self.seats.iter_mut() {
-            if let Holder::Client(_, intent) = &mut seat.holder {
+            if let Occupant::Client(_, intent) = &mut seat.occupant {
                 *intent = Intent::Undecided;
             }
             if between_people {

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::company::Company;
-use super::intermission::Intermission;
-use super::round::Round;
+use super::active_game::ActiveGame;
+use super::finished_game::FinishedGame;
+use super::members::Members;
 use super::seats::{Intent, Seats};
 use crate::protocol::{ClientId, Event, Lineup, Occasion, Place};
 use crate::time::whole_seconds;
@@ -14,8 +14,8 @@ use crate::time::whole_seconds;
 pub enum State {
     /// A seat is free, and whoever is in the other wants a game.
     Waiting,
-    Playing(Round),
-    Finished(Box<Intermission>),
+    Playing(ActiveGame),
+    Finished(Box<FinishedGame>),
 }
 
 impl State {
@@ -30,8 +30,8 @@ impl State {
     }
 
     /// Brings `client` up to date, as if they knew nothing.
-    pub fn recap(&self, client: ClientId, company: &mut Company, now: Instant) {
-        let seats = company.seats();
+    pub fn recap(&self, client: ClientId, members: &mut Members, now: Instant) {
+        let seats = members.seats();
         let seat = seats.of_client(client);
         let introduce = |lineup: Lineup| {
             let board = Event::Board(lineup.game.clone());
@@ -39,14 +39,14 @@ impl State {
             let start = Event::Start(Arc::new(lineup), Occasion::Update);
             [start].into_iter().chain(token.map(Event::Token)).chain([board])
         };
-        let events = match (self, seat, company.room()) {
+        let events = match (self, seat, members.room()) {
             (State::Playing(round), ..) => {
                 let dropped = seats.held().map(|(player, until)| Event::Dropped {
                     player,
                     seconds: whole_seconds(until - now),
                 });
                 let turn = round.turn(now);
-                introduce(company.lineup(round.game())).chain(dropped).chain(turn).collect()
+                introduce(members.lineup(round.game())).chain(dropped).chain(turn).collect()
             }
             (State::Finished(after), None | Some((_, Intent::Undecided)), _) => {
                 let record = after.record();
@@ -55,8 +55,8 @@ impl State {
                 introduce(record.lineup().clone()).chain(result).chain(offer).collect()
             }
             (_, None, Some(room)) if seats.free().is_some() => vec![Event::Vacancy(room.clone())],
-            _ => vec![Event::Waiting(company.room().cloned())],
+            _ => vec![Event::Waiting(members.room().cloned())],
         };
-        events.into_iter().for_each(|event| company.tell(client, event));
+        events.into_iter().for_each(|event| members.tell(client, event));
     }
 }

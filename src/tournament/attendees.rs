@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::lobby::Orders;
-use crate::protocol::{ClientId, Name, Network, TableId};
+use crate::protocol::{ClientId, Name, Subnet, TableId};
 use crate::table::{Guest, Input, Presence, Purpose};
 
 #[derive(Default)]
@@ -16,8 +16,8 @@ struct Attendee {
 }
 
 impl Attendees {
-    pub fn add(&mut self, client: ClientId, network: Network) {
-        let guest = Guest { name: None, network, presence: Presence::default() };
+    pub fn add(&mut self, client: ClientId, subnet: Subnet) {
+        let guest = Guest { name: None, subnet, presence: Presence::default() };
         self.0.insert(client, Attendee { guest, table: None });
     }
 

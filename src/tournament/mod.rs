@@ -4,7 +4,7 @@
 
 mod attendees;
 mod audience;
-mod field;
+mod entrants;
 mod meeting;
 mod roster;
 mod round_robin;

@@ -2,10 +2,10 @@
 
 use std::time::{Duration, Instant};
 
-use super::field::{Contender, Field};
+use super::entrants::{Contender, Entrants};
 use crate::computer::Level;
 use crate::protocol::{Bulletin, ClientId, Name, Refusal};
-use crate::time::Remarks;
+use crate::time::ChatRateLimit;
 
 /// A connection counts once it has stayed this long. By then a health probe has gone, and a script
 /// has sent its `name` or `watch`.
@@ -25,7 +25,7 @@ struct Entry {
     /// Whoever stays without one is numbered.
     name: Option<Name>,
     since: Instant,
-    renamings: Remarks,
+    renamings: ChatRateLimit,
 }
 
 impl Roster {
@@ -38,7 +38,7 @@ impl Roster {
     }
 
     pub fn add(&mut self, client: ClientId, name: Option<Name>, now: Instant) {
-        self.entries.push(Entry { client, name, since: now, renamings: Remarks::default() });
+        self.entries.push(Entry { client, name, since: now, renamings: ChatRateLimit::default() });
     }
 
     pub fn remove(&mut self, client: ClientId) -> Option<Bulletin> {
@@ -82,11 +82,11 @@ impl Roster {
     }
 
     /// The computers and the first `count` clients.
-    pub fn field(&self, computers: &[Level], count: usize) -> Field {
+    pub fn field(&self, computers: &[Level], count: usize) -> Entrants {
         let computer = |&level| (Contender::Computer(level), Name::of_level(level));
         let client =
             |index: usize| (Contender::Client(self.entries[index].client), self.name(index));
-        Field::new(computers.iter().map(computer).chain((0..count).map(client)).collect())
+        Entrants::new(computers.iter().map(computer).chain((0..count).map(client)).collect())
     }
 
     fn find(&self, client: ClientId) -> Option<usize> {

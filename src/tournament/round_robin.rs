@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::field::{Contender, Field};
+use super::entrants::{Contender, Entrants};
 use super::meeting::Meeting;
 use super::schedule::Schedule;
 use crate::config::Config;
@@ -15,7 +15,7 @@ use crate::rules::{ByPlayer, Game, Player};
 use crate::table::Played;
 
 pub struct RoundRobin {
-    field: Field,
+    field: Entrants,
     schedule: Schedule,
     /// Between each pair.
     games: u32,
@@ -36,12 +36,12 @@ pub struct Fixture {
 
 impl RoundRobin {
     /// It takes at least two entrants.
-    pub fn new(field: Field, games: u32) -> RoundRobin {
+    pub fn new(field: Entrants, games: u32) -> RoundRobin {
         let schedule = Schedule { entrants: field.len() };
         RoundRobin { field, schedule, games, round: 0, meetings: Vec::new(), last_table: 0 }
     }
 
-    pub fn field(&self) -> &Field {
+    pub fn field(&self) -> &Entrants {
         &self.field
     }
 

@@ -7,18 +7,18 @@ use rand::{RngExt, SeedableRng};
 
 use super::attendees::Attendees;
 use super::audience::Audience;
-use super::field::Contender;
+use super::entrants::Contender;
 use super::roster::Roster;
 use super::round_robin::{Fixture, RoundRobin};
-use crate::computer::Dice;
-use crate::config::{Config, Terms};
+use crate::computer::GameRng;
+use crate::config::{Config, TournamentConfig};
 use crate::lobby::{Destination, Host, Order, Orders};
 use crate::protocol::{
-    Bulletin, Bye, Cause, Census, ClientId, Event, Name, Network, Place, Progress, Refusal,
-    Standings, TableId, Update,
+    Bulletin, Bye, Cause, Census, ClientId, Event, Name, Place, Progress, Refusal, Standings,
+    Subnet, TableId, Update,
 };
 use crate::rules::ByPlayer;
-use crate::table::{Input, Output, Plan, Presence, Purpose, Report, Table, Venue};
+use crate::table::{Input, Output, Presence, Purpose, Report, StartPosition, Table, TableKind};
 use crate::time::earliest;
 
 /// In a long round, the organiser hears of its progress this often.
@@ -26,7 +26,7 @@ const PROGRESS: Duration = Duration::from_secs(10);
 
 pub struct Tournament {
     config: Arc<Config>,
-    terms: Terms,
+    terms: TournamentConfig,
     stage: Stage,
     /// Whether the games that are on are the last. Then nobody forfeits any other.
     is_draining: bool,
@@ -34,7 +34,7 @@ pub struct Tournament {
     audience: Audience,
     /// The round that the organiser last heard of, and when.
     reported: Option<(usize, Instant)>,
-    dice: Dice,
+    rng: GameRng,
     orders: Orders,
 }
 
@@ -49,8 +49,8 @@ impl Host for Tournament {
         self.orders.take()
     }
 
-    fn enter(&mut self, client: ClientId, network: Network, now: Instant) -> bool {
-        self.attendees.add(client, network);
+    fn enter(&mut self, client: ClientId, subnet: Subnet, now: Instant) -> bool {
+        self.attendees.add(client, subnet);
         self.orders.answer(client, Ok(()));
         match self.stage {
             Stage::Gathering(_) => self.add_entrant(client, now),
@@ -243,8 +243,8 @@ impl Host for Tournament {
 }
 
 impl Tournament {
-    pub fn new(config: Arc<Config>, terms: Terms) -> Tournament {
-        let dice = Dice::seed_from_u64(config.seed.unwrap_or_else(rand::random));
+    pub fn new(config: Arc<Config>, terms: TournamentConfig) -> Tournament {
+        let rng = GameRng::seed_from_u64(config.seed.unwrap_or_else(rand::random));
         let (roster, attendees, audience, orders) = Default::default();
         let (stage, is_draining) = (Stage::Gathering(roster), false);
         Tournament {
@@ -255,7 +255,7 @@ impl Tournament {
             attendees,
             audience,
             reported: None,
-            dice,
+            rng,
             orders,
         }
     }
@@ -357,10 +357,12 @@ impl Tournament {
 
     fn open(&mut self, &Fixture { table, seats, .. }: &Fixture) {
         let level = |seat| if let Contender::Computer(level) = seat { Some(level) } else { None };
-        let (venue, plan) =
-            (Venue::Tournament(ByPlayer(seats.0.map(level))), Plan::empty(self.config.board));
-        let dice = Dice::seed_from_u64(self.dice.random());
-        let opened = Table::new(table, self.config.clone(), venue, plan, dice);
+        let (venue, plan) = (
+            TableKind::Tournament(ByPlayer(seats.0.map(level))),
+            StartPosition::empty(self.config.board),
+        );
+        let rng = GameRng::seed_from_u64(self.rng.random());
+        let opened = Table::new(table, self.config.clone(), venue, plan, rng);
         self.orders.push(Order::Open(Box::new(opened)));
         for seat in seats.0 {
             if let Contender::Client(client) = seat {

@@ -16,7 +16,7 @@ pub enum Contender {
 }
 
 /// Entrants are known by their index.
-pub struct Field {
+pub struct Entrants {
     entrants: Vec<Entrant>,
     played: u64,
 }
@@ -29,10 +29,10 @@ struct Entrant {
     is_withdrawn: bool,
 }
 
-impl Field {
+impl Entrants {
     /// Of equal names the first stays as it is, and the others are numbered. A spreadsheet ignores
     /// case, so this does too.
-    pub fn new(entries: Vec<(Contender, Name)>) -> Field {
+    pub fn new(entries: Vec<(Contender, Name)>) -> Entrants {
         let key = |name: &Name| name.as_str().to_ascii_lowercase();
         let mut taken: HashSet<String> = entries.iter().map(|(_, name)| key(name)).collect();
         let mut last_numbers = HashMap::new();
@@ -49,7 +49,7 @@ impl Field {
             let tally = Tally::default();
             Entrant { contender, name, tally, timeouts_in_a_row: 0, is_withdrawn: false }
         };
-        Field { entrants: entries.into_iter().map(entrant).collect(), played: 0 }
+        Entrants { entrants: entries.into_iter().map(entrant).collect(), played: 0 }
     }
 
     pub fn len(&self) -> usize {
@@ -135,7 +135,7 @@ mod tests {
     fn equal_names_are_told_apart_and_no_other_changes() {
         let wanted = "ann Ann ann-2 ann abcdefghijklmnop abcdefghijklmnop bob";
         let entry = |name| (Contender::Computer(Level::Basic), Name::parse(name).unwrap());
-        let field = Field::new(wanted.split(' ').map(entry).collect());
+        let field = Entrants::new(wanted.split(' ').map(entry).collect());
         let names: Vec<String> = (0..field.len()).map(|it| field.name(it).to_string()).collect();
         assert_eq!(names.join(" "), "ann Ann-3 ann-2 ann-4 abcdefghijklmnop abcdefghijklmn-2 bob");
     }

@@ -21,19 +21,19 @@ const MAX_SEARCH_THREADS: usize = 8;
 const QUEUE_THINK_TIMES: u32 = 2;
 
 /// An answer on its way. Dropping it stops the search.
-pub type Thought = oneshot::Receiver<Answer>;
+pub type PendingSearch = oneshot::Receiver<Answer>;
 
 /// The threads end when this is dropped and their queues are empty.
-pub struct Thinkers {
+pub struct SearchPool {
     searchers: Pool,
     /// Solving takes milliseconds and cannot be cut short, so it never queues behind searches.
     solver: Pool,
 }
 
-impl Thinkers {
-    pub fn start(think_time: Duration) -> io::Result<Thinkers> {
+impl SearchPool {
+    pub fn start(think_time: Duration) -> io::Result<SearchPool> {
         let cores = thread::available_parallelism().map_or(1, NonZero::get);
-        Ok(Thinkers {
+        Ok(SearchPool {
             searchers: Pool::start(
                 "searcher",
                 cores.min(MAX_SEARCH_THREADS),
@@ -44,7 +44,7 @@ impl Thinkers {
         })
     }
 
-    pub fn ask(&self, question: Question) -> Thought {
+    pub fn ask(&self, question: Question) -> PendingSearch {
         match question.effort() {
             Effort::Instant | Effort::Solve => self.solver.submit(question, 1),
             Effort::Search(think_times) => self.searchers.submit(question, think_times),
@@ -53,7 +53,7 @@ impl Thinkers {
 }
 
 /// The answer to `thought`, or never if there is none. `None` is a search that panicked.
-pub async fn answer(thought: &mut Option<Thought>) -> Option<Answer> {
+pub async fn answer(thought: &mut Option<PendingSearch>) -> Option<Answer> {
     let Some(receiver) = thought else { return std::future::pending().await };
     let answer = receiver.await.ok();
     *thought = None;
@@ -96,7 +96,7 @@ impl Pool {
         Ok(Pool { queue, shared })
     }
 
-    fn submit(&self, question: Question, think_times: u32) -> Thought {
+    fn submit(&self, question: Question, think_times: u32) -> PendingSearch {
         let (reply, thought) = oneshot::channel();
         self.shared.jobs.fetch_add(1, Relaxed);
         // This cannot fail, as `shared` holds the receiver.

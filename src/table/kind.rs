@@ -3,12 +3,12 @@
 use super::clock::Timing;
 use crate::computer::Level;
 use crate::config::Config;
-use crate::protocol::{Contest, Room};
+use crate::protocol::{GameKind, Room};
 use crate::rules::{ByPlayer, Game, Mark, Player, Shape, Square};
 
 /// It never changes. To do something else, a client goes to another table.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Venue {
+pub enum TableKind {
     /// One client, with the computer in this seat.
     Computer(Player, Level),
     /// One client, in both seats.
@@ -22,32 +22,32 @@ pub enum Venue {
     Tournament(ByPlayer<Option<Level>>),
 }
 
-impl Venue {
+impl TableKind {
     pub fn is_between_people(&self) -> bool {
-        matches!(self, Venue::Public | Venue::Room(_))
+        matches!(self, TableKind::Public | TableKind::Room(_))
     }
 
     pub(super) fn is_tournament(&self) -> bool {
-        matches!(self, Venue::Tournament(_))
+        matches!(self, TableKind::Tournament(_))
     }
 
     pub fn room(&self) -> Option<&Room> {
         match self {
-            Venue::Room(room) => Some(room),
+            TableKind::Room(room) => Some(room),
             _ => None,
         }
     }
 
     /// A name is text too, which a server with no chat passes on to no stranger.
     pub(super) fn hides_names(&self, config: &Config) -> bool {
-        !config.chat && *self == Venue::Public
+        !config.chat && *self == TableKind::Public
     }
 
     pub(super) fn computers(&self) -> ByPlayer<Option<Level>> {
         ByPlayer::from_fn(|player| match *self {
-            Venue::Computer(seat, level) if seat == player => Some(level),
-            Venue::Exhibition(level) => Some(level),
-            Venue::Tournament(computers) => computers[player],
+            TableKind::Computer(seat, level) if seat == player => Some(level),
+            TableKind::Exhibition(level) => Some(level),
+            TableKind::Tournament(computers) => computers[player],
             _ => None,
         })
     }
@@ -55,39 +55,39 @@ impl Venue {
     pub(super) fn timing(&self, config: &Config) -> Option<Timing> {
         let timing = Timing { limit: config.move_time, public: false, pace: config.pace };
         match self {
-            Venue::Public => Some(Timing { public: true, ..timing }),
-            Venue::Room(_) | Venue::Tournament(_) => Some(timing),
-            Venue::Computer(..) | Venue::Exhibition(_) if !config.pace.is_zero() => {
+            TableKind::Public => Some(Timing { public: true, ..timing }),
+            TableKind::Room(_) | TableKind::Tournament(_) => Some(timing),
+            TableKind::Computer(..) | TableKind::Exhibition(_) if !config.pace.is_zero() => {
                 Some(Timing { limit: None, ..timing })
             }
-            Venue::Computer(..) | Venue::Exhibition(_) | Venue::Keyboard => None,
+            TableKind::Computer(..) | TableKind::Exhibition(_) | TableKind::Keyboard => None,
         }
     }
 
     /// What a game here is at its start.
-    pub(super) fn contest(&self) -> Contest {
+    pub(super) fn contest(&self) -> GameKind {
         match self {
-            Venue::Computer(_, level) => Contest::AgainstComputer(*level),
-            Venue::Keyboard => Contest::OneKeyboard,
-            Venue::Exhibition(_) => Contest::Exhibition,
-            Venue::Public | Venue::Room(_) => Contest::Opening,
-            Venue::Tournament(_) => Contest::Tournament,
+            TableKind::Computer(_, level) => GameKind::AgainstComputer(*level),
+            TableKind::Keyboard => GameKind::OneKeyboard,
+            TableKind::Exhibition(_) => GameKind::Exhibition,
+            TableKind::Public | TableKind::Room(_) => GameKind::Provisional,
+            TableKind::Tournament(_) => GameKind::Tournament,
         }
     }
 }
 
 /// The position that each game at a table starts from.
 #[derive(Clone, Debug)]
-pub struct Plan {
+pub struct StartPosition {
     pub shape: Shape,
     pub first_mark: Mark,
     /// Legal moves that do not end the game.
     pub opening: Vec<Square>,
 }
 
-impl Plan {
-    pub fn empty(shape: Shape) -> Plan {
-        Plan { shape, first_mark: Mark::X, opening: Vec::new() }
+impl StartPosition {
+    pub fn empty(shape: Shape) -> StartPosition {
+        StartPosition { shape, first_mark: Mark::X, opening: Vec::new() }
     }
 
     pub(super) fn game(&self, early_draw: bool) -> Game {

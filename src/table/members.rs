@@ -13,7 +13,7 @@ use crate::protocol::{
 use crate::rules::{Game, Player};
 
 #[derive(Debug)]
-pub struct Company {
+pub struct Members {
     table: TableId,
     room: Option<Room>,
     seats: Seats,
@@ -32,9 +32,9 @@ struct Member {
     is_answered: bool,
 }
 
-impl Company {
-    pub fn new(table: TableId, room: Option<Room>, seats: Seats) -> Company {
-        Company {
+impl Members {
+    pub fn new(table: TableId, room: Option<Room>, seats: Seats) -> Members {
+        Members {
             table,
             room,
             seats,

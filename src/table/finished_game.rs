@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::company::Company;
+use super::members::Members;
 use super::offers::Offers;
 use super::record::Record;
 use super::seats::Intent;
@@ -12,15 +12,15 @@ use crate::rules::{Player, Shape};
 const REMATCH_OFFER: Duration = Duration::from_secs(60);
 
 #[derive(Debug)]
-pub struct Intermission {
+pub struct FinishedGame {
     record: Record,
     offers: Offers,
     ends: Instant,
 }
 
-impl Intermission {
-    pub fn new(record: Record, now: Instant) -> Intermission {
-        Intermission { record, offers: Offers::default(), ends: now + REMATCH_OFFER }
+impl FinishedGame {
+    pub fn new(record: Record, now: Instant) -> FinishedGame {
+        FinishedGame { record, offers: Offers::default(), ends: now + REMATCH_OFFER }
     }
 
     pub fn record(&self) -> &Record {
@@ -37,17 +37,17 @@ impl Intermission {
     }
 
     /// Takes a `y`, which turns down any other board. Says whether nobody is left to answer.
-    pub fn accept_rematch(&mut self, client: ClientId, company: &mut Company) -> bool {
-        let Some((player, intent)) = company.seats().of_client(client) else { return false };
+    pub fn accept_rematch(&mut self, client: ClientId, members: &mut Members) -> bool {
+        let Some((player, intent)) = members.seats().of_client(client) else { return false };
         if intent == Intent::Undecided && self.withdraw_offers() {
-            company.tell_all(Event::SameBoard(self.record.lineup().game.shape()));
+            members.tell_all(Event::SameBoard(self.record.lineup().game.shape()));
         }
-        let seats = company.seats_mut();
+        let seats = members.seats_mut();
         seats.make_ready(client);
         let is_settled = seats.client(!player).is_none() || seats.is_ready(!player);
         if !is_settled {
             let hears = |viewer: Viewer| intent == Intent::Undecided || viewer.is(player);
-            company.tell_those(hears, Event::Ready(player));
+            members.tell_those(hears, Event::Ready(player));
         }
         is_settled
     }
@@ -57,15 +57,15 @@ impl Intermission {
         &mut self,
         player: Player,
         shape: Shape,
-        company: &mut Company,
+        members: &mut Members,
         now: Instant,
     ) -> Result<bool, Refusal> {
-        let (seats, proposal) = (company.seats_mut(), Proposal::Board(shape));
+        let (seats, proposal) = (members.seats_mut(), Proposal::Board(shape));
         let is_agreed = self.offers.would_agree(player, proposal)?
             || seats.client(!player).is_none_or(|other| Some(other) == seats.client(player));
         seats.allow_remark(player, now)?;
         if !is_agreed {
-            company.tell_all(self.offers.add(player, proposal));
+            members.tell_all(self.offers.add(player, proposal));
         }
         Ok(is_agreed)
     }

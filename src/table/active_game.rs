@@ -4,63 +4,68 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::clock::{Alarm, Clock, Signal, Timing};
-use super::company::Company;
+use super::members::Members;
 use super::messages::{Played, Report};
 use super::offers::Offers;
-use super::seats::Holder;
+use super::seats::Occupant;
 use crate::computer::{Answer, Question};
-use crate::protocol::{Contest, Ending, Event, Occasion, Place, Proposal, Refusal, Viewer};
+use crate::protocol::{Ending, Event, GameKind, Occasion, Place, Proposal, Refusal, Viewer};
 use crate::rules::{Game, Mark, Outcome, Player, Square};
 
 #[derive(Debug)]
-pub struct Round {
+pub struct ActiveGame {
     /// Events share it, so it is copied on write.
     game: Arc<Game>,
-    contest: Contest,
+    contest: GameKind,
     /// Only a game that is timed or paced has one.
     clock: Option<Box<Clock>>,
     is_searching: bool,
     offers: Offers,
 }
 
-impl Round {
+impl ActiveGame {
     pub fn start(
         game: Game,
-        contest: Contest,
+        contest: GameKind,
         timing: Option<Timing>,
-        company: &mut Company,
+        members: &mut Members,
         now: Instant,
-    ) -> Round {
+    ) -> ActiveGame {
         let game = Arc::new(game);
-        company.tell_all(Event::Start(Arc::new(company.lineup(&game)), Occasion::NewGame));
+        members.tell_all(Event::Start(Arc::new(members.lineup(&game)), Occasion::NewGame));
         for player in Player::BOTH {
-            if let Some(token) = company.seats().token(player).cloned() {
-                company.tell_those(|viewer| viewer.is(player), Event::Token(token));
+            if let Some(token) = members.seats().token(player).cloned() {
+                members.tell_those(|viewer| viewer.is(player), Event::Token(token));
             }
         }
-        company.tell_all(Event::Board(game.clone()));
-        let mut round = Round::new(game, contest, timing, now);
-        round.next_turn(company, now);
+        members.tell_all(Event::Board(game.clone()));
+        let mut round = ActiveGame::new(game, contest, timing, now);
+        round.next_turn(members, now);
         round
     }
 
     /// It tells nobody.
-    pub fn new(game: Arc<Game>, contest: Contest, timing: Option<Timing>, now: Instant) -> Round {
+    pub fn new(
+        game: Arc<Game>,
+        contest: GameKind,
+        timing: Option<Timing>,
+        now: Instant,
+    ) -> ActiveGame {
         let clock = timing.map(|timing| Box::new(Clock::new(timing, now)));
-        Round { game, contest, clock, is_searching: false, offers: Offers::default() }
+        ActiveGame { game, contest, clock, is_searching: false, offers: Offers::default() }
     }
 
     pub fn game(&self) -> &Arc<Game> {
         &self.game
     }
 
-    pub fn contest(&self) -> Contest {
+    pub fn contest(&self) -> GameKind {
         self.contest
     }
 
     pub fn place(&self) -> Place {
         match self.contest {
-            Contest::Tournament if self.is_paused() => Place::Paused(self.game.clone()),
+            GameKind::Tournament if self.is_paused() => Place::Paused(self.game.clone()),
             contest => Place::Playing(self.game.clone(), contest),
         }
     }
@@ -83,16 +88,16 @@ impl Round {
     pub fn play(
         &mut self,
         square: Square,
-        company: &mut Company,
+        members: &mut Members,
         now: Instant,
     ) -> Result<(), Refusal> {
         Arc::make_mut(&mut self.game).play(square)?;
-        if self.contest == Contest::Opening && self.game.moves().len() >= 2 {
-            self.contest = Contest::Counting;
+        if self.contest == GameKind::Provisional && self.game.moves().len() >= 2 {
+            self.contest = GameKind::Binding;
         }
-        company.tell_all(Event::Moved(self.game.clone()));
+        members.tell_all(Event::Moved(self.game.clone()));
         if self.ending().is_none() {
-            self.next_turn(company, now);
+            self.next_turn(members, now);
         }
         Ok(())
     }
@@ -103,53 +108,53 @@ impl Round {
         &mut self,
         player: Player,
         opening: usize,
-        company: &mut Company,
+        members: &mut Members,
         now: Instant,
     ) -> Result<bool, Refusal> {
         let is_agreed = self.offers.would_agree(player, Proposal::Undo)?;
         let asker = if is_agreed { !player } else { player };
         let is_theirs = |&index: &usize| {
-            self.contest == Contest::OneKeyboard || Player::BOTH[index % 2] == asker
+            self.contest == GameKind::OneKeyboard || Player::BOTH[index % 2] == asker
         };
         let count = (opening..self.game.moves().len()).rfind(is_theirs).ok_or(Refusal::NoUndo)?;
         if self.contest.is_between_people() && !is_agreed {
-            company.tell_all(self.offers.add(player, Proposal::Undo));
+            members.tell_all(self.offers.add(player, Proposal::Undo));
             return Ok(false);
         }
         self.game = Arc::new(self.game.rewound(count));
-        company.tell_all(Event::Undone(self.game.clone()));
-        self.reset_turn(company, now);
+        members.tell_all(Event::Undone(self.game.clone()));
+        self.reset_turn(members, now);
         Ok(true)
     }
 
     /// Offers a draw, or agrees to one. Says whether the game is drawn.
-    pub fn draw(&mut self, player: Player, company: &mut Company) -> Result<bool, Refusal> {
+    pub fn draw(&mut self, player: Player, members: &mut Members) -> Result<bool, Refusal> {
         let is_agreed = match self.contest {
-            Contest::Opening => return Err(Refusal::EarlyDraw),
-            Contest::Counting => self.offers.would_agree(player, Proposal::Draw)?,
-            Contest::OneKeyboard => true,
-            Contest::Tournament => return Err(Refusal::TournamentDraw),
-            Contest::AgainstComputer(_) | Contest::Exhibition => return Err(Refusal::NoDraw),
+            GameKind::Provisional => return Err(Refusal::EarlyDraw),
+            GameKind::Binding => self.offers.would_agree(player, Proposal::Draw)?,
+            GameKind::OneKeyboard => true,
+            GameKind::Tournament => return Err(Refusal::TournamentDraw),
+            GameKind::AgainstComputer(_) | GameKind::Exhibition => return Err(Refusal::NoDraw),
         };
         if !is_agreed {
-            company.tell_all(self.offers.add(player, Proposal::Draw));
+            members.tell_all(self.offers.add(player, Proposal::Draw));
         }
         Ok(is_agreed)
     }
 
-    fn reset_turn(&mut self, company: &mut Company, now: Instant) {
+    fn reset_turn(&mut self, members: &mut Members, now: Instant) {
         self.offers.clear();
         if let Some(clock) = &mut self.clock {
-            clock.start_turn(self.contest == Contest::Opening, now);
-            self.note_presence(company);
+            clock.start_turn(self.contest == GameKind::Provisional, now);
+            self.note_presence(members);
         }
     }
 
-    fn next_turn(&mut self, company: &mut Company, now: Instant) {
-        let is_paced = self.contest == Contest::Tournament
-            || matches!(company.seats().holder(self.game.to_move()), Holder::Computer(_));
+    fn next_turn(&mut self, members: &mut Members, now: Instant) {
+        let is_paced = self.contest == GameKind::Tournament
+            || matches!(members.seats().occupant(self.game.to_move()), Occupant::Computer(_));
         if !(is_paced && self.clock.as_mut().is_some_and(|clock| clock.pause(now))) {
-            self.start_turn(company, now);
+            self.start_turn(members, now);
         }
     }
 
@@ -157,28 +162,28 @@ impl Round {
         self.clock.as_ref().is_some_and(|clock| clock.is_paused())
     }
 
-    fn start_turn(&mut self, company: &mut Company, now: Instant) {
-        self.reset_turn(company, now);
-        company.tell_all(Event::Turn(self.game.clone()));
-        if self.contest != Contest::Exhibition {
-            self.move_computer(company, now);
+    fn start_turn(&mut self, members: &mut Members, now: Instant) {
+        self.reset_turn(members, now);
+        members.tell_all(Event::Turn(self.game.clone()));
+        if self.contest != GameKind::Exhibition {
+            self.move_computer(members, now);
         }
     }
 
     /// If it is the computer's turn, it moves now or starts to search.
-    pub fn move_computer(&mut self, company: &mut Company, now: Instant) {
-        if let Holder::Computer(level) = company.seats().holder(self.game.to_move())
+    pub fn move_computer(&mut self, members: &mut Members, now: Instant) {
+        if let Occupant::Computer(level) = members.seats().occupant(self.game.to_move())
             && !self.is_searching
         {
             self.is_searching = true;
             let question = Question::Move(
                 level,
                 self.game.clone(),
-                company.seats_mut().random(level, self.game.shape()),
+                members.seats_mut().random(level, self.game.shape()),
             );
             match question.answer_at_once() {
-                Some(Answer::Move(squares)) => self.searched(&squares, company, now),
-                _ => company.ask_for_search(question),
+                Some(Answer::Move(squares)) => self.searched(&squares, members, now),
+                _ => members.ask_for_search(question),
             }
         }
     }
@@ -187,10 +192,10 @@ impl Round {
         self.is_searching
     }
 
-    pub fn searched(&mut self, squares: &[Square], company: &mut Company, now: Instant) {
+    pub fn searched(&mut self, squares: &[Square], members: &mut Members, now: Instant) {
         if std::mem::take(&mut self.is_searching) {
-            let square = company.seats_mut().draw_one(squares);
-            self.play(square, company, now).expect("the computer only chooses free squares");
+            let square = members.seats_mut().draw_one(squares);
+            self.play(square, members, now).expect("the computer only chooses free squares");
         }
     }
 
@@ -198,27 +203,27 @@ impl Round {
         &mut self,
         player: Player,
         mark: Mark,
-        company: &mut Company,
+        members: &mut Members,
         now: Instant,
     ) -> Result<(), Refusal> {
         if player != Player::One || !self.game.moves().is_empty() {
             return Err(Refusal::MarksFixed);
         }
         if self.contest.is_between_people() {
-            company.seats_mut().allow_remark(player, now)?;
+            members.seats_mut().allow_remark(player, now)?;
         }
         Arc::make_mut(&mut self.game).first_mark = mark;
-        company.tell_all(Event::Start(Arc::new(company.lineup(&self.game)), Occasion::Update));
+        members.tell_all(Event::Start(Arc::new(members.lineup(&self.game)), Occasion::Update));
         Ok(())
     }
 
     /// Shows the others where the game stands, now that `player` is back.
-    pub fn show_after_return(&self, player: Player, company: &mut Company) {
+    pub fn show_after_return(&self, player: Player, members: &mut Members) {
         let is_other = |viewer: Viewer| !viewer.is(player);
-        company.tell_those(is_other, Event::Board(self.game.clone()));
+        members.tell_those(is_other, Event::Board(self.game.clone()));
         // A bot that heard of its own turn twice would move twice.
         let hears = |viewer: Viewer| is_other(viewer) && !viewer.is(self.game.to_move());
-        company.tell_those(hears, Event::Turn(self.game.clone()));
+        members.tell_those(hears, Event::Turn(self.game.clone()));
     }
 
     /// The computer keeps its own time.
@@ -235,34 +240,34 @@ impl Round {
     }
 
     /// Meets the deadline. Gives the player who is out of time, if that is what it was.
-    pub fn ring(&mut self, company: &mut Company, now: Instant) -> Option<Player> {
+    pub fn ring(&mut self, members: &mut Members, now: Instant) -> Option<Player> {
         match self.clock.as_mut()?.ring() {
-            Alarm::PauseIsOver => self.start_turn(company, now),
-            Alarm::Signal(signal) => self.pass_on(signal, company),
+            Alarm::PauseIsOver => self.start_turn(members, now),
+            Alarm::Signal(signal) => self.pass_on(signal, members),
             Alarm::TimeIsUp => return Some(self.game.to_move()),
         }
         None
     }
 
-    pub fn someone_waits(&mut self, waits: bool, company: &mut Company, now: Instant) {
+    pub fn someone_waits(&mut self, waits: bool, members: &mut Members, now: Instant) {
         let signals = self.clock.as_mut().map(|clock| clock.someone_waits(waits, now));
-        signals.into_iter().flatten().for_each(|signal| self.pass_on(signal, company));
+        signals.into_iter().flatten().for_each(|signal| self.pass_on(signal, members));
     }
 
     /// A first move gets longer once its player has sent something.
-    pub fn note_presence(&mut self, company: &mut Company) {
-        if company.presence(self.game.to_move()).has_spoken
+    pub fn note_presence(&mut self, members: &mut Members) {
+        if members.presence(self.game.to_move()).has_spoken
             && let Some(signal) = self.clock.as_mut().and_then(|clock| clock.note_spoken())
         {
-            self.pass_on(signal, company);
+            self.pass_on(signal, members);
         }
     }
 
     /// Tells the lobby, if `player` is giving up a start between strangers.
-    pub fn report_abandoned(&self, player: Player, company: &mut Company, now: Instant) {
-        if let Some(clock) = self.clock.as_ref().filter(|_| self.contest == Contest::Opening) {
-            let [by, against] = [player, !player].map(|player| company.seats().network(player));
-            company.report(Report::Abandoned {
+    pub fn report_abandoned(&self, player: Player, members: &mut Members, now: Instant) {
+        if let Some(clock) = self.clock.as_ref().filter(|_| self.contest == GameKind::Provisional) {
+            let [by, against] = [player, !player].map(|player| members.seats().subnet(player));
+            members.report(Report::Abandoned {
                 by,
                 against,
                 after: clock.time_taken(player, self.game.to_move(), now),
@@ -270,13 +275,13 @@ impl Round {
         }
     }
 
-    fn pass_on(&self, signal: Signal, company: &mut Company) {
+    fn pass_on(&self, signal: Signal, members: &mut Members) {
         let player = self.game.to_move();
         match signal {
-            Signal::Warn { seconds } => company.tell_all(Event::Hurry { player, seconds }),
-            Signal::Reprieve => company.tell_all(Event::Reprieved(player)),
+            Signal::Warn { seconds } => members.tell_all(Event::Hurry { player, seconds }),
+            Signal::Reprieve => members.tell_all(Event::Reprieved(player)),
             Signal::TellWhen { someone_waits } => {
-                company.report(Report::TellWhen { someone_waits })
+                members.report(Report::TellWhen { someone_waits })
             }
         }
     }
