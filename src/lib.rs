@@ -21,6 +21,8 @@ mod os;
 // From here down there is no I/O, no task, no lock and no clock.
 mod client;
 
+mod core;
+
 mod tournament;
 
 mod lobby;

@@ -12,11 +12,6 @@ use crate::config::{Config, TournamentConfig};
 use crate::server::Server;
 use crate::{console, logging, os};
 
-/// Tasks run in the order that they were woken, and a move wakes up to four. So this many sockets
-/// are seen through before more are taken on. Otherwise a busy server would hold a half-done move
-/// for every connection, which adds a tenth to its memory.
-const BATCH: usize = 64;
-
 /// Runs the `tictactoe` program with this process's arguments.
 pub fn main() -> ExitCode {
     let mode = Flags::read(std::env::args_os().skip(1)).unwrap_or_else(|usage| usage.exit());
@@ -32,11 +27,7 @@ pub fn main() -> ExitCode {
 fn run(mode: Mode) -> io::Result<()> {
     // Searches have threads of their own. For the rest one is plenty, and with more, each game's
     // tasks keep moving between cores, which adds a tenth to the cost of a move.
-    let runtime = runtime::Builder::new_current_thread()
-        .max_io_events_per_tick(BATCH)
-        .event_interval(8 * BATCH as u32)
-        .enable_all()
-        .build()?;
+    let runtime = runtime::Builder::new_current_thread().enable_all().build()?;
     let result = runtime.block_on(async {
         let shutdown = os::stop_signal()?;
         match mode {

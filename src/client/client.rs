@@ -10,7 +10,7 @@ use super::standing::Standing;
 use super::world::World;
 use crate::computer::Answer;
 use crate::config::Config;
-use crate::protocol::{Bye, ClientId, Event, Status, Update, ViewKind, Viewer};
+use crate::protocol::{Bye, ClientId, Event, Update, ViewKind, Viewer};
 use crate::table::Presence;
 use crate::time::{PauseGrace, earliest};
 
@@ -137,7 +137,8 @@ impl Client {
         earliest([self.connection.deadline(), self.session.idle_deadline()])
     }
 
-    pub fn status(&self) -> &Status {
+    #[cfg(test)]
+    pub fn status(&self) -> &crate::protocol::Status {
         self.session.status()
     }
 

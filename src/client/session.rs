@@ -60,6 +60,7 @@ impl Session {
         self.id
     }
 
+    #[cfg(test)]
     pub fn status(&self) -> &Status {
         &self.status
     }

@@ -12,16 +12,16 @@ use super::link::Link;
 use crate::client::Peer;
 use crate::config::Config;
 use crate::protocol::Bye;
-use crate::server::{ClientTask, open_hub};
+use crate::server::{ClientTask, new_shared};
 
 const PIPE_SIZE: usize = 8 * 1024;
 
 /// Plays until the connection closes or `shutdown` completes. An error means that it ended badly.
 pub async fn play(config: Config, shutdown: impl Future<Output = ()>) -> io::Result<()> {
-    let (mut console, hub) = (Console::open()?, open_hub(config)?);
+    let (mut console, shared) = (Console::open()?, new_shared(config)?);
     let ((writer, input), (mut output, reader)) = (duplex(PIPE_SIZE), duplex(PIPE_SIZE));
-    let client = ClientTask::new(&hub, Peer::Console(console.window()));
-    let served = hub.tasks().spawn(async move {
+    let client = ClientTask::new(&shared, Peer::Console(console.window()));
+    let served = shared.tasks.spawn(async move {
         let (bye, last_bytes) = client.run(input, &mut output).await;
         let _ = output.write_all(&last_bytes).await;
         bye
@@ -29,7 +29,7 @@ pub async fn play(config: Config, shutdown: impl Future<Output = ()>) -> io::Res
     let stopped = async {
         shutdown.await;
         // With no server to speak of, a signal is just the player's Ctrl-C.
-        hub.close(Bye::Quit).await;
+        shared.close(Bye::Quit).await;
         // The goodbye normally ends the relay first. This is for an output that takes nothing.
         tokio::time::sleep(Duration::from_millis(300)).await;
     };

@@ -8,15 +8,18 @@ use tokio::sync::broadcast::{self, error::RecvError};
 use tokio::sync::mpsc;
 
 use super::console::output_failed;
+use crate::core::Core;
 use crate::os::{self, Typed};
-use crate::protocol::{Bulletin, Progress};
-use crate::server::{Server, now};
+use crate::protocol::{Bulletin, Bye, Progress};
+use crate::server::Server;
 use crate::view::standings;
 
 /// Serves until the tournament is over or `stop` completes. An error is one line with the cause.
 pub async fn organise(server: &Server, stop: impl Future<Output = ()>) -> io::Result<()> {
-    let (desk, mut stdout) = (server.hub().desk(), tokio::io::stdout());
-    let (mut bulletins, mut failure) = (desk.bulletins(), None);
+    let shared = server.shared();
+    let mut stdout = tokio::io::stdout();
+    let mut bulletins = shared.bulletins().expect("this server runs a tournament");
+    let mut failure = None;
     let stop = async {
         tokio::select! {
             () = stop => {}
@@ -32,11 +35,14 @@ pub async fn organise(server: &Server, stop: impl Future<Output = ()>) -> io::Re
     while !bulletins.is_empty() {
         text += &next_line(&mut bulletins).await;
     }
-    match server.hub().host(|host| host.standings()).filter(|_| has_started(server)) {
+    match server.shared().with_core(|core, _| core.standings()).filter(|_| has_started(server)) {
         Some(all) => standings::table(&all, true, &mut |line| _ = writeln!(text, "{line}")),
         None => text += "The tournament had not started.\n",
     }
-    let finished = desk.finish();
+    let mut finished = shared.finish_results();
+    if shared.with_core(|core, _| core.tournament_end()) == Some(Bye::Fault) {
+        finished = finished.and(Err(io::Error::other("an internal error stopped the tournament")));
+    }
     tokio::select! {
         printed = print(&text, &mut stdout) => printed.or_else(output_failed)?,
         () = os::another_stop_signal() => {}
@@ -46,7 +52,7 @@ pub async fn organise(server: &Server, stop: impl Future<Output = ()>) -> io::Re
 
 /// Reads standard input for as long as the start is left to it.
 async fn start_on_enter(server: &Server) -> io::Result<()> {
-    if server.hub().config().tournament.as_ref().is_some_and(|terms| terms.entrants.is_some()) {
+    if server.shared().config.tournament.as_ref().is_some_and(|terms| terms.entrants.is_some()) {
         return Ok(());
     }
     let (sender, mut typed) = mpsc::channel(1);
@@ -54,7 +60,7 @@ async fn start_on_enter(server: &Server) -> io::Result<()> {
     while !has_started(server) {
         match typed.recv().await {
             Some(Typed::Bytes(bytes)) if bytes.contains(&b'\n') => {
-                server.hub().host(|host| host.start(now()))
+                server.shared().with_core(Core::start_tournament)
             }
             Some(Typed::End) | None => {
                 let cause = "the input ended, so Enter cannot start the tournament";
@@ -67,7 +73,7 @@ async fn start_on_enter(server: &Server) -> io::Result<()> {
 }
 
 fn has_started(server: &Server) -> bool {
-    let standings = server.hub().host(|host| host.standings());
+    let standings = server.shared().with_core(|core, _| core.standings());
     standings.is_some_and(|it| !matches!(it.progress, Progress::Gathering { .. }))
 }
 

@@ -1,20 +1,232 @@
-//! The listener, a task for each client and each table, and the search threads.
+//! The server: it accepts connections, and gives each a task or turns it away.
+//!
+//! This folder holds all the tasks, locks, threads and timers. The game itself is in `core/`.
 
 mod admission;
-mod alarm;
 mod client_task;
 mod closing;
-mod desk;
-mod hub;
 mod listener;
-mod mailbox;
+mod match_task;
 mod results_file;
 mod search_pool;
-#[expect(clippy::module_inception, reason = "each file is named for the type that it holds")]
-mod server;
+mod shared;
 mod source;
-mod table_task;
+mod timer;
 
-pub use alarm::now;
+use std::ffi::OsString;
+use std::io;
+use std::net::SocketAddr;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::Semaphore;
+
+use crate::cli::{Flags, Mode};
+use crate::client::{Display, Peer};
+use crate::config::Config;
+use crate::os;
+use crate::protocol::{Bye, Event, ViewKind, Viewer};
+use admission::{Admission, Limits};
 pub use client_task::ClientTask;
-pub use server::{Load, Server, open_hub};
+pub use shared::Shared;
+use source::Socket;
+
+/// Refused connections that may linger to see why. Any more are closed at once.
+const MAX_LINGERING: usize = 32;
+/// Descriptors kept for those, the listener and the runtime.
+const SPARE_DESCRIPTORS: u64 = 64;
+/// The pause after a failed accept, which would otherwise fail again at once.
+const ACCEPT_BACKOFF: Duration = Duration::from_millis(100);
+
+/// A tic-tac-toe server that is listening, for embedding in a program or a test.
+///
+/// ```
+/// # #[tokio::main]
+/// # async fn main() -> std::io::Result<()> {
+/// let mut config = tictactoe::Config::default();
+/// config.bind = Some("127.0.0.1".into());
+/// config.port = 0;
+/// config.opponent = tictactoe::Opponent::ComputerSecond;
+/// let server = tictactoe::Server::new(config)?;
+/// assert_ne!(server.address().port(), 0);
+/// let shutdown = async { /* wait for a signal here */ };
+/// server.run(shutdown).await;
+/// # Ok(())
+/// # }
+/// ```
+pub struct Server {
+    /// A drain takes it out, which frees the port.
+    listener: Mutex<Option<Arc<TcpListener>>>,
+    address: SocketAddr,
+    shared: Arc<Shared>,
+    admission: Arc<Admission>,
+    lingering: Arc<Semaphore>,
+}
+
+/// What a [`Server`] is holding. All are zero once every client has gone.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Load {
+    /// Admitted connections, including those that are closing.
+    pub connections: usize,
+    /// One for each game, lone connection and closing connection.
+    pub tasks: usize,
+    /// Queues, rooms, resume tokens and listed games.
+    pub lobby_entries: usize,
+}
+
+impl Server {
+    /// Starts to listen. It must be called within a tokio runtime.
+    ///
+    /// # Errors
+    ///
+    /// If parts of `config` conflict, or the address cannot be listened on.
+    pub fn new(mut config: Config) -> io::Result<Server> {
+        let local = (!config.network).then_some("--local has no server");
+        if let Some(cause) = config.conflict().or(local) {
+            return Err(io::Error::new(io::ErrorKind::InvalidInput, cause));
+        }
+        let listener = listener::listen(config.bind.as_deref(), config.port)?;
+        let files = os::raise_file_limit();
+        let allowed =
+            usize::try_from(files - SPARE_DESCRIPTORS.min(files / 2)).unwrap_or(usize::MAX);
+        let connections = *config.max_connections.get_or_insert(allowed);
+        let limits = Limits { connections, per_address: config.max_per_address };
+        Ok(Server {
+            address: listener.local_addr()?,
+            listener: Mutex::new(Some(Arc::new(listener))),
+            shared: new_shared(config)?,
+            admission: Admission::new(limits),
+            lingering: Arc::new(Semaphore::new(MAX_LINGERING)),
+        })
+    }
+
+    /// As [`Server::new`], with the binary's flags.
+    ///
+    /// # Errors
+    ///
+    /// If the flags are illegal or include `--local` or `--connect`, or the address cannot be
+    /// listened on.
+    pub fn bind(flags: impl IntoIterator<Item: Into<OsString>>) -> io::Result<Server> {
+        match Flags::read(flags) {
+            Ok(Mode::Play(config))
+                if config.tournament.as_ref().is_some_and(|terms| terms.entrants.is_none()) =>
+            {
+                Err(io::Error::new(io::ErrorKind::InvalidInput, "here --tournament needs its N"))
+            }
+            Ok(Mode::Play(config)) => Server::new(*config),
+            Ok(Mode::Connect(..)) => {
+                Err(io::Error::new(io::ErrorKind::InvalidInput, "--connect has no server"))
+            }
+            Err(usage) => Err(io::Error::new(io::ErrorKind::InvalidInput, usage)),
+        }
+    }
+
+    /// The address that it is listening on.
+    pub fn address(&self) -> SocketAddr {
+        self.address
+    }
+
+    /// What it is holding at this moment.
+    pub fn load(&self) -> Load {
+        let (lobby_entries, at_tables) = self
+            .shared
+            .with_core(|core, now| core.host(now, |host| (host.entries(), host.at_tables())));
+        // Those at a table count with their game.
+        let tasks = self.shared.tasks.len().saturating_sub(at_tables);
+        Load { connections: self.admission.connections(), tasks, lobby_entries }
+    }
+
+    /// Serves until `shutdown` completes, then tells everyone and returns within two seconds.
+    /// With [`Config::drain`], it first stops listening and gives the games that long to finish.
+    /// A tournament also returns when it is over.
+    pub async fn run(&self, shutdown: impl Future<Output = ()>) {
+        self.run_until(shutdown, std::future::pending()).await
+    }
+
+    /// As [`Server::run`], where `hurry` cuts a drain short. It is first polled when that starts.
+    pub(crate) async fn run_until(
+        &self,
+        shutdown: impl Future<Output = ()>,
+        hurry: impl Future<Output = ()>,
+    ) {
+        tokio::select! {
+            () = self.accept() => {}
+            () = self.shared.run_timer() => {}
+            () = shutdown => {}
+        }
+        if !self.shared.config.drain.is_zero() {
+            self.listener().take();
+            tokio::select! {
+                () = self.shared.drain() => {}
+                () = hurry => {}
+            }
+        }
+        self.shared.close(Bye::Shutdown).await;
+    }
+
+    pub(crate) fn shared(&self) -> &Arc<Shared> {
+        &self.shared
+    }
+
+    fn listener(&self) -> MutexGuard<'_, Option<Arc<TcpListener>>> {
+        self.listener.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    async fn accept(&self) {
+        let Some(listener) = self.listener().clone() else { return };
+        loop {
+            match listener.accept().await {
+                Ok((stream, peer)) => {
+                    self.admit(stream, (peer.ip().to_canonical(), peer.port()).into())
+                }
+                // The client gave up while it was queued.
+                Err(error) if error.kind() == io::ErrorKind::ConnectionAborted => {}
+                Err(error) => {
+                    tracing::warn!(%error, "cannot accept; trying again shortly");
+                    tokio::time::sleep(ACCEPT_BACKOFF).await;
+                }
+            }
+        }
+    }
+
+    fn admit(&self, mut stream: TcpStream, peer: SocketAddr) {
+        let permit = match self.admission.admit(peer.ip()) {
+            Ok(permit) => permit,
+            Err(bye) => return self.turn_away(stream, peer, bye),
+        };
+        listener::tune(&stream);
+        let client = ClientTask::new(&self.shared, Peer::Socket(peer));
+        let task = async move {
+            let (reader, writer) = stream.split();
+            let (bye, last_bytes) = client.run(Socket::new(reader), writer).await;
+            // A task is as large as the largest future in it, and this one is seldom running.
+            Box::pin(closing::close(stream, &last_bytes, bye)).await;
+            drop(permit);
+        };
+        self.shared.tasks.spawn(task);
+    }
+
+    fn turn_away(&self, stream: TcpStream, peer: SocketAddr, bye: Bye) {
+        let is_bot = self.shared.config.view == ViewKind::Bot;
+        let kind = if is_bot { ViewKind::Bot } else { ViewKind::Text };
+        let mut display = Display::new(Peer::Socket(peer), kind);
+        if is_bot {
+            display.show(&Event::Welcome, Viewer::Onlooker);
+        }
+        let last_bytes = display.close(bye);
+        let Ok(place) = self.lingering.clone().try_acquire_owned() else {
+            return closing::close_at_once(stream, &last_bytes);
+        };
+        self.shared.tasks.spawn(async move {
+            closing::close(stream, &last_bytes, bye).await;
+            drop(place);
+        });
+    }
+}
+
+/// The state of a new server, with or without a listener.
+pub fn new_shared(config: Config) -> io::Result<Arc<Shared>> {
+    Shared::new(config, match_task::spawn)
+}

@@ -20,8 +20,24 @@ const MAX_SEARCH_THREADS: usize = 8;
 /// more for the search itself, an answer takes at most three.
 const QUEUE_THINK_TIMES: u32 = 2;
 
-/// An answer on its way. Dropping it stops the search.
-pub type PendingSearch = oneshot::Receiver<Answer>;
+/// The search that a task is waiting for, if any. Dropping it stops the search.
+#[derive(Default)]
+pub struct PendingSearch(Option<oneshot::Receiver<Answer>>);
+
+impl PendingSearch {
+    pub fn cancel(&mut self) {
+        self.0 = None;
+    }
+
+    /// Waits for the answer, or for ever if there is no search. Returns `None` if the search
+    /// panicked. Cancel safe.
+    pub async fn answer(&mut self) -> Option<Answer> {
+        let Some(receiver) = &mut self.0 else { return std::future::pending().await };
+        let answer = receiver.await.ok();
+        self.0 = None;
+        answer
+    }
+}
 
 /// The threads end when this is dropped and their queues are empty.
 pub struct SearchPool {
@@ -44,20 +60,12 @@ impl SearchPool {
         })
     }
 
-    pub fn ask(&self, question: Question) -> PendingSearch {
+    pub fn submit(&self, question: Question) -> PendingSearch {
         match question.effort() {
             Effort::Instant | Effort::Solve => self.solver.submit(question, 1),
             Effort::Search(think_times) => self.searchers.submit(question, think_times),
         }
     }
-}
-
-/// The answer to `thought`, or never if there is none. `None` is a search that panicked.
-pub async fn answer(thought: &mut Option<PendingSearch>) -> Option<Answer> {
-    let Some(receiver) = thought else { return std::future::pending().await };
-    let answer = receiver.await.ok();
-    *thought = None;
-    answer
 }
 
 struct Job {
@@ -97,7 +105,7 @@ impl Pool {
     }
 
     fn submit(&self, question: Question, think_times: u32) -> PendingSearch {
-        let (reply, thought) = oneshot::channel();
+        let (reply, answer) = oneshot::channel();
         self.shared.jobs.fetch_add(1, Relaxed);
         // This cannot fail, as `shared` holds the receiver.
         let _ = self.queue.send(Box::new(Job {
@@ -106,7 +114,7 @@ impl Pool {
             submitted: Instant::now(),
             reply,
         }));
-        thought
+        PendingSearch(Some(answer))
     }
 }
 
@@ -183,8 +191,9 @@ mod tests {
         for (think_time, others) in [(1, 0), (3_600_000, 1_000_000)] {
             let pool = Pool::start("test", 1, Duration::from_millis(think_time), || {}).unwrap();
             pool.shared.jobs.store(others, Relaxed);
-            let answer = pool.submit(Question::Hint(Game::after("15x15", &[1]).into()), 1).await;
-            assert!(matches!(answer, Ok(Answer::Hint(it)) if it.is_hurried == (others > 0)));
+            let answer =
+                pool.submit(Question::Hint(Game::after("15x15", &[1]).into()), 1).answer().await;
+            assert!(matches!(answer, Some(Answer::Hint(it)) if it.is_hurried == (others > 0)));
         }
     }
 
@@ -192,9 +201,9 @@ mod tests {
     async fn an_abandoned_search_frees_its_thread() {
         let pool = Pool::start("test", 1, Duration::from_secs(3600), || {}).unwrap();
         let endless = pool.submit(gomoku_move(), 1);
-        let quick = pool.submit(Question::Hint(Game::after("4x4", &[1]).into()), 1);
+        let mut quick = pool.submit(Question::Hint(Game::after("4x4", &[1]).into()), 1);
         drop(endless);
-        let answer = tokio::time::timeout(Duration::from_secs(60), quick).await;
-        assert!(matches!(answer, Ok(Ok(Answer::Hint(_)))), "{answer:?}");
+        let answer = tokio::time::timeout(Duration::from_secs(60), quick.answer()).await;
+        assert!(matches!(answer, Ok(Some(Answer::Hint(_)))), "{answer:?}");
     }
 }

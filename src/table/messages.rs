@@ -138,12 +138,6 @@ pub struct Output {
     pub search: Option<Question>,
 }
 
-impl Output {
-    pub fn sends_away(&self, client: ClientId) -> bool {
-        self.reports.iter().any(|report| matches!(report, Report::Left(left, _) if *left == client))
-    }
-}
-
 #[derive(Debug)]
 pub enum Report {
     Left(ClientId, Exit),

@@ -1,0 +1,167 @@
+//! What all tasks share: the core behind its mutex, and the means to carry out its effects.
+
+use std::io;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use rustc_hash::FxHashMap;
+use tokio::sync::{Notify, broadcast};
+use tokio_util::task::TaskTracker;
+
+use super::results_file::ResultsFile;
+use super::search_pool::SearchPool;
+use super::timer::{Timer, now};
+use crate::config::Config;
+use crate::core::{Core, Effect, Task};
+use crate::protocol::{Bulletin, Bye, TableId};
+
+/// How long shutdown waits for connections to close. It is just over the second for which a closing
+/// connection lingers, and well within the two seconds that shutdown is promised to take.
+const CLOSE_TIMEOUT: Duration = Duration::from_millis(1300);
+
+/// A tournament's console that falls this many lines behind loses the oldest, so that it holds up
+/// no game.
+const MAX_BULLETINS: usize = 1024;
+
+/// Spawns the task of a new match. It is passed in so that this file need not import that task,
+/// which imports this file.
+pub type SpawnMatch = fn(&Arc<Shared>, TableId);
+
+/// The state of one server. The `Server` creates it, and every task holds it in an `Arc`.
+pub struct Shared {
+    pub config: Arc<Config>,
+    pub searches: SearchPool,
+    /// Every connection and match, so that shutdown can wait for them.
+    pub tasks: TaskTracker,
+    /// Nothing is awaited while it is held, so this is the standard library's mutex, not tokio's.
+    locked: Mutex<Locked>,
+    /// Lines for the console. Only a tournament has any.
+    bulletins: Option<broadcast::Sender<Bulletin>>,
+    spawn_match: SpawnMatch,
+}
+
+/// What the mutex guards.
+struct Locked {
+    core: Core,
+    wakers: FxHashMap<Task, Arc<Notify>>,
+    results: Option<ResultsFile>,
+}
+
+impl Shared {
+    pub fn new(config: Config, spawn_match: SpawnMatch) -> io::Result<Arc<Shared>> {
+        let config = Arc::new(config);
+        let tournament = config.tournament.as_ref();
+        let results_path = tournament.and_then(|tournament| tournament.results.as_deref());
+        Ok(Arc::new(Shared {
+            searches: SearchPool::start(config.think_time)?,
+            tasks: TaskTracker::new(),
+            locked: Mutex::new(Locked {
+                core: Core::new(config.clone()),
+                wakers: FxHashMap::default(),
+                results: results_path.map(ResultsFile::create).transpose()?,
+            }),
+            bulletins: tournament.map(|_| broadcast::Sender::new(MAX_BULLETINS)),
+            spawn_match,
+            config,
+        }))
+    }
+
+    /// Locks the core, calls it with the present time, and carries out the effects of the call.
+    /// Every use of the core goes through here.
+    pub fn with_core<T>(self: &Arc<Self>, call: impl FnOnce(&mut Core, Instant) -> T) -> T {
+        let mut locked = self.lock();
+        let result = call(&mut locked.core, now());
+        self.carry_out_effects(locked);
+        result
+    }
+
+    /// Takes the lock, because some effects must come before unlocking and the others after.
+    fn carry_out_effects(self: &Arc<Self>, mut locked: MutexGuard<Locked>) {
+        let mut to_wake = Vec::new();
+        let mut to_spawn = Vec::new();
+        while let Some(effect) = locked.core.poll_effect() {
+            match effect {
+                Effect::Wake(task) => to_wake.extend(locked.wakers.get(&task).cloned()),
+                Effect::SpawnMatch(table) => to_spawn.push(table),
+                // A result is written before unlocking, so that no task on any thread can tell a
+                // player of a result that is not yet in the file.
+                Effect::Record(result) => {
+                    if let Some(file) = &mut locked.results {
+                        file.add(&result);
+                    }
+                }
+                Effect::Publish(bulletin) => {
+                    if let Some(bulletins) = &self.bulletins {
+                        // This fails if there is no console, as in an embedded server.
+                        let _ = bulletins.send(bulletin);
+                    }
+                }
+            }
+        }
+        // A task that is woken wants the lock at once. Spawning can run other code too: while the
+        // runtime shuts down, tokio drops a future as soon as it is spawned.
+        drop(locked);
+        for waker in to_wake {
+            waker.notify_one();
+        }
+        for table in to_spawn {
+            (self.spawn_match)(self, table);
+        }
+    }
+
+    /// Returns what the core will wake `task` by, until [`Shared::remove_waker`]. The task must
+    /// call the core before it first waits, since an earlier wake-up has gone nowhere.
+    pub fn add_waker(&self, task: Task) -> Arc<Notify> {
+        self.lock().wakers.entry(task).or_default().clone()
+    }
+
+    pub fn remove_waker(&self, task: Task) {
+        self.lock().wakers.remove(&task);
+    }
+
+    /// Meets the deadlines of the lobby or the tournament. Returns when a tournament is over.
+    pub async fn run_timer(self: &Arc<Self>) {
+        let waker = self.add_waker(Task::Timer);
+        let mut timer = Timer::new();
+        loop {
+            let (deadline, end) =
+                self.with_core(|core, now| (core.poll_timer(now), core.tournament_end()));
+            if end.is_some() {
+                return;
+            }
+            tokio::select! {
+                () = waker.notified() => {}
+                () = timer.until(deadline) => {}
+            }
+        }
+    }
+
+    /// Lets the games in progress finish, for as long as the configuration allows.
+    pub async fn drain(self: &Arc<Self>) {
+        self.with_core(Core::drain);
+        self.tasks.close();
+        let _ = tokio::time::timeout(self.config.drain, self.tasks.wait()).await;
+    }
+
+    /// Says goodbye to everyone, and waits a bounded time for their connections to close.
+    pub async fn close(self: &Arc<Self>, bye: Bye) {
+        self.with_core(|core, now| core.close(bye, now));
+        self.tasks.close();
+        let _ = tokio::time::timeout(CLOSE_TIMEOUT, self.tasks.wait()).await;
+    }
+
+    /// The lines for a tournament's console, from now on.
+    pub fn bulletins(&self) -> Option<broadcast::Receiver<Bulletin>> {
+        self.bulletins.as_ref().map(broadcast::Sender::subscribe)
+    }
+
+    /// Closes a tournament's results file, and says whether all of it was written.
+    pub fn finish_results(&self) -> io::Result<()> {
+        self.lock().results.take().map_or(Ok(()), ResultsFile::finish)
+    }
+
+    /// A panic ends one connection or one game, so the others carry on with a poisoned mutex.
+    fn lock(&self) -> MutexGuard<'_, Locked> {
+        self.locked.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
