@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::display::{Display, Peer, Switch};
 use super::flow::Flow;
 use super::reader::Reader;
-use crate::protocol::input::{Decoder, Input, TIMING_MARK, Verb};
+use crate::protocol::input::{Decoded, Decoder, TIMING_MARK, Verb};
 use crate::protocol::{self, Agreement, Bye, Command, Event, Prompt, Refusal, Viewer};
 use crate::time::earliest;
 
@@ -198,7 +198,7 @@ impl Connection {
             self.flow.note_answering();
             return match self.held.pop_front()? {
                 Held::Incoming(incoming) => Some(incoming),
-                Held::Option(verb, option) => self.interpret(Input::Option(verb, option), now),
+                Held::Option(verb, option) => self.interpret(Decoded::Option(verb, option), now),
             };
         } else if self.link == Link::Broken && !takes_lines {
             return Some(Incoming::Close(Bye::Lost));
@@ -220,7 +220,7 @@ impl Connection {
             }
         }
         let incoming = match input {
-            Some(Input::Option(verb, option))
+            Some(Decoded::Option(verb, option))
                 if !self.held.is_empty() && !self.is_waiting_for(Wait::TimingMark) =>
             {
                 self.held.push_back(Held::Option(verb, option));
@@ -261,8 +261,8 @@ impl Connection {
         self.link == Link::Open && self.wait.is_none() && self.is_socket()
     }
 
-    fn interpret(&mut self, input: Input, now: Instant) -> Option<Incoming> {
-        if let Input::Option(verb, option) = input {
+    fn interpret(&mut self, input: Decoded, now: Instant) -> Option<Incoming> {
+        if let Decoded::Option(verb, option) = input {
             let switch = self.display.negotiate(verb, option);
             if (verb, option) != (Verb::Do, TIMING_MARK) {
                 if self.display.may_need_mark() && self.wait.is_none() {
@@ -275,21 +275,21 @@ impl Connection {
             return Some(Incoming::Close(Bye::Quit));
         }
         match (input, self.display.screen()) {
-            (Input::Stop(bye), _) => return Some(Incoming::Close(bye)),
+            (Decoded::Stop(bye), _) => return Some(Incoming::Close(bye)),
             // Even a watcher leaves on Ctrl-D, as they can press no other key.
-            (Input::End, _) => return Some(Incoming::Close(Bye::EndOfInput)),
-            (Input::Unreadable(refusal), _) => return Some(Incoming::Unreadable(refusal)),
-            (Input::Line(line), None) => return Some(Incoming::Line(line)),
-            (Input::Line(line), Some(screen)) => {
+            (Decoded::End, _) => return Some(Incoming::Close(Bye::EndOfInput)),
+            (Decoded::Unreadable(refusal), _) => return Some(Incoming::Unreadable(refusal)),
+            (Decoded::Line(line), None) => return Some(Incoming::Line(line)),
+            (Decoded::Line(line), Some(screen)) => {
                 return screen.enter(line, now).map(Incoming::Line);
             }
-            (Input::Key(key), Some(screen)) => return screen.press(key).map(Incoming::Line),
-            (Input::AreYouThere, _) => self.display.show(&Event::Here, Viewer::Onlooker),
-            (Input::Key(_), None) => {}
+            (Decoded::Key(key), Some(screen)) => return screen.press(key).map(Incoming::Line),
+            (Decoded::AreYouThere, _) => self.display.show(&Event::Here, Viewer::Onlooker),
+            (Decoded::Key(_), None) => {}
             // Telnet has discarded our output since it asked for the timing mark.
-            (Input::Noise | Input::Option(..), _) => self.display.owe_prompt(),
-            (Input::Window(size), _) => self.display.resize(size),
-            (Input::Interrupt, _) => self.wait_for(Wait::TimingMark, now),
+            (Decoded::Noise | Decoded::Option(..), _) => self.display.owe_prompt(),
+            (Decoded::Window(size), _) => self.display.resize(size),
+            (Decoded::Interrupt, _) => self.wait_for(Wait::TimingMark, now),
         }
         None
     }

@@ -8,7 +8,7 @@ use crate::protocol::input::{Size, Verb};
 use crate::protocol::{
     Agreement, Bye, Event, Negotiation, Prompt, Refusal, Seat, Subnet, Token, ViewKind, Viewer,
 };
-use crate::view::{Output, Screen, View};
+use crate::view::{OutputBuffer, Screen, View};
 
 /// Two round trips on a bad link. This is also how long a netcat user waits to be told no.
 const AGREEMENT: Duration = Duration::from_secs(2);
@@ -43,7 +43,7 @@ pub enum Switch {
 pub struct Display {
     peer: Peer,
     view: View,
-    output: Output,
+    output: OutputBuffer,
     negotiation: Negotiation,
     window: Size,
     is_prompt_marked: bool,
@@ -57,8 +57,8 @@ impl Display {
     /// The screen may yet be refused, so it starts as text.
     pub fn new(peer: Peer, kind: ViewKind) -> Display {
         let (output, window) = match peer {
-            Peer::Socket(_) => (Output::with_crlf(), Size::default()),
-            Peer::Console(size) => (Output::default(), size.unwrap_or_default()),
+            Peer::Socket(_) => (OutputBuffer::with_crlf(), Size::default()),
+            Peer::Console(size) => (OutputBuffer::default(), size.unwrap_or_default()),
         };
         let (view, negotiation) =
             (View::of_lines(kind).unwrap_or_default(), Negotiation::default());

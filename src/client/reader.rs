@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use crate::protocol::input::{CONTROL_D, Decoder, Input};
+use crate::protocol::input::{CONTROL_D, Decoded, Decoder};
 
 pub struct Reader {
     /// Nothing is added until it is empty, so it holds one read at most.
@@ -40,11 +40,11 @@ impl Reader {
     }
 
     /// Decodes up to the first input. At an end, a last line needs no line end.
-    pub fn next(&mut self) -> Option<Input> {
+    pub fn next(&mut self) -> Option<Decoded> {
         let mut bytes = std::iter::from_fn(|| self.inbox.pop_front());
         match bytes.find_map(|byte| self.decoder.feed(byte)) {
-            Some(Input::End) => {
-                let Some(last) = self.decoder.finish() else { return Some(Input::End) };
+            Some(Decoded::End) => {
+                let Some(last) = self.decoder.finish() else { return Some(Decoded::End) };
                 // The key is read again once that line has been answered.
                 self.inbox.push_front(CONTROL_D);
                 Some(last)

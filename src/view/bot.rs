@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use super::{Output, help};
+use super::{OutputBuffer, help};
 use crate::computer::{Prospect, Reason, Review};
 use crate::protocol::COMMANDS;
 use crate::protocol::{
@@ -10,7 +10,7 @@ use crate::protocol::{
 };
 use crate::rules::{ByPlayer, Game, Mark, Player, Shape};
 
-pub fn render(event: &Event, viewer: Viewer, out: &mut Output) {
+pub fn render(event: &Event, viewer: Viewer, out: &mut OutputBuffer) {
     match *event {
         Event::Welcome | Event::View(_) => out.line("protocol 1"),
         Event::Help(Topic::Commands { network }) => {
@@ -158,7 +158,7 @@ pub fn render(event: &Event, viewer: Viewer, out: &mut Output) {
     }
 }
 
-pub fn menu(menu: &Menu, out: &mut Output) {
+pub fn menu(menu: &Menu, out: &mut OutputBuffer) {
     let question = line("menu", out).field("question", menu.question().0);
     question
         .field("options", menu.options().join(","))
@@ -166,7 +166,7 @@ pub fn menu(menu: &Menu, out: &mut Output) {
         .end();
 }
 
-fn start(Lineup { id, game, players, .. }: &Lineup, viewer: Viewer, out: &mut Output) {
+fn start(Lineup { id, game, players, .. }: &Lineup, viewer: Viewer, out: &mut OutputBuffer) {
     let (you, mark) = match viewer {
         Viewer::Player(me) => (number(Some(me)), game.mark(me)),
         Viewer::Both => ("both", game.first_mark),
@@ -181,7 +181,7 @@ fn start(Lineup { id, game, players, .. }: &Lineup, viewer: Viewer, out: &mut Ou
         .end();
 }
 
-fn standings(placings: &[Placing], out: &mut Output) {
+fn standings(placings: &[Placing], out: &mut OutputBuffer) {
     line("standings", out).field("count", placings.len()).end();
     for Placing { rank, name, tally } in placings {
         line("standing", out)
@@ -196,7 +196,7 @@ fn standings(placings: &[Placing], out: &mut Output) {
     }
 }
 
-fn review(Review { game, mistakes, unjudged, exact }: &Review, out: &mut Output) {
+fn review(Review { game, mistakes, unjudged, exact }: &Review, out: &mut OutputBuffer) {
     let from = (*unjudged > 0).then_some(unjudged + 1);
     line("review", out)
         .field("count", mistakes.len())
@@ -241,9 +241,9 @@ fn number(player: Option<Player>) -> &'static str {
 }
 
 #[must_use = "a line has to be ended"]
-struct Line<'a>(&'a mut Output);
+struct Line<'a>(&'a mut OutputBuffer);
 
-fn line<'a>(word: &str, out: &'a mut Output) -> Line<'a> {
+fn line<'a>(word: &str, out: &'a mut OutputBuffer) -> Line<'a> {
     out.break_line();
     out.push(word);
     Line(out)

@@ -1,6 +1,6 @@
 //! The board in ASCII art, with or without colour.
 
-use super::{Output, palette};
+use super::{OutputBuffer, palette};
 use crate::rules::{Game, Shape, Square};
 
 const NUMBERS: &str = " 1 | 2 | 3 | 4 | 5 | 6 | 7 | 8 | 9 |";
@@ -37,7 +37,7 @@ impl Highlights {
     }
 }
 
-pub fn draw(game: &Game, color: bool, out: &mut Output) {
+pub fn draw(game: &Game, color: bool, out: &mut OutputBuffer) {
     let numbered = is_numbered(game.shape());
     let highlights = match (color, numbered) {
         (true, _) => Highlights::of(game),
@@ -61,7 +61,7 @@ struct Grid<'a> {
 }
 
 impl Grid<'_> {
-    fn beside_its_numbers(&self, out: &mut Output) {
+    fn beside_its_numbers(&self, out: &mut OutputBuffer) {
         const TITLE: &str = "Game Board:              ";
         const RULE: &str = "------------------------";
         const GAP: &str = "      ";
@@ -92,7 +92,7 @@ impl Grid<'_> {
         }
     }
 
-    fn labelled(&self, out: &mut Output) {
+    fn labelled(&self, out: &mut OutputBuffer) {
         let shape = self.game.shape();
         out.line("Game Board:");
         out.end_line();
@@ -116,7 +116,7 @@ impl Grid<'_> {
         }
     }
 
-    fn mark(&self, square: Square, empty: u8, out: &mut Output) {
+    fn mark(&self, square: Square, empty: u8, out: &mut OutputBuffer) {
         let mark = self.game.mark_at(square);
         if self.color
             && let Some(mark) = mark

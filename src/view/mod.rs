@@ -1,10 +1,10 @@
 //! The views: five ways to render the same events.
 
 mod bot;
+mod buffer;
 mod coaching;
 mod grid;
 mod help;
-mod output;
 mod palette;
 mod phrases;
 pub mod results;
@@ -18,7 +18,7 @@ mod wrap;
 use std::time::Instant;
 
 use crate::protocol::{Event, Prompt, ViewKind, Viewer};
-pub use output::Output;
+pub use buffer::OutputBuffer;
 pub use screen::{PREPARE_TERMINAL, RESTORE_TERMINAL, Screen};
 use text::Flavor;
 pub use words::GREETING;
@@ -51,7 +51,7 @@ impl View {
         }
     }
 
-    pub fn render(&mut self, event: &Event, viewer: Viewer, out: &mut Output) {
+    pub fn render(&mut self, event: &Event, viewer: Viewer, out: &mut OutputBuffer) {
         match self {
             View::Text(flavor) => text::render(*flavor, event, viewer, out),
             View::Bot => bot::render(event, viewer, out),
@@ -64,7 +64,7 @@ impl View {
 
     /// When the screen draws the frame that it owes. While the last is unsent it does not, so a
     /// slow link gets only the latest.
-    pub fn next_frame(&self, out: &Output) -> Option<Instant> {
+    pub fn next_frame(&self, out: &OutputBuffer) -> Option<Instant> {
         let View::Screen(screen) = self else { return None };
         screen.next_frame().filter(|_| out.owes_prompt() && out.bytes().is_empty())
     }
@@ -76,7 +76,7 @@ impl View {
         prompt: Option<Prompt>,
         typed: &[u8],
         now: Instant,
-        out: &mut Output,
+        out: &mut OutputBuffer,
     ) -> bool {
         let is_put_off =
             matches!(self, View::Screen(_)) && self.next_frame(out).is_none_or(|due| now < due);

@@ -1,10 +1,10 @@
 //! The board in sentences, for screen readers.
 
 use super::phrases::Position;
-use super::{Output, grid};
+use super::{OutputBuffer, grid};
 use crate::rules::{Game, Mark, Square};
 
-pub fn describe(game: &Game, out: &mut Output) {
+pub fn describe(game: &Game, out: &mut OutputBuffer) {
     let shape = game.shape();
     if game.moves().is_empty() {
         let (columns, rows, area) = (shape.columns(), shape.rows(), shape.area());

@@ -1,8 +1,8 @@
 //! The views that scroll: `text`, and its `color` and `spoken` flavours.
 
-use super::output::WIDTH;
+use super::buffer::WIDTH;
 use super::wrap::wrap;
-use super::{Output, coaching, grid, help, palette, spoken, standings, words};
+use super::{OutputBuffer, coaching, grid, help, palette, spoken, standings, words};
 use crate::computer::Review;
 use crate::protocol::{Event, Occasion, Prompt, Viewer, Who};
 use crate::rules::Game;
@@ -14,7 +14,7 @@ pub enum Flavor {
     Spoken,
 }
 
-pub fn render(flavor: Flavor, event: &Event, viewer: Viewer, out: &mut Output) {
+pub fn render(flavor: Flavor, event: &Event, viewer: Viewer, out: &mut OutputBuffer) {
     match event {
         Event::Board(game) => board(flavor, game, out),
         Event::Moved(game) => {
@@ -51,14 +51,14 @@ pub fn render(flavor: Flavor, event: &Event, viewer: Viewer, out: &mut Output) {
     }
 }
 
-fn board(flavor: Flavor, game: &Game, out: &mut Output) {
+fn board(flavor: Flavor, game: &Game, out: &mut OutputBuffer) {
     match flavor {
         Flavor::Spoken => spoken::describe(game, out),
         _ => grid::draw(game, flavor == Flavor::Color, out),
     }
 }
 
-fn review(flavor: Flavor, review: &Review, out: &mut Output) {
+fn review(flavor: Flavor, review: &Review, out: &mut OutputBuffer) {
     /// The last mistakes decided the game, and a long game could have hundreds.
     const MAX_BOARDS: usize = 20;
     let mut left = review.mistakes.iter().flatten().count();
@@ -92,7 +92,7 @@ fn is_news_of_the_opponent(event: &Event, viewer: Viewer) -> bool {
     }
 }
 
-pub fn prompt(prompt: Prompt, out: &mut Output) {
+pub fn prompt(prompt: Prompt, out: &mut OutputBuffer) {
     out.break_line();
     match prompt {
         Prompt::Move(player, shape) => {

@@ -20,7 +20,7 @@ pub const CONTROL_C: u8 = 0x03;
 pub const CONTROL_D: u8 = 0x04;
 
 #[derive(Debug, PartialEq, Eq)]
-pub enum Input {
+pub enum Decoded {
     Line(String),
     /// A line that cannot be read.
     Unreadable(Refusal),
@@ -60,14 +60,14 @@ impl Decoder {
         Decoder { past_first_line: true, ..Decoder::default() }
     }
 
-    pub fn feed(&mut self, byte: u8) -> Option<Input> {
+    pub fn feed(&mut self, byte: u8) -> Option<Decoded> {
         self.unended = self.unended.saturating_add(1);
         let input = self.telnet.feed(byte).and_then(|token| self.token(token));
-        if self.unended >= MAX_UNENDED { Some(Input::Stop(Bye::Endless)) } else { input }
+        if self.unended >= MAX_UNENDED { Some(Decoded::Stop(Bye::Endless)) } else { input }
     }
 
     /// At the end of input: the last line, if it had no line end.
-    pub fn finish(&mut self) -> Option<Input> {
+    pub fn finish(&mut self) -> Option<Decoded> {
         (!self.line.is_empty()).then(|| self.end_line())
     }
 
@@ -77,10 +77,10 @@ impl Decoder {
 
     /// Takes an unfinished sequence to have been the Esc key, which clears the line. Only a pause
     /// tells them apart.
-    pub fn take_as_escape_key(&mut self) -> Option<Input> {
+    pub fn take_as_escape_key(&mut self) -> Option<Decoded> {
         self.escape.take()?;
         self.erase_line();
-        Some(Input::Key(Key::Escape))
+        Some(Decoded::Key(Key::Escape))
     }
 
     /// The line so far, for a view that has to echo it.
@@ -92,18 +92,18 @@ impl Decoder {
         self.takes_keys = takes_keys;
     }
 
-    fn token(&mut self, token: Token) -> Option<Input> {
+    fn token(&mut self, token: Token) -> Option<Decoded> {
         match token {
             Token::Data(byte) => return self.data(byte),
             Token::Stray(byte) => {
                 self.push(telnet::IAC);
                 return self.data(byte);
             }
-            Token::Option(verb, option) => return Some(Input::Option(verb, option)),
-            Token::Window(size) => return Some(Input::Window(size)),
-            Token::Interrupt => return Some(Input::Interrupt),
-            Token::AreYouThere => return Some(Input::AreYouThere),
-            Token::EndOfFile => return Some(Input::End),
+            Token::Option(verb, option) => return Some(Decoded::Option(verb, option)),
+            Token::Window(size) => return Some(Decoded::Window(size)),
+            Token::Interrupt => return Some(Decoded::Interrupt),
+            Token::AreYouThere => return Some(Decoded::AreYouThere),
+            Token::EndOfFile => return Some(Decoded::End),
             Token::EraseCharacter => self.erase_character(),
             Token::EraseLine => self.erase_line(),
             Token::Subnegotiation => {}
@@ -111,7 +111,7 @@ impl Decoder {
         None
     }
 
-    fn data(&mut self, byte: u8) -> Option<Input> {
+    fn data(&mut self, byte: u8) -> Option<Decoded> {
         if std::mem::replace(&mut self.after_cr, byte == b'\r') && matches!(byte, b'\n' | 0) {
             return None;
         }
@@ -121,7 +121,7 @@ impl Decoder {
         }
     }
 
-    fn escaped(&mut self, mut escape: Box<Escape>, byte: u8) -> Option<Input> {
+    fn escaped(&mut self, mut escape: Box<Escape>, byte: u8) -> Option<Decoded> {
         let is_alone = escape.is_alone_before(byte);
         if is_alone && self.takes_keys {
             self.erase_line();
@@ -133,11 +133,11 @@ impl Decoder {
         } else if escape.is_cut_short_by(byte) {
             if matches!(byte, b'\r' | b'\n') && self.line.is_empty() {
                 self.end_line();
-                return Some(Input::Noise);
+                return Some(Decoded::Noise);
             }
             return self.plain(byte);
         } else if is_alone && self.takes_keys {
-            return self.plain(byte).or(Some(Input::Key(Key::Escape)));
+            return self.plain(byte).or(Some(Decoded::Key(Key::Escape)));
         } else if is_alone {
             // It may be Esc and then a move, or Alt and a key. Only a digit that starts the line is
             // sure.
@@ -150,7 +150,7 @@ impl Decoder {
                 // For the flood limit it is as a line end: a player with a mouse may never press
                 // Enter.
                 self.unended *= u32::from(!self.takes_keys);
-                return key.map(Input::Key);
+                return key.map(Decoded::Key);
             }
             Progress::Keypad(byte) => return self.plain(byte),
             Progress::Doubtful => self.is_doubtful = true,
@@ -159,16 +159,16 @@ impl Decoder {
         None
     }
 
-    fn plain(&mut self, byte: u8) -> Option<Input> {
+    fn plain(&mut self, byte: u8) -> Option<Decoded> {
         match byte {
             b'\r' | b'\n' => return Some(self.end_line()),
             // A TLS handshake opens with 16 03.
             CONTROL_C if !self.past_first_line && self.line == [0x16] => {
-                return Some(Input::Stop(Bye::WrongProtocol));
+                return Some(Decoded::Stop(Bye::WrongProtocol));
             }
-            CONTROL_C => return Some(Input::Stop(Bye::Quit)),
-            CONTROL_D => return Some(Input::End),
-            0x0c | 0x1a | 0x1c => return Some(Input::Key(Key::Redraw)),
+            CONTROL_C => return Some(Decoded::Stop(Bye::Quit)),
+            CONTROL_D => return Some(Decoded::End),
+            0x0c | 0x1a | 0x1c => return Some(Decoded::Key(Key::Redraw)),
             0x08 | 0x7f => self.erase_character(),
             0x15 => self.erase_line(),
             ESCAPE => self.escape = Some(Box::new(Escape::new())),
@@ -200,19 +200,19 @@ impl Decoder {
         (self.overflowed, self.is_doubtful) = (false, false);
     }
 
-    fn end_line(&mut self) -> Input {
+    fn end_line(&mut self) -> Decoded {
         let line = std::mem::take(&mut self.line);
         let may_be_a_move = line.trim_ascii_end().last().is_some_and(u8::is_ascii_digit);
         let is_doubtful = std::mem::take(&mut self.is_doubtful) && may_be_a_move;
         self.unended = 0;
         if !std::mem::replace(&mut self.past_first_line, true) && is_another_protocol(&line) {
-            Input::Stop(Bye::WrongProtocol)
+            Decoded::Stop(Bye::WrongProtocol)
         } else if std::mem::take(&mut self.overflowed) {
-            Input::Unreadable(Refusal::TooLong)
+            Decoded::Unreadable(Refusal::TooLong)
         } else if is_doubtful {
-            Input::Unreadable(Refusal::Escaped)
+            Decoded::Unreadable(Refusal::Escaped)
         } else {
-            String::from_utf8(line).map_or(Input::Unreadable(Refusal::NotUtf8), Input::Line)
+            String::from_utf8(line).map_or(Decoded::Unreadable(Refusal::NotUtf8), Decoded::Line)
         }
     }
 }

@@ -3,7 +3,7 @@
 use anstyle::Style;
 
 use crate::rules::Square;
-use crate::view::Output;
+use crate::view::OutputBuffer;
 
 /// Counted from the top left and from zero.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -111,7 +111,7 @@ impl Frame {
     }
 
     /// Rewrites only the rows that differ from `shown`, so a key press costs a few dozen bytes.
-    pub fn write_changes(&self, shown: &Frame, out: &mut Output) {
+    pub fn write_changes(&self, shown: &Frame, out: &mut OutputBuffer) {
         out.push("\x1b[?25l");
         if shown.is_unknown() {
             out.push("\x1b[0m\x1b[2J");
@@ -125,7 +125,7 @@ impl Frame {
     }
 }
 
-fn write_row(row: usize, spans: &[Span], out: &mut Output) {
+fn write_row(row: usize, spans: &[Span], out: &mut OutputBuffer) {
     out.put(format_args!("\x1b[{};1H\x1b[K", row + 1));
     let (mut column, mut style) = (Some(0), Style::new());
     for span in spans {

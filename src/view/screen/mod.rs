@@ -17,7 +17,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::text::{self, Flavor};
-use super::{Output, grid, standings, words};
+use super::{OutputBuffer, grid, standings, words};
 use crate::computer::Review;
 use crate::protocol::input::{Key, Size};
 use crate::protocol::{
@@ -88,14 +88,14 @@ struct Page {
 type Button = (&'static str, &'static str);
 
 impl Screen {
-    pub fn open(size: Size, out: &mut Output) -> Screen {
+    pub fn open(size: Size, out: &mut OutputBuffer) -> Screen {
         out.break_line();
         out.push(PREPARE_TERMINAL);
         Screen { size, ..Screen::default() }
     }
 
     /// Restores the terminal. With `parting`, a finished game or tournament is left on it.
-    pub fn close(self, parting: bool, out: &mut Output) {
+    pub fn close(self, parting: bool, out: &mut OutputBuffer) {
         out.push(RESTORE_TERMINAL);
         out.leave_line_open();
         if let Some(standings) = self.scoreboard.filter(|it| parting && it.progress.is_over()) {
@@ -266,7 +266,7 @@ impl Screen {
         self.rest.map(|(frame, redraw)| if self.shown.is_unknown() { redraw } else { frame })
     }
 
-    pub(super) fn draw(&mut self, typed: &[u8], now: Instant, out: &mut Output) {
+    pub(super) fn draw(&mut self, typed: &[u8], now: Instant, out: &mut OutputBuffer) {
         let redraw = self.rest.filter(|_| !self.shown.is_unknown()).map_or(now + REDRAW, |it| it.1);
         self.rest = Some((now + FRAME, redraw));
         let frame = paint::frame(self, &String::from_utf8_lossy(typed));

@@ -8,7 +8,7 @@ use super::layout::{self, Tile};
 use super::{Match, theme, tiles};
 use crate::protocol::{Name, Placing, Progress, Standings, Who};
 use crate::rules::Player;
-use crate::view::Output;
+use crate::view::OutputBuffer;
 use crate::view::standings::heading;
 use crate::view::wrap::clip;
 
@@ -34,7 +34,7 @@ pub fn draw(frame: &mut Frame, area: Rect, standings: &Standings, game: Option<&
 }
 
 /// Draws the last standings on the ordinary screen, where a list might scroll its winners away.
-pub fn leave_behind(standings: &Standings, window: Rect, out: &mut Output) {
+pub fn leave_behind(standings: &Standings, window: Rect, out: &mut OutputBuffer) {
     // Below them come the goodbye and the shell's prompt.
     let area = Rect { height: window.height.saturating_sub(2).max(1), ..window };
     let mut frame = Frame::new(area.height);

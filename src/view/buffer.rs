@@ -11,17 +11,17 @@ pub const WIDTH: usize = 79;
 const USUAL_BATCH: usize = 640;
 
 #[derive(Default)]
-pub struct Output {
+pub struct OutputBuffer {
     bytes: Vec<u8>,
     crlf: bool,
     line_is_open: bool,
     prompt_owed: bool,
 }
 
-impl Output {
+impl OutputBuffer {
     /// Lines end in CRLF. By default they end in LF.
-    pub fn with_crlf() -> Output {
-        Output { crlf: true, ..Output::default() }
+    pub fn with_crlf() -> OutputBuffer {
+        OutputBuffer { crlf: true, ..OutputBuffer::default() }
     }
 
     pub fn bytes(&self) -> &[u8] {
@@ -110,7 +110,7 @@ impl Output {
     }
 }
 
-impl Write for Output {
+impl Write for OutputBuffer {
     fn write_str(&mut self, text: &str) -> fmt::Result {
         self.push(text);
         Ok(())
