@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::computer::Level;
+use rand::SeedableRng;
+
+use crate::computer::{GameRng, Level};
 use crate::protocol::{Setup, ViewKind};
 use crate::rules::{Mark, Player, Shape};
 
@@ -135,6 +137,11 @@ impl Config {
         } else {
             self.tournament.as_ref()?.conflict(self)
         }
+    }
+
+    /// A generator for the computer's choices, which `seed` makes repeatable.
+    pub(crate) fn new_rng(&self) -> GameRng {
+        GameRng::seed_from_u64(self.seed.unwrap_or_else(rand::random))
     }
 
     /// The usual game, which also fills in what `play` and `join` leave out.

@@ -27,7 +27,11 @@ mod tournament;
 
 mod lobby;
 
+mod state;
+
 mod table;
+
+mod session;
 
 mod config;
 mod time;

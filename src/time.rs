@@ -2,6 +2,8 @@
 
 use std::time::{Duration, Instant};
 
+use crate::protocol::Refusal;
+
 /// Allows something `MOST` times within any `SECONDS`. It holds the latest times, newest first, and
 /// takes no room for them until there is one.
 #[derive(Debug, Default)]
@@ -22,13 +24,13 @@ impl<const MOST: usize, const SECONDS: u64> RateLimit<MOST, SECONDS> {
         times[0] = Some(now);
     }
 
-    /// Notes one more, unless that would be over the rate.
-    pub fn allow(&mut self, now: Instant) -> bool {
-        let allowed = self.wait_for(1, now).is_none();
-        if allowed {
-            self.note(now);
+    /// Counts one more, or refuses it if that would be over the rate.
+    pub fn allow(&mut self, now: Instant) -> Result<(), Refusal> {
+        if self.wait_for(1, now).is_some() {
+            return Err(Refusal::TooFast);
         }
-        allowed
+        self.note(now);
+        Ok(())
     }
 }
 
@@ -42,6 +44,11 @@ pub fn whole_seconds(time: Duration) -> u64 {
 
 pub fn earliest(times: impl IntoIterator<Item = Option<Instant>>) -> Option<Instant> {
     times.into_iter().flatten().min()
+}
+
+/// Whether `deadline` comes before `other`, where `None` is never.
+pub fn is_earlier(deadline: Option<Instant>, other: Option<Instant>) -> bool {
+    deadline.is_some_and(|deadline| other.is_none_or(|other| deadline < other))
 }
 
 /// Puts a deadline off, once, if it is noticed late. That means that the process was paused, and

@@ -12,7 +12,7 @@ use super::link::Link;
 use crate::client::Peer;
 use crate::config::Config;
 use crate::protocol::Bye;
-use crate::server::{ClientTask, new_shared};
+use crate::server::{Connection, new_shared};
 
 const PIPE_SIZE: usize = 8 * 1024;
 
@@ -20,7 +20,7 @@ const PIPE_SIZE: usize = 8 * 1024;
 pub async fn play(config: Config, shutdown: impl Future<Output = ()>) -> io::Result<()> {
     let (mut console, shared) = (Console::open()?, new_shared(config)?);
     let ((writer, input), (mut output, reader)) = (duplex(PIPE_SIZE), duplex(PIPE_SIZE));
-    let client = ClientTask::new(&shared, Peer::Console(console.window()));
+    let client = Connection::new(&shared, Peer::Console(console.window()));
     let served = shared.tasks.spawn(async move {
         let (bye, last_bytes) = client.run(input, &mut output).await;
         let _ = output.write_all(&last_bytes).await;

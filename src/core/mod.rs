@@ -1,216 +1,255 @@
-//! All the state that connections share, as one value with no I/O and no clock inside.
+//! The core: all the state that connections share, as one value with no I/O and no clock inside.
+//!
+//! The server keeps it behind one mutex. A task locks it, makes one call with the present time, and
+//! then carries out what [`Core::poll_effect`] asks for.
 
-use std::collections::VecDeque;
-use std::panic::{AssertUnwindSafe, catch_unwind};
+mod handler;
+mod mode;
+
 use std::sync::Arc;
 use std::time::Instant;
 
-use rustc_hash::FxHashMap;
-
 use crate::computer::{Answer, Question};
 use crate::config::Config;
-use crate::lobby::{Host, Order};
-use crate::protocol::{Bulletin, Bye, ClientId, Event, GameResult, Standings, TableId, Update};
-use crate::table::{Input, Table};
-use crate::tournament;
+use crate::protocol::{
+    Bye, ClientId, Event, Refusal, Standings, Subnet, TableId, Update, ViewKind,
+};
+use crate::session::{Presence, Session};
+use crate::state::State;
+pub use crate::state::{Effect, MatchNeeds, Task};
+use crate::table::Report;
+use crate::time::is_earlier;
+use handler::Handler;
+use mode::Mode;
 
-/// Something that the core needs done outside itself.
+/// Every client, every table, and the lobby or tournament. There is one for each server.
 #[derive(Debug)]
-pub enum Effect {
-    Wake(Task),
-    SpawnMatch(TableId),
-    Record(GameResult),
-    Publish(Bulletin),
-}
-
-/// A task that the core can wake.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Task {
-    Connection(ClientId),
-    Match(TableId),
-    Timer,
-}
-
-/// What a table needs of its task.
-pub struct MatchNeeds {
-    pub deadline: Option<Instant>,
-    pub new_search: Option<Question>,
-    pub is_searching: bool,
-}
-
 pub struct Core {
-    host: Box<dyn Host>,
-    tables: FxHashMap<TableId, OpenTable>,
-    updates: FxHashMap<ClientId, VecDeque<Update>>,
-    orders: VecDeque<Order>,
-    effects: VecDeque<Effect>,
-    last_client: u64,
-    timer: Option<Instant>,
-    end: Option<Bye>,
+    state: State,
+    mode: Mode,
+    /// The deadline that the timer's task is waiting for.
+    timer_deadline: Option<Instant>,
 }
 
-struct OpenTable {
-    table: Box<Table>,
-    new_search: Option<Question>,
-    /// A tournament's game starts in its own task, or computers would play on under one lock.
-    start: Option<(Input, Instant)>,
+/// What a connection asks of the core.
+#[derive(Debug)]
+pub enum Request {
+    /// Play this line, which is a move or another command.
+    Line(String),
+    /// The connection has refused some input itself. Count it, and answer it like any refusal.
+    Refuse(Refusal),
+    /// The client has a new view, which has to be told everything.
+    ViewChanged,
+    /// A watcher has fallen behind and caught up, and needs its game as it now stands.
+    Recap,
+    /// A watcher of two computers has seen their last move, and is ready for the next.
+    NextMove,
+    /// Only take the updates that are waiting.
+    Poll,
+}
+
+/// The core's answer to a [`Request`].
+#[derive(Debug, Default)]
+pub struct Reply {
+    /// What others caused before the request. The client sees this first.
+    pub news: Vec<Update>,
+    /// What the request caused.
+    pub updates: Vec<Update>,
+    pub follow_up: Option<FollowUp>,
+}
+
+/// The part of a command that the connection has to do itself, outside the lock.
+#[derive(Debug)]
+pub enum FollowUp {
+    SwitchView(ViewKind),
+    /// Work out a hint or a review.
+    Search(Question),
 }
 
 impl Core {
     pub fn new(config: Arc<Config>) -> Core {
-        Core {
-            host: tournament::or_lobby(config),
-            tables: FxHashMap::default(),
-            updates: FxHashMap::default(),
-            orders: VecDeque::new(),
-            effects: VecDeque::new(),
-            last_client: 0,
-            timer: None,
-            end: None,
+        Core { mode: Mode::new(&config), state: State::new(config), timer_deadline: None }
+    }
+
+    /// Adds a client, which is idle until [`Core::connect`].
+    pub fn add_client(&mut self, from: Subnet) -> ClientId {
+        self.state.sessions.insert(Session::new(from, self.state.config.new_rng()))
+    }
+
+    /// Sends a new client to its first place: a queue, a game, the menu or a tournament.
+    pub fn connect(&mut self, client: ClientId, now: Instant) {
+        self.change(now, |state, mode| mode.connect(client, state, now));
+    }
+
+    /// Carries out one request from a client's connection, and takes that client's updates.
+    pub fn handle(
+        &mut self,
+        client: ClientId,
+        presence: Presence,
+        request: Request,
+        now: Instant,
+    ) -> Reply {
+        let session = &mut self.state.sessions[client];
+        if session.presence != presence {
+            session.presence = presence;
+            self.on_presence_change(client, now);
         }
+        let news = self.take_updates(client);
+        if matches!(request, Request::Poll) || self.state.sessions[client].is_closing() {
+            return Reply { news, ..Reply::default() };
+        }
+        // The request was sent before the client could know any of this news.
+        let mut unseen = news.iter().flat_map(|update| &update.events);
+        let missed_an_ending = unseen.any(|event| matches!(event, Event::End(..)));
+        let follow_up = self.change(now, |state, mode| {
+            Handler { client, state, mode, now, missed_an_ending }.handle(request)
+        });
+        Reply { news, updates: self.take_updates(client), follow_up }
     }
 
-    pub fn add_client(&mut self) -> ClientId {
-        self.last_client += 1;
-        self.updates.insert(ClientId(self.last_client), VecDeque::new());
-        ClientId(self.last_client)
+    fn on_presence_change(&mut self, client: ClientId, now: Instant) {
+        self.change(now, |state, mode| {
+            if let Some(id) = state.sessions[client].location.table() {
+                state.with_table(id, now, |table, cx| table.on_presence_change(cx));
+            }
+            mode.on_presence_change(client, state, now);
+        });
     }
 
-    pub fn remove_client(&mut self, client: ClientId) {
-        self.updates.remove(&client);
+    fn take_updates(&mut self, client: ClientId) -> Vec<Update> {
+        let session = &mut self.state.sessions[client];
+        let mut updates = session.take_updates();
+        if let Mode::Lobby(lobby) = &mut self.mode {
+            lobby.mention_challenger(client, session, &mut updates, self.state.config.board);
+        }
+        updates
     }
 
-    pub fn take_update(&mut self, client: ClientId) -> Option<Update> {
-        self.updates.get_mut(&client)?.pop_front()
+    /// Forgets a client whose connection is closing.
+    pub fn disconnect(&mut self, client: ClientId, bye: Bye, now: Instant) {
+        let Some(session) = self.state.sessions.remove(client) else { return };
+        self.change(now, |state, mode| {
+            if let Some(id) = session.location.table() {
+                state.with_table(id, now, |table, cx| table.disconnect(client, bye, cx));
+            }
+            mode.disconnect(client, session.location, bye, state, now);
+        });
     }
 
-    pub fn host<T>(&mut self, now: Instant, call: impl FnOnce(&mut dyn Host) -> T) -> T {
-        let result = call(&mut *self.host);
-        self.carry_out_orders(now);
-        result
+    /// What a match's task should wait for next, or `None` if its table has closed.
+    pub fn poll_match(&mut self, id: TableId) -> Option<MatchNeeds> {
+        self.state.poll_match(id)
     }
 
-    pub fn send(&mut self, table: TableId, input: Input, now: Instant) {
-        self.orders.push_back(Order::Tell(table, input));
-        self.carry_out_orders(now);
+    /// Meets a table's deadline, if it has passed.
+    pub fn on_timeout(&mut self, id: TableId, now: Instant) {
+        self.change(now, |state, _| state.with_table(id, now, |table, cx| table.on_timeout(cx)));
     }
 
-    pub fn poll_match(&mut self, table: TableId) -> Option<MatchNeeds> {
-        let open = self.tables.get_mut(&table)?;
-        Some(MatchNeeds {
-            deadline: open.start.as_ref().map(|&(_, at)| at).or(open.table.deadline()),
-            new_search: open.new_search.take(),
-            is_searching: open.table.is_searching(),
+    /// Takes the answer to a table's search. `None` is a search that panicked.
+    pub fn on_search(&mut self, id: TableId, answer: Option<Answer>, now: Instant) {
+        self.change(now, |state, _| match answer {
+            Some(Answer::Move(squares)) => {
+                state.with_table(id, now, |table, cx| table.on_search(&squares, cx));
+            }
+            _ => state.reports.push_back((id, Report::Failed)),
+        });
+    }
+
+    /// Does whatever is due in the lobby or tournament, and returns when to call this again.
+    pub fn poll_timer(&mut self, now: Instant) -> Option<Instant> {
+        self.mode.on_timeout(&mut self.state, now);
+        self.mode.settle(&mut self.state, now);
+        self.timer_deadline = self.mode.deadline();
+        self.timer_deadline
+    }
+
+    /// The next thing that has to be done outside the core. Call it until it returns `None`.
+    pub fn poll_effect(&mut self) -> Option<Effect> {
+        self.state.effects.pop_front().or_else(|| {
+            let client = self.state.sessions.next_to_wake()?;
+            Some(Effect::Wake(Task::Connection(client)))
         })
     }
 
-    pub fn on_timeout(&mut self, table: TableId, now: Instant) {
-        let start = self.tables.get_mut(&table).and_then(|open| open.start.take());
-        self.handle(table, start.map_or(Input::Time, |(start, _)| start), now);
-        self.carry_out_orders(now);
-    }
-
-    pub fn on_search(&mut self, table: TableId, answer: Option<Answer>, now: Instant) {
-        match answer {
-            _ if self.tables.get(&table).is_none_or(|open| open.new_search.is_some()) => {}
-            Some(Answer::Move(squares)) => self.send(table, Input::Searched(squares), now),
-            _ => self.host(now, |host| host.abort(table)),
-        }
-    }
-
-    pub fn poll_timer(&mut self, now: Instant) -> Option<Instant> {
-        self.host(now, |host| host.wake(now));
-        self.timer
-    }
-
-    pub fn poll_effect(&mut self) -> Option<Effect> {
-        self.effects.pop_front()
-    }
-
+    /// Starts no more games, and lets those that are going on finish.
     pub fn drain(&mut self, now: Instant) {
-        self.host(now, |host| host.drain(now));
+        self.change(now, |state, mode| {
+            mode.drain(state, now);
+            for id in state.table_ids() {
+                state.with_table(id, now, |table, cx| table.drain(cx));
+            }
+        });
     }
 
+    /// Says goodbye to everyone, and ends every game with no result.
     pub fn close(&mut self, bye: Bye, now: Instant) {
-        self.host(now, |host| host.close(bye));
-        for &client in self.updates.keys() {
-            self.orders.push_back(Order::Update(client, Update::news(Event::Bye(bye))));
-        }
-        for &table in self.tables.keys() {
-            self.orders.push_back(Order::Tell(table, Input::Close(bye)));
-        }
-        self.carry_out_orders(now);
+        self.change(now, |state, mode| {
+            if let Mode::Tournament(tournament) = mode {
+                tournament.close(bye, state, now);
+            }
+            // The goodbyes come first, so that nobody hears of the tables being cleared.
+            for client in state.sessions.ids() {
+                state.sessions.tell(client, Event::Bye(bye));
+            }
+            for id in state.table_ids() {
+                state.with_table(id, now, |table, cx| table.cut_short(bye.code(), cx));
+            }
+        });
     }
 
+    /// Starts a tournament with whoever is there.
     pub fn start_tournament(&mut self, now: Instant) {
-        self.host(now, |host| host.start(now));
+        self.change(now, |state, mode| {
+            if let Mode::Tournament(tournament) = mode {
+                tournament.start(state);
+            }
+        });
     }
 
     pub fn standings(&self) -> Option<Arc<Standings>> {
-        self.host.standings()
+        self.mode.standings()
     }
 
+    /// Why the tournament has ended, if there is one and it has.
     pub fn tournament_end(&self) -> Option<Bye> {
-        self.end
-    }
-
-    fn carry_out_orders(&mut self, now: Instant) {
-        self.orders.extend(self.host.take_orders());
-        while let Some(order) = self.orders.pop_front() {
-            match order {
-                Order::Open(table) => {
-                    self.effects.push_back(Effect::SpawnMatch(table.id()));
-                    let open = OpenTable { table, new_search: None, start: None };
-                    self.tables.insert(open.table.id(), open);
-                }
-                Order::Tell(table, start @ Input::Begin(..)) => {
-                    self.tables.entry(table).and_modify(|open| open.start = Some((start, now)));
-                }
-                Order::Tell(table, input) => self.handle(table, input, now),
-                Order::Close(table) => {
-                    self.tables.remove(&table);
-                    self.effects.push_back(Effect::Wake(Task::Match(table)));
-                }
-                Order::Update(client, update) => self.deliver(client, update),
-                Order::Record(result) => self.effects.push_back(Effect::Record(result)),
-                Order::Publish(bulletin) => self.effects.push_back(Effect::Publish(bulletin)),
-                Order::Finish(bye) => {
-                    self.end = Some(bye);
-                    self.effects.push_back(Effect::Wake(Task::Timer));
-                }
-            }
-            self.orders.extend(self.host.take_orders());
-        }
-        if std::mem::replace(&mut self.timer, self.host.deadline()) != self.timer {
-            self.effects.push_back(Effect::Wake(Task::Timer));
+        match &self.mode {
+            Mode::Lobby(_) => None,
+            Mode::Tournament(tournament) => tournament.end(),
         }
     }
 
-    fn handle(&mut self, table: TableId, input: Input, now: Instant) {
-        // Whatever else reaches a table must find its game started.
-        if let Some((start, _)) = self.tables.get_mut(&table).and_then(|open| open.start.take()) {
-            self.handle(table, start, now);
+    /// How many queues, rooms, tokens and listed games there are.
+    pub fn lobby_entries(&self) -> usize {
+        match &self.mode {
+            Mode::Lobby(lobby) => lobby.entries(),
+            Mode::Tournament(_) => 0,
         }
-        let Some(open) = self.tables.get_mut(&table) else { return };
-        self.effects.push_back(Effect::Wake(Task::Match(table)));
-        let Ok(mut output) = catch_unwind(AssertUnwindSafe(|| open.table.handle(input, now)))
-        else {
-            return self.host.abort(table);
+    }
+
+    pub fn state(&self) -> &State {
+        &self.state
+    }
+
+    /// Whether every client and table has gone, and left nothing behind.
+    #[cfg(test)]
+    pub fn is_empty(&self) -> bool {
+        let is_mode_empty = match &self.mode {
+            Mode::Lobby(lobby) => lobby.is_empty(),
+            Mode::Tournament(tournament) => tournament.census(&self.state).watching == 0,
         };
-        open.new_search = output.search.take().or(open.new_search.take());
-        if output.reports.is_empty() {
-            for (client, update) in output.updates {
-                self.orders.push_back(Order::Update(client, update));
-            }
-        } else {
-            self.host.report(table, output, now);
-        }
+        is_mode_empty && self.state.sessions.len() == 0 && self.state.table_ids().is_empty()
     }
 
-    fn deliver(&mut self, client: ClientId, update: Update) {
-        if let Some(updates) = self.updates.get_mut(&client) {
-            updates.push_back(update);
-            self.effects.push_back(Effect::Wake(Task::Connection(client)));
+    /// Makes a change, and then works off the reports that tables have left. Every change goes
+    /// through here, so no report is waiting while the core is unlocked.
+    fn change<T>(&mut self, now: Instant, change: impl FnOnce(&mut State, &mut Mode) -> T) -> T {
+        let result = change(&mut self.state, &mut self.mode);
+        self.mode.settle(&mut self.state, now);
+        if is_earlier(self.mode.deadline(), self.timer_deadline) {
+            self.timer_deadline = self.mode.deadline();
+            self.state.effects.push_back(Effect::Wake(Task::Timer));
         }
+        result
     }
 }

@@ -14,14 +14,14 @@ const MEMORY: Duration = Duration::from_secs(300);
 /// With more than this, the oldest are forgotten early. It takes thousands of addresses.
 const MAX_NOTES: usize = 1 << 16;
 
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct Abandons {
     /// Each start that still counts, oldest first, with its cost.
     notes: VecDeque<(Instant, Subnet, Duration)>,
     totals: HashMap<Subnet, Total>,
 }
 
-#[derive(Default)]
+#[derive(Debug, Default)]
 struct Total {
     cost: Duration,
     confined_until: Option<Instant>,
@@ -50,9 +50,8 @@ impl Abandons {
         total.cost >= LIMIT
     }
 
-    /// How much longer it is paired only with itself, if it is.
-    pub fn confinement(&self, subnet: Subnet, now: Instant) -> Option<Duration> {
-        let until = self.totals.get(&subnet)?.confined_until?;
-        (now < until).then(|| until - now)
+    /// Until when the address is paired only with itself, if it is now.
+    pub fn confinement(&self, subnet: Subnet, now: Instant) -> Option<Instant> {
+        self.totals.get(&subnet)?.confined_until.filter(|&until| now < until)
     }
 }

@@ -1,251 +1,292 @@
-//! The tables that others can come to: what leads to each, and whether it can take one more.
+//! The lobby's indexes of its tables: by room, by token and as a list of public games.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap};
 use std::time::Instant;
 
-use super::deserted::Deserted;
+use rustc_hash::FxHashMap;
+
 use super::destination::Destination;
 use crate::config::Config;
-use crate::protocol::{Bye, ClientId, Listing, Refusal, Room, TableId, Token};
-use crate::rules::Shape;
-use crate::table::{Card, MAX_WATCHERS};
+use crate::protocol::{Bye, ClientId, Listing, Refusal, Room, Subnet, TableId, Token};
+use crate::rules::{ByPlayer, Player};
+use crate::state::State;
+use crate::table::{MAX_WATCHERS, Table, TableKind};
 use crate::time::RateLimit;
 
-/// One screenful.
+/// `games` lists one screenful.
 const MAX_LISTED: usize = 20;
 
 /// Each time that a seat is taken the opponent is sent the board, which must not add up to a flood.
 type SeatRateLimit = RateLimit<20, 20>;
 
-#[derive(Default)]
+/// Finds the table that a command leads to, without visiting every table. The lobby holds it, and
+/// calls [`Directory::update`] whenever a table that others can come to may have changed.
+#[derive(Debug, Default)]
 pub struct Directory {
-    tables: BTreeMap<TableId, Entry>,
+    /// The rooms and the public tables.
+    tables: FxHashMap<TableId, Indexed>,
     rooms: HashMap<Room, TableId>,
     tokens: HashMap<Token, (TableId, SeatRateLimit)>,
-    /// The public tables with two players.
+    /// The public tables that have two players.
     listed: BTreeSet<TableId>,
-    deserted: Deserted,
-    /// Those who will watch a room once it is made.
+    /// Those who will watch a room once it is created.
     outside: HashMap<Room, Vec<ClientId>>,
-    /// How many at these tables are playing, and watching.
-    totals: [usize; 2],
+    deserted: Deserted,
+    totals: Counts,
 }
 
-/// Whether a table is still needed.
-pub enum Use {
-    /// Someone is there, is expected there, or has a seat held there.
-    Kept,
-    None,
-    /// Both players have dropped, and too many games are being kept like that.
-    OverLimit(Bye),
-}
-
-struct Entry {
-    room: Option<Room>,
-    shape: Shape,
-    card: Card,
-    /// Those who are there, on their way there, or have a place reserved.
-    clients: usize,
+/// What the indexes hold for one table, so that it can be taken out again.
+#[derive(Debug, Default)]
+struct Indexed {
+    tokens: ByPlayer<Option<Token>>,
+    counts: Counts,
+    is_listed: bool,
     joins: SeatRateLimit,
 }
 
-impl Entry {
-    fn watchers(&self) -> usize {
-        self.clients.saturating_sub(self.card.seated())
-    }
-
-    /// Someone alone in a room is neither playing nor watching.
-    fn counts(&self) -> [usize; 2] {
-        [if self.card.has_free_seat() { 0 } else { self.card.seated() }, self.watchers()]
-    }
+/// How many are at tables, for `who`. Someone alone in a room is neither playing nor watching.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Counts {
+    pub playing: usize,
+    pub watching: usize,
 }
 
 impl Directory {
-    /// Enters a new table, with places for that many.
-    pub fn add(&mut self, id: TableId, room: Option<Room>, shape: Shape, clients: usize) {
-        self.rooms.extend(room.clone().map(|room| (room, id)));
-        let (card, joins) = Default::default();
-        self.tables.insert(id, Entry { room, shape, card, clients: 0, joins });
-        self.edit(id, |entry| entry.clients = clients);
-    }
-
-    /// Keeps a place at the table that `to` leads to, or says why not. `None` if it needs no table,
-    /// or a new one.
-    pub fn reserve(
+    /// The table that `destination` leads to, or why the client cannot go there. It is `None` if
+    /// the destination needs no table, or a new one.
+    pub fn find(
         &mut self,
         client: ClientId,
-        to: &Destination,
+        destination: &Destination,
+        state: &State,
         now: Instant,
     ) -> Result<Option<TableId>, Refusal> {
-        let id = match to {
-            Destination::Room(room, shape) => match self.rooms.get(room) {
-                None if shape.is_some() => return Ok(None),
-                id => *id.ok_or(Refusal::UnknownRoom)?,
-            },
-            Destination::WatchRoom(room) => match self.rooms.get(room) {
-                Some(&id) => id,
-                None if room.is_code() => return Err(Refusal::UnknownRoom),
-                None if self
-                    .outside
-                    .get(room)
-                    .is_some_and(|waiting| waiting.len() >= MAX_WATCHERS) =>
-                {
-                    return Err(Refusal::TooManyWatchers);
-                }
-                None => return Ok(None),
-            },
-            Destination::Watch(id) => *self.listed.get(id).ok_or(Refusal::UnknownGame)?,
-            Destination::Resume(token) => self.tokens.get(token).ok_or(Refusal::UnknownToken)?.0,
-            Destination::Audience => return Err(Refusal::NoTournament),
-            Destination::Menu | Destination::Alone(..) | Destination::Queue(_) => return Ok(None),
+        let Some(table) = self.look_up(destination)?.and_then(|id| state.table(id)) else {
+            return Ok(None);
         };
-        let entry = &self.tables[&id];
-        let seat = entry.card.clients.find(|&seated| seated == Some(client));
-        let (is_there, is_full) = match to {
-            Destination::Resume(token) => {
-                (seat.is_some_and(|seat| entry.card.tokens[seat].as_ref() == Some(token)), false)
-            }
-            Destination::WatchRoom(_) => (seat.is_some(), entry.watchers() >= MAX_WATCHERS),
-            _ => (seat.is_some(), entry.clients + entry.card.held >= 2 + MAX_WATCHERS),
+        let members = table.members();
+        let seat = members.seats.of_client(client).map(|(player, _)| player);
+        let is_there = match destination {
+            Destination::Resume(token) => seat.is_some() && seat == members.seats.of_token(token),
+            _ => seat.is_some(),
+        };
+        let is_full = match destination {
+            Destination::Resume(_) => false,
+            Destination::WatchRoom(_) => members.watchers() >= MAX_WATCHERS,
+            _ => members.len() + members.seats.held().count() >= 2 + MAX_WATCHERS,
         };
         if is_there {
             return Err(Refusal::AlreadyThere);
-        } else if is_full {
-            return Err(Refusal::TooManyWatchers);
-        } else if self.sittings(id, to).is_some_and(|rate| rate.wait_for(1, now).is_some()) {
-            return Err(Refusal::SeatTooBusy);
         }
-        self.take_place(id);
-        Ok(Some(id))
+        if is_full {
+            return Err(Refusal::TooManyWatchers);
+        }
+        match self.seat_limit(table, destination) {
+            Some(limit) if limit.wait_for(1, now).is_some() => Err(Refusal::SeatTooBusy),
+            _ => Ok(Some(table.id())),
+        }
     }
 
-    /// Takes the place that was reserved. Gives its table, unless that is still to be made.
-    pub fn commit(
-        &mut self,
-        reserved: Option<TableId>,
-        to: &Destination,
-        now: Instant,
-    ) -> Option<TableId> {
-        let id = match (reserved, to) {
-            // Someone else may have created the room since.
-            (None, Destination::Room(room, _) | Destination::WatchRoom(room)) => {
-                let id = *self.rooms.get(room)?;
-                self.take_place(id);
-                id
-            }
-            _ => reserved?,
-        };
-        self.sittings(id, to).into_iter().for_each(|rate| rate.note(now));
-        Some(id)
+    fn look_up(&self, destination: &Destination) -> Result<Option<TableId>, Refusal> {
+        match destination {
+            Destination::Room(room, board_to_create) => match self.rooms.get(room) {
+                None if board_to_create.is_none() => Err(Refusal::UnknownRoom),
+                id => Ok(id.copied()),
+            },
+            Destination::WatchRoom(room) => match self.rooms.get(room) {
+                None if room.is_code() => Err(Refusal::UnknownRoom),
+                None if self.outside.get(room).map_or(0, Vec::len) >= MAX_WATCHERS => {
+                    Err(Refusal::TooManyWatchers)
+                }
+                id => Ok(id.copied()),
+            },
+            Destination::Watch(id) if self.listed.contains(id) => Ok(Some(*id)),
+            Destination::Watch(_) => Err(Refusal::UnknownGame),
+            Destination::Resume(token) => match self.tokens.get(token) {
+                Some(&(id, _)) => Ok(Some(id)),
+                None => Err(Refusal::UnknownToken),
+            },
+            Destination::Audience => Err(Refusal::NoTournament),
+            Destination::Menu | Destination::Alone(..) | Destination::Queue(_) => Ok(None),
+        }
     }
 
-    fn take_place(&mut self, id: TableId) {
-        self.edit(id, |entry| entry.clients += 1);
-        self.deserted.remove(id);
+    /// Counts an arrival against its seat's rate limit, if it takes a seat.
+    pub fn count_seat_taken(&mut self, id: TableId, to: &Destination, state: &State, now: Instant) {
+        if let Some(limit) = state.table(id).and_then(|table| self.seat_limit(table, to)) {
+            limit.note(now);
+        }
     }
 
-    /// The rate that going to `to` counts against, if it takes a seat.
-    fn sittings(&mut self, id: TableId, to: &Destination) -> Option<&mut SeatRateLimit> {
-        let entry = self.tables.get_mut(&id)?;
+    fn seat_limit(&mut self, table: &Table, to: &Destination) -> Option<&mut SeatRateLimit> {
         match to {
-            Destination::Resume(token) => self.tokens.get_mut(token).map(|(_, rate)| rate),
-            Destination::Room(..) if entry.card.has_free_seat() => Some(&mut entry.joins),
+            Destination::Resume(token) => self.tokens.get_mut(token).map(|(_, limit)| limit),
+            Destination::Room(..) if table.members().seats.free().is_some() => {
+                self.tables.get_mut(&table.id()).map(|indexed| &mut indexed.joins)
+            }
             _ => None,
         }
     }
 
-    /// Gives up one place.
-    pub fn release(&mut self, id: TableId) {
-        self.edit(id, |entry| entry.clients -= 1);
+    /// Enters a table that has just opened.
+    pub fn add(&mut self, id: TableId, kind: &TableKind) {
+        self.totals.replace(Counts::default(), Counts::of_private_table(kind));
+        if kind.is_between_people() {
+            self.tables.insert(id, Indexed::default());
+        }
+        if let Some(room) = kind.room() {
+            self.rooms.insert(room.clone(), id);
+        }
     }
 
-    pub fn update(&mut self, id: TableId, card: Card) {
-        let Some(entry) = self.tables.get_mut(&id) else { return };
-        for token in entry.card.tokens.iter().flatten() {
-            if !card.tokens.iter().flatten().any(|kept| kept == token) {
-                self.tokens.remove(token);
+    /// Brings the indexes up to date with a room or a public table.
+    pub fn update(&mut self, table: &Table) {
+        let Some(indexed) = self.tables.get_mut(&table.id()) else { return };
+        let members = table.members();
+        let tokens = Player::BOTH.map(|player| members.seats.token(player));
+        if indexed.tokens.0.each_ref().map(Option::as_ref) != tokens {
+            for old in indexed.tokens.iter().flatten() {
+                if !tokens.contains(&Some(old)) {
+                    self.tokens.remove(old);
+                }
             }
-        }
-        for token in card.tokens.iter().flatten() {
-            if !entry.card.tokens.iter().flatten().any(|old| old == token) {
-                self.tokens.insert(token.clone(), (id, SeatRateLimit::default()));
+            for token in tokens.into_iter().flatten() {
+                self.tokens.entry(token.clone()).or_insert((table.id(), SeatRateLimit::default()));
             }
+            indexed.tokens = ByPlayer(tokens.map(Option::<&Token>::cloned));
         }
-        if entry.room.is_none() && !card.has_free_seat() {
-            self.listed.insert(id);
-        } else {
-            self.listed.remove(&id);
+
+        let is_full = members.seats.free().is_none();
+        let is_listed = is_full && *table.kind() == TableKind::Public;
+        match (std::mem::replace(&mut indexed.is_listed, is_listed), is_listed) {
+            (false, true) => _ = self.listed.insert(table.id()),
+            (true, false) => _ = self.listed.remove(&table.id()),
+            _ => {}
         }
-        self.edit(id, |entry| entry.card = card);
+
+        let playing = if is_full { members.seated() } else { 0 };
+        let counts = Counts { playing, watching: members.watchers() };
+        self.totals.replace(std::mem::replace(&mut indexed.counts, counts), counts);
+        if members.len() > 0 {
+            self.deserted.remove(table.id());
+        }
     }
 
-    /// Keeps the totals in step, as `who` must not have to visit every table.
-    fn edit(&mut self, id: TableId, change: impl FnOnce(&mut Entry)) {
-        let Some(entry) = self.tables.get_mut(&id) else { return };
-        let before = entry.counts();
-        change(entry);
-        self.totals =
-            [0, 1].map(|index| self.totals[index] - before[index] + entry.counts()[index]);
+    /// Takes out a table that is closing.
+    pub fn remove(&mut self, table: &Table) {
+        self.totals.replace(Counts::of_private_table(table.kind()), Counts::default());
+        let Some(indexed) = self.tables.remove(&table.id()) else { return };
+        self.totals.replace(indexed.counts, Counts::default());
+        for token in indexed.tokens.iter().flatten() {
+            self.tokens.remove(token);
+        }
+        if let Some(room) = table.kind().room() {
+            self.rooms.remove(room);
+        }
+        self.listed.remove(&table.id());
+        self.deserted.remove(table.id());
     }
 
-    /// How many at these tables are playing, and watching.
-    pub fn totals(&self) -> [usize; 2] {
-        self.totals
+    /// Counts a table that has a seat held and nobody at it, or returns the limit that forbids it.
+    pub fn keep_deserted(&mut self, table: &Table, config: &Config) -> Result<(), Bye> {
+        let subnets = Player::BOTH.map(|player| table.members().seats.subnet(player));
+        self.deserted.add(table.id(), subnets, config)
     }
 
     pub fn wait_outside(&mut self, room: Room, client: ClientId) {
         self.outside.entry(room).or_default().push(client);
     }
 
-    /// Takes everyone who is waiting for that room to be made.
+    /// Removes and returns everyone who is waiting for that room to be created.
     pub fn let_in(&mut self, room: &Room) -> Vec<ClientId> {
         self.outside.remove(room).unwrap_or_default()
     }
 
     pub fn stop_waiting(&mut self, room: &Room, client: ClientId) {
-        let others = self.let_in(room).into_iter().filter(|&other| other != client);
-        others.for_each(|other| self.wait_outside(room.clone(), other));
-    }
-
-    pub fn check_use(&mut self, id: TableId, config: &Config) -> Use {
-        match self.tables.get(&id) {
-            Some(entry) if entry.clients > 0 => Use::Kept,
-            Some(entry) if entry.card.held > 0 => self
-                .deserted
-                .add(id, entry.card.subnets.0, config)
-                .map_or_else(Use::OverLimit, |()| Use::Kept),
-            _ => Use::None,
+        let Some(waiting) = self.outside.get_mut(room) else { return };
+        waiting.retain(|&other| other != client);
+        if waiting.is_empty() {
+            self.outside.remove(room);
         }
-    }
-
-    pub fn remove(&mut self, id: TableId) {
-        self.update(id, Card::default());
-        self.edit(id, |entry| entry.clients = 0);
-        self.deserted.remove(id);
-        if let Some(room) = self.tables.remove(&id).and_then(|entry| entry.room) {
-            self.rooms.remove(&room);
-        }
-    }
-
-    pub fn tables(&self) -> impl Iterator<Item = &TableId> {
-        self.tables.keys()
-    }
-
-    pub fn shape(&self, id: TableId) -> Option<Shape> {
-        self.tables.get(&id).map(|entry| entry.shape)
     }
 
     /// The newest public games, and how many there are in all.
-    pub fn games(&self) -> (Box<[Listing]>, usize) {
-        let listing = |&id| {
-            let entry = &self.tables[&id];
-            let players = entry.card.players.clone();
-            Listing { id, shape: entry.shape, players, watchers: entry.watchers() }
-        };
-        (self.listed.iter().rev().take(MAX_LISTED).map(listing).collect(), self.listed.len())
+    pub fn games(&self, state: &State) -> (Box<[Listing]>, usize) {
+        let newest = self.listed.iter().rev().take(MAX_LISTED).filter_map(|&id| state.table(id));
+        let listings = newest.map(|table| Listing {
+            id: table.id(),
+            shape: table.shape(),
+            players: table.members().seats.players(),
+            watchers: table.members().watchers(),
+        });
+        (listings.collect(), self.listed.len())
+    }
+
+    pub fn totals(&self) -> Counts {
+        self.totals
     }
 
     pub fn entries(&self) -> usize {
         self.rooms.len() + self.outside.len() + self.tokens.len() + self.listed.len()
+    }
+
+    #[cfg(test)]
+    pub fn is_empty(&self) -> bool {
+        self.entries() + self.tables.len() + self.deserted.by_subnet.len() == 0
+            && self.totals == Counts::default()
+    }
+}
+
+impl Counts {
+    /// A table that nobody else can come to has its one client for as long as it is open.
+    fn of_private_table(kind: &TableKind) -> Counts {
+        match kind {
+            TableKind::Computer(..) | TableKind::Keyboard => Counts { playing: 1, watching: 0 },
+            TableKind::Exhibition(_) => Counts { playing: 0, watching: 1 },
+            TableKind::Public | TableKind::Room(_) | TableKind::Tournament(_) => Counts::default(),
+        }
+    }
+
+    /// Swaps one part of these totals for another.
+    fn replace(&mut self, old: Counts, new: Counts) {
+        self.playing = self.playing - old.playing + new.playing;
+        self.watching = self.watching - old.watching + new.watching;
+    }
+}
+
+/// The tables that are kept with nobody at them. They have the same limits as connections, but are
+/// counted apart, so that a held seat never keeps its own player from connecting.
+#[derive(Debug, Default)]
+struct Deserted {
+    /// With the addresses of their players, each once.
+    tables: FxHashMap<TableId, Vec<Subnet>>,
+    by_subnet: HashMap<Subnet, usize>,
+}
+
+impl Deserted {
+    fn add(&mut self, table: TableId, players: [Subnet; 2], config: &Config) -> Result<(), Bye> {
+        self.remove(table);
+        let mut subnets = players.to_vec();
+        subnets.dedup();
+        let most = subnets.iter().filter_map(|subnet| self.by_subnet.get(subnet)).max();
+        if config.max_connections.is_some_and(|limit| self.tables.len() >= limit) {
+            return Err(Bye::ServerFull);
+        }
+        if config.max_per_address.zip(most).is_some_and(|(limit, &most)| most >= limit) {
+            return Err(Bye::AddressFull);
+        }
+        for &subnet in &subnets {
+            *self.by_subnet.entry(subnet).or_default() += 1;
+        }
+        self.tables.insert(table, subnets);
+        Ok(())
+    }
+
+    fn remove(&mut self, table: TableId) {
+        for subnet in self.tables.remove(&table).unwrap_or_default() {
+            if let Some(count @ 2..) = self.by_subnet.remove(&subnet) {
+                self.by_subnet.insert(subnet, count - 1);
+            }
+        }
     }
 }

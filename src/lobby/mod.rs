@@ -1,21 +1,388 @@
-//! The lobby: who is where, and the way to each queue, room, token and public game.
-//!
-//! It is a state machine. Clients call it, tables report to it, and what it wants done in return
-//! comes out as [`Order`]s.
+//! The lobby: it moves clients between queues, rooms and tables.
 
 mod abandons;
-mod deserted;
+mod challengers;
 mod destination;
 mod directory;
-mod host;
-#[expect(clippy::module_inception, reason = "each file is named for the type that it holds")]
-mod lobby;
-mod orders;
 mod queue;
-mod queues;
-mod visitor;
 
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
+
+use crate::protocol::{
+    Bye, Cause, Census, ClientId, Event, Listing, Location, Menu, Refusal, Room, TableId, Update,
+};
+use crate::rules::Shape;
+use crate::session::Session;
+use crate::state::State;
+use crate::table::{Exit, Report, StartPosition, TableKind};
+use abandons::Abandons;
+use challengers::Challengers;
 pub use destination::Destination;
-pub use host::Host;
-pub use lobby::Lobby;
-pub use orders::{Order, Orders};
+use directory::Directory;
+use queue::Queue;
+
+/// How long a new connection is hidden from the others in its queue. By then a health probe, a
+/// browser or a piped `join` has shown what it is, and a person has not noticed the delay.
+const HIDDEN: Duration = Duration::from_millis(200);
+
+/// Decides where each client goes, on a server that is not running a tournament. The core holds
+/// one for the life of the server, and calls [`Lobby::settle`] at the end of every change.
+#[derive(Debug, Default)]
+pub struct Lobby {
+    directory: Directory,
+    /// One for each board that somebody is waiting for or asking about.
+    queues: BTreeMap<Shape, Queue>,
+    /// The earliest of the queues' deadlines.
+    deadline: Option<Instant>,
+    abandons: Abandons,
+    challengers: Challengers,
+    /// Tables that nobody may need any more. They stay open until the end of the change, because
+    /// the table that a client has just left may also be its destination.
+    maybe_unused: Vec<TableId>,
+    last_ticket: u64,
+    is_draining: bool,
+}
+
+impl Lobby {
+    /// Sends a new connection to its first place.
+    pub fn connect(&mut self, client: ClientId, state: &mut State, now: Instant) {
+        match Destination::first(&state.config) {
+            Destination::Queue(shape) => {
+                self.issue_ticket(client, state);
+                self.enqueue(client, shape, Some(now + HIDDEN), state, now);
+            }
+            destination => self.enter(client, destination, None, state, now),
+        }
+    }
+
+    /// Forgets a client whose session has just been removed from `location`.
+    pub fn disconnect(
+        &mut self,
+        client: ClientId,
+        location: Location,
+        state: &mut State,
+        now: Instant,
+    ) {
+        self.challengers.unsubscribe(client);
+        self.stop_waiting(client, location, state, now);
+    }
+
+    /// Moves a client for `play`, `join`, `watch` or `resume`, or refuses and changes nothing.
+    pub fn go(
+        &mut self,
+        client: ClientId,
+        destination: Destination,
+        state: &mut State,
+        now: Instant,
+    ) -> Result<(), Refusal> {
+        if self.is_draining {
+            return Err(Refusal::Draining);
+        }
+        // All that can refuse comes before the client gives up its place.
+        let table = self.directory.find(client, &destination, state, now)?;
+        match state.sessions[client].location.clone() {
+            Location::Table(old) => {
+                state.with_table(old, now, |table, cx| table.leave(client, Cause::Left, cx));
+            }
+            location => self.stop_waiting(client, location, state, now),
+        }
+        // Whoever is left behind goes first, and so gets the next opponent before the leaver does.
+        self.handle_reports(Some(client), state, now);
+        self.enter(client, destination, table, state, now);
+        Ok(())
+    }
+
+    /// Puts a client that is nowhere at its destination. `table` is what the directory has found.
+    fn enter(
+        &mut self,
+        client: ClientId,
+        destination: Destination,
+        table: Option<TableId>,
+        state: &mut State,
+        now: Instant,
+    ) {
+        self.issue_ticket(client, state);
+        if let Some(id) = table {
+            self.directory.count_seat_taken(id, &destination, state, now);
+            let has_arrived = state.with_table(id, now, |table, cx| {
+                match destination {
+                    Destination::Resume(token) => return table.resume(client, &token, cx),
+                    Destination::Room(..) => table.join(client, false, cx),
+                    _ => table.watch(client, cx),
+                }
+                true
+            });
+            // The client's own leaving may have ended the game that its token was for.
+            if has_arrived != Some(true) {
+                state.sessions.place(client, Location::Idle, Some(Event::Idle));
+            }
+            return;
+        }
+        match destination {
+            Destination::Menu => {
+                let menu = Menu::new(state.config.setup(), state.config.network);
+                state.sessions.place(client, Location::Menu(menu), Some(Event::Menu));
+            }
+            Destination::Alone(kind, start) => _ = self.open(kind, start, &[client], state, now),
+            Destination::Queue(shape) => self.enqueue(client, shape, None, state, now),
+            Destination::Room(room, Some(shape)) => self.open_room(client, room, shape, state, now),
+            Destination::WatchRoom(room) => {
+                self.directory.wait_outside(room.clone(), client);
+                let location = Location::Outside(room.clone());
+                state.sessions.place(client, location, Some(Event::Outside(room)));
+            }
+            destination => unreachable!("the directory finds a table for {destination:?}"),
+        }
+    }
+
+    /// Opens a table for these clients. The first of them lends it its random generator.
+    fn open(
+        &mut self,
+        kind: TableKind,
+        start: StartPosition,
+        clients: &[ClientId],
+        state: &mut State,
+        now: Instant,
+    ) -> TableId {
+        let id = state.open_table(kind.clone(), start, state.sessions[clients[0]].rng.clone());
+        self.directory.add(id, &kind);
+        state.with_table(id, now, |table, cx| {
+            for &client in clients {
+                table.join(client, true, cx);
+            }
+        });
+        id
+    }
+
+    fn open_room(
+        &mut self,
+        host: ClientId,
+        room: Room,
+        shape: Shape,
+        state: &mut State,
+        now: Instant,
+    ) {
+        let watchers = self.directory.let_in(&room);
+        let id = self.open(TableKind::Room(room), StartPosition::empty(shape), &[host], state, now);
+        for watcher in watchers {
+            state.with_table(id, now, |table, cx| table.watch(watcher, cx));
+        }
+    }
+
+    fn issue_ticket(&mut self, client: ClientId, state: &mut State) {
+        self.last_ticket += 1;
+        state.sessions[client].ticket = self.last_ticket;
+    }
+
+    fn enqueue(
+        &mut self,
+        client: ClientId,
+        shape: Shape,
+        hidden_until: Option<Instant>,
+        state: &mut State,
+        now: Instant,
+    ) {
+        let Some(session) = state.sessions.get(client) else { return };
+        self.queues.entry(shape).or_default().add(client, session.ticket, hidden_until);
+        state.sessions.place(client, Location::Queue(shape), None);
+        self.pair_up(shape, None, state, now);
+    }
+
+    /// Takes a client out of a queue, or from outside a room.
+    fn stop_waiting(&mut self, client: ClientId, from: Location, state: &mut State, now: Instant) {
+        match from {
+            Location::Queue(shape) => {
+                self.queues.entry(shape).or_default().remove(client);
+                self.pair_up(shape, None, state, now);
+            }
+            Location::Outside(room) => self.directory.stop_waiting(&room, client),
+            _ => {}
+        }
+    }
+
+    /// Starts a queued client's game without waiting for it or its partner to stop being hidden.
+    pub fn try_pair_now(&mut self, client: ClientId, state: &mut State, now: Instant) {
+        if let Location::Queue(shape) = state.sessions[client].location {
+            self.pair_up(shape, Some(client), state, now);
+        }
+    }
+
+    pub fn on_presence_change(&mut self, client: ClientId, state: &mut State, now: Instant) {
+        if let Location::Queue(shape) = state.sessions[client].location {
+            self.pair_up(shape, None, state, now);
+        }
+    }
+
+    /// Starts the games that can start on one board, and tells those who have asked whether someone
+    /// is left waiting. Every change to a queue ends with this.
+    fn pair_up(&mut self, shape: Shape, eager: Option<ClientId>, state: &mut State, now: Instant) {
+        if self.is_draining {
+            return;
+        }
+        let queue = self.queues.entry(shape).or_default();
+        let pairs = queue.pair_up(eager, &self.abandons, &mut state.sessions, now);
+        let someone_waits = queue.someone_waits();
+        for id in queue.take_tables_to_tell() {
+            state.with_table(id, now, |table, cx| table.on_queue_change(someone_waits, cx));
+        }
+        if queue.is_unused() {
+            self.queues.remove(&shape);
+        }
+        self.deadline = self.queues.values().filter_map(Queue::deadline).min();
+        if someone_waits {
+            self.challengers.announce(shape, state);
+        }
+        for pair in pairs {
+            self.open(TableKind::Public, StartPosition::empty(shape), &pair, state, now);
+        }
+    }
+
+    fn pair_up_everywhere(&mut self, state: &mut State, now: Instant) {
+        for shape in self.queues.keys().copied().collect::<Vec<_>>() {
+            self.pair_up(shape, None, state, now);
+        }
+    }
+
+    /// When a new connection stops being hidden, or a waiting client's confinement ends.
+    pub fn deadline(&self) -> Option<Instant> {
+        self.deadline.filter(|_| !self.is_draining)
+    }
+
+    pub fn on_timeout(&mut self, state: &mut State, now: Instant) {
+        if self.deadline.is_some_and(|deadline| deadline <= now) {
+            self.pair_up_everywhere(state, now);
+        }
+    }
+
+    /// Works off the tables' reports, and closes the tables that nobody needs any more.
+    pub fn settle(&mut self, state: &mut State, now: Instant) {
+        self.handle_reports(None, state, now);
+        while let Some(id) = self.maybe_unused.pop() {
+            self.close_if_unused(id, state, now);
+            self.handle_reports(None, state, now);
+        }
+    }
+
+    /// `leaver` has left its table of its own accord, and the caller will place it.
+    fn handle_reports(&mut self, leaver: Option<ClientId>, state: &mut State, now: Instant) {
+        while let Some((id, report)) = state.reports.pop_front() {
+            match report {
+                Report::Left(client, exit) => {
+                    self.maybe_unused.push(id);
+                    if Some(client) != leaver {
+                        self.send_on(client, exit, state, now);
+                    }
+                }
+                Report::Changed => {
+                    let Some(table) = state.table(id) else { continue };
+                    self.directory.update(table);
+                    if table.members().len() == 0 {
+                        self.maybe_unused.push(id);
+                    }
+                }
+                Report::Abandoned { by, against, after } => {
+                    // People behind one address never lock each other out.
+                    if by != against && self.abandons.note(by, after, now) {
+                        self.pair_up_everywhere(state, now);
+                    }
+                }
+                Report::WatchQueue { someone_waits } => {
+                    let Some(shape) = state.table(id).map(|table| table.shape()) else { continue };
+                    self.queues.entry(shape).or_default().tell_when(someone_waits, id);
+                    self.pair_up(shape, None, state, now);
+                }
+                Report::Failed => self.close(id, state),
+                Report::Played(_) => unreachable!("only a tournament's tables report that"),
+            }
+        }
+    }
+
+    /// Places a client that a table has sent away.
+    fn send_on(&mut self, client: ClientId, exit: Exit, state: &mut State, now: Instant) {
+        match exit {
+            Exit::Replaced => state.sessions.tell(client, Event::Bye(Bye::Replaced)),
+            _ if self.is_draining => state.sessions.tell(client, Event::Bye(Bye::Shutdown)),
+            Exit::Queue(shape) => self.enqueue(client, shape, None, state, now),
+            Exit::Idle => state.sessions.place(client, Location::Idle, Some(Event::Idle)),
+        }
+    }
+
+    /// A table is kept while someone is at it, or has a seat held at it.
+    fn close_if_unused(&mut self, id: TableId, state: &mut State, now: Instant) {
+        let Some(table) = state.table(id).filter(|table| table.members().len() == 0) else {
+            return;
+        };
+        if table.members().seats.held().next().is_some() {
+            let Err(limit) = self.directory.keep_deserted(table, &state.config) else { return };
+            state.with_table(id, now, |table, cx| table.cut_short(limit.code(), cx));
+        }
+        self.close(id, state);
+    }
+
+    fn close(&mut self, id: TableId, state: &mut State) {
+        let Some(table) = state.table(id) else { return };
+        if let Some(queue) = self.queues.get_mut(&table.shape()) {
+            queue.forget_table(id);
+            if queue.is_unused() {
+                self.queues.remove(&table.shape());
+            }
+        }
+        self.directory.remove(table);
+        state.close_table(id);
+    }
+
+    /// Starts no more games, and says goodbye to each client as soon as it has none going on.
+    pub fn drain(&mut self, state: &mut State) {
+        self.is_draining = true;
+        for client in state.sessions.ids() {
+            if state.sessions[client].location.table().is_none() {
+                state.sessions.tell(client, Event::Bye(Bye::Shutdown));
+            }
+        }
+    }
+
+    /// Adds word of a waiting person to the updates of a client that is playing the computer.
+    pub fn mention_challenger(
+        &mut self,
+        client: ClientId,
+        session: &mut Session,
+        updates: &mut [Update],
+        usual: Shape,
+    ) {
+        let wanted_board = || {
+            let is_wanted =
+                |shape: &Shape| self.queues.get(shape).is_some_and(Queue::someone_waits);
+            [usual].into_iter().chain(self.queues.keys().copied()).find(is_wanted)
+        };
+        for update in updates {
+            self.challengers.mention(client, session, update, wanted_board);
+        }
+    }
+
+    /// The newest public games, and how many there are in all.
+    pub fn games(&self, state: &State) -> (Box<[Listing]>, usize) {
+        self.directory.games(state)
+    }
+
+    pub fn census(&self, asker: ClientId, state: &State) -> Census {
+        let counts = self.queues.iter().map(|(&shape, queue)| (shape, queue.visible_to(asker)));
+        let totals = self.directory.totals();
+        Census {
+            connections: state.sessions.len(),
+            waiting: counts.filter(|&(_, count)| count > 0).collect(),
+            playing: totals.playing,
+            watching: totals.watching,
+        }
+    }
+
+    /// How many queues, rooms, tokens and listed games there are.
+    pub fn entries(&self) -> usize {
+        self.queues.values().filter(|queue| !queue.is_empty()).count() + self.directory.entries()
+    }
+
+    #[cfg(test)]
+    pub fn is_empty(&self) -> bool {
+        self.queues.is_empty() && self.directory.is_empty() && self.challengers.is_empty()
+    }
+}

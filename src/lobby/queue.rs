@@ -1,114 +1,160 @@
 //! Those who are waiting for an opponent on one board, and who is paired with whom.
 
-use std::mem::replace;
+use std::collections::BTreeSet;
+use std::mem::{replace, take};
 use std::time::Instant;
 
 use super::abandons::Abandons;
-use super::orders::Orders;
-use crate::protocol::{ClientId, Event, Subnet};
-use crate::time::whole_seconds;
+use crate::protocol::{ClientId, Event, Subnet, TableId};
+use crate::session::Sessions;
+use crate::time::{earliest, whole_seconds};
 
-/// Of two who meet, the one with the lower ticket asked first, and is Player 1.
-pub type Ticket = u64;
-
-/// In the order of their tickets. It holds little but the last moment's new connections.
-#[derive(Default)]
+/// The queue for one board. The lobby keeps it while anyone is in it or is asking about it.
+///
+/// Two who can be paired leave at once, so it holds little but the last moment's new connections.
+#[derive(Debug, Default)]
 pub struct Queue {
+    /// In the order of their tickets.
     waiters: Vec<Waiter>,
+    /// Whether there is someone here whom anyone could meet.
     someone_waits: bool,
+    deadline: Option<Instant>,
+    /// Tables that are timing a first move, and want to hear once when someone is waiting.
+    tell_when_waiting: BTreeSet<TableId>,
+    /// Tables that have cut a first move short, and want to hear once when nobody is waiting.
+    tell_when_empty: BTreeSet<TableId>,
 }
 
-pub struct Waiter {
-    pub client: ClientId,
-    pub ticket: Ticket,
-    pub subnet: Subnet,
+#[derive(Debug)]
+struct Waiter {
+    client: ClientId,
+    ticket: u64,
     /// A new connection keeps its place, but nobody sees it until it has shown that it is staying.
-    pub is_announced: bool,
-    pub is_backed_up: bool,
-    pub knows_of_wait: bool,
-    /// The end of their address's confinement, as they were last told it.
-    pub confined_until: Option<Instant>,
+    hidden_until: Option<Instant>,
+    knows_of_wait: bool,
+    /// The end of its address's confinement, as the client was last told it.
+    confined_until: Option<Instant>,
 }
 
 impl Queue {
-    pub fn enter(&mut self, waiter: Waiter) {
-        let index = self.waiters.partition_point(|other| other.ticket < waiter.ticket);
+    pub fn add(&mut self, client: ClientId, ticket: u64, hidden_until: Option<Instant>) {
+        let index = self.waiters.partition_point(|other| other.ticket < ticket);
+        let waiter =
+            Waiter { client, ticket, hidden_until, knows_of_wait: false, confined_until: None };
         self.waiters.insert(index, waiter);
     }
 
-    pub fn leave(&mut self, client: ClientId) {
+    pub fn remove(&mut self, client: ClientId) {
         self.waiters.retain(|waiter| waiter.client != client);
     }
 
-    pub fn waiter(&mut self, client: ClientId) -> Option<&mut Waiter> {
-        self.waiters.iter_mut().find(|waiter| waiter.client == client)
-    }
-
-    pub fn len(&self) -> usize {
-        self.waiters.len()
-    }
-
-    /// How many `asker` could know of.
-    pub fn count(&self, asker: ClientId) -> usize {
-        self.waiters.iter().filter(|waiter| waiter.is_announced || waiter.client == asker).count()
-    }
-
-    /// Whether there is someone here whom anyone could meet.
-    pub fn someone_waits(&self) -> bool {
-        self.someone_waits
-    }
-
-    /// Matches neighbours afresh, so that whoever loses a partner keeps their place. It takes out
-    /// and gives the pairs that can start: both are announced, or one is `eager`.
+    /// Matches neighbours afresh, so that whoever loses a partner keeps their place. It removes and
+    /// returns the pairs that can start: neither is hidden, or one of them is `eager`.
     pub fn pair_up(
         &mut self,
         eager: Option<ClientId>,
         abandons: &Abandons,
-        orders: &mut Orders,
+        sessions: &mut Sessions,
         now: Instant,
     ) -> Vec<[ClientId; 2]> {
-        let (mut pairs, mut singles) = (Vec::new(), Vec::<(Option<Subnet>, usize)>::new());
-        for index in 0..self.waiters.len() {
-            let waiter = &self.waiters[index];
-            let circle = abandons.confinement(waiter.subnet, now).map(|_| waiter.subnet);
-            if waiter.is_backed_up {
+        for waiter in &mut self.waiters {
+            waiter.hidden_until.take_if(|until| *until <= now || Some(waiter.client) == eager);
+        }
+        let mut pairs = Vec::new();
+        // The one waiter who has no partner so far in each pool. A confined address is a pool of
+        // its own, and everyone else is in the pool `None`.
+        let mut singles: Vec<(Option<Subnet>, usize)> = Vec::new();
+        for (index, waiter) in self.waiters.iter().enumerate() {
+            let session = &sessions[waiter.client];
+            if session.presence.is_backed_up || session.is_closing() {
                 continue;
             }
-            let Some(found) = singles.iter().position(|&(other, _)| other == circle) else {
-                singles.push((circle, index));
+            let pool = abandons.confinement(session.subnet, now).map(|_| session.subnet);
+            let Some(found) = singles.iter().position(|&(other, _)| other == pool) else {
+                singles.push((pool, index));
                 continue;
             };
             let pair = [&self.waiters[singles.swap_remove(found).1], waiter];
-            if pair.iter().all(|it| it.is_announced)
-                || pair.iter().any(|it| Some(it.client) == eager)
+            if pair.iter().all(|waiter| waiter.hidden_until.is_none())
+                || pair.iter().any(|waiter| Some(waiter.client) == eager)
             {
-                pairs.push(pair.map(|it| it.client));
+                pairs.push(pair.map(|waiter| waiter.client));
             }
         }
         for (_, index) in singles {
-            self.waiters[index].tell_of_the_wait(abandons, orders, now);
+            self.waiters[index].tell_of_the_wait(abandons, sessions, now);
         }
         self.waiters.retain(|waiter| !pairs.as_flattened().contains(&waiter.client));
-        self.someone_waits = self.waiters.iter().any(|waiter| {
-            waiter.is_announced
-                && !waiter.is_backed_up
-                && abandons.confinement(waiter.subnet, now).is_none()
-        });
+        self.take_stock(abandons, sessions, now);
         pairs
+    }
+
+    /// Works out whether anyone is left waiting, and when time alone will next change the queue.
+    fn take_stock(&mut self, abandons: &Abandons, sessions: &Sessions, now: Instant) {
+        self.someone_waits = false;
+        self.deadline = None;
+        for waiter in &self.waiters {
+            let session = &sessions[waiter.client];
+            let confined_until = abandons.confinement(session.subnet, now);
+            self.someone_waits |= waiter.hidden_until.is_none()
+                && confined_until.is_none()
+                && !session.presence.is_backed_up;
+            self.deadline = earliest([self.deadline, waiter.hidden_until, confined_until]);
+        }
+    }
+
+    pub fn someone_waits(&self) -> bool {
+        self.someone_waits
+    }
+
+    /// When [`Queue::pair_up`] should be called again.
+    pub fn deadline(&self) -> Option<Instant> {
+        self.deadline
+    }
+
+    /// How many here `asker` could know of.
+    pub fn visible_to(&self, asker: ClientId) -> usize {
+        let is_visible = |waiter: &&Waiter| waiter.hidden_until.is_none() || waiter.client == asker;
+        self.waiters.iter().filter(is_visible).count()
+    }
+
+    pub fn tell_when(&mut self, someone_waits: bool, table: TableId) {
+        self.tables_to_tell(someone_waits).insert(table);
+    }
+
+    /// The tables that have asked to hear what [`Queue::someone_waits`] now says.
+    pub fn take_tables_to_tell(&mut self) -> BTreeSet<TableId> {
+        take(self.tables_to_tell(self.someone_waits))
+    }
+
+    fn tables_to_tell(&mut self, someone_waits: bool) -> &mut BTreeSet<TableId> {
+        if someone_waits { &mut self.tell_when_waiting } else { &mut self.tell_when_empty }
+    }
+
+    pub fn forget_table(&mut self, table: TableId) {
+        self.tell_when_waiting.remove(&table);
+        self.tell_when_empty.remove(&table);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.waiters.is_empty()
+    }
+
+    pub fn is_unused(&self) -> bool {
+        self.is_empty() && self.tell_when_waiting.is_empty() && self.tell_when_empty.is_empty()
     }
 }
 
 impl Waiter {
-    fn tell_of_the_wait(&mut self, abandons: &Abandons, orders: &mut Orders, now: Instant) {
-        let confinement = abandons.confinement(self.subnet, now);
+    fn tell_of_the_wait(&mut self, abandons: &Abandons, sessions: &mut Sessions, now: Instant) {
         if !replace(&mut self.knows_of_wait, true) {
-            orders.tell(self.client, Event::Waiting(None));
+            sessions.tell_waiting(self.client);
         }
-        let until = confinement.map(|left| now + left);
-        if replace(&mut self.confined_until, until) != until
-            && let Some(left) = confinement
+        let confined_until = abandons.confinement(sessions[self.client].subnet, now);
+        if replace(&mut self.confined_until, confined_until) != confined_until
+            && let Some(until) = confined_until
         {
-            orders.tell(self.client, Event::Confined { seconds: whole_seconds(left) });
+            sessions.tell(self.client, Event::Confined { seconds: whole_seconds(until - now) });
         }
     }
 }

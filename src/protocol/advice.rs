@@ -2,7 +2,7 @@
 
 use super::commands::COMMANDS;
 use super::refusal::{Excerpt, Refusal};
-use super::update::{GameKind, Status};
+use super::status::{GameKind, Status};
 use crate::computer::Level;
 use crate::rules::Shape;
 
@@ -11,7 +11,7 @@ pub fn advise(refusal: Refusal, line: &str, status: &Status, has_chat: bool) -> 
     let shape = status.playing().ok().map(|(game, _)| game.shape());
     let last_word = line.split_whitespace().last().unwrap_or_default();
     let chat = || {
-        let may_chat = has_chat && status.contest().is_some_and(GameKind::is_between_people);
+        let may_chat = has_chat && status.game_kind().is_some_and(GameKind::is_between_people);
         let is_words = line.chars().filter(|c| c.is_alphabetic()).count() >= 2;
         (may_chat && is_words).then(|| format!("To chat, type: say {}", Excerpt::from(line)))
     };

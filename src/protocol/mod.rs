@@ -16,7 +16,7 @@ mod position;
 mod refusal;
 mod seat;
 mod standings;
-mod update;
+mod status;
 mod view_kind;
 
 pub use advice::advise;
@@ -34,5 +34,5 @@ pub use position::Position;
 pub use refusal::{MAX_LINE, Refusal};
 pub use seat::Seat;
 pub use standings::{Bulletin, GameResult, Placing, Progress, Standings, Tally};
-pub use update::{GameKind, Place, Status, Update};
+pub use status::{GameKind, GameStatus, Location, Status, Update};
 pub use view_kind::ViewKind;

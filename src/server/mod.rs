@@ -3,8 +3,8 @@
 //! This folder holds all the tasks, locks, threads and timers. The game itself is in `core/`.
 
 mod admission;
-mod client_task;
 mod closing;
+mod connection;
 mod listener;
 mod match_task;
 mod results_file;
@@ -23,12 +23,12 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Semaphore;
 
 use crate::cli::{Flags, Mode};
-use crate::client::{Display, Peer};
+use crate::client::{self, Peer};
 use crate::config::Config;
 use crate::os;
-use crate::protocol::{Bye, Event, ViewKind, Viewer};
+use crate::protocol::Bye;
 use admission::{Admission, Limits};
-pub use client_task::ClientTask;
+pub use connection::Connection;
 pub use shared::Shared;
 use source::Socket;
 
@@ -130,9 +130,11 @@ impl Server {
 
     /// What it is holding at this moment.
     pub fn load(&self) -> Load {
-        let (lobby_entries, at_tables) = self
-            .shared
-            .with_core(|core, now| core.host(now, |host| (host.entries(), host.at_tables())));
+        let (lobby_entries, at_tables) = self.shared.with_core(|core, _| {
+            let sessions = core.state().sessions.iter();
+            let at_tables = sessions.filter(|(_, session)| session.location.table().is_some());
+            (core.lobby_entries(), at_tables.count())
+        });
         // Those at a table count with their game.
         let tasks = self.shared.tasks.len().saturating_sub(at_tables);
         Load { connections: self.admission.connections(), tasks, lobby_entries }
@@ -197,10 +199,10 @@ impl Server {
             Err(bye) => return self.turn_away(stream, peer, bye),
         };
         listener::tune(&stream);
-        let client = ClientTask::new(&self.shared, Peer::Socket(peer));
+        let connection = Connection::new(&self.shared, Peer::Socket(peer));
         let task = async move {
             let (reader, writer) = stream.split();
-            let (bye, last_bytes) = client.run(Socket::new(reader), writer).await;
+            let (bye, last_bytes) = connection.run(Socket::new(reader), writer).await;
             // A task is as large as the largest future in it, and this one is seldom running.
             Box::pin(closing::close(stream, &last_bytes, bye)).await;
             drop(permit);
@@ -209,13 +211,7 @@ impl Server {
     }
 
     fn turn_away(&self, stream: TcpStream, peer: SocketAddr, bye: Bye) {
-        let is_bot = self.shared.config.view == ViewKind::Bot;
-        let kind = if is_bot { ViewKind::Bot } else { ViewKind::Text };
-        let mut display = Display::new(Peer::Socket(peer), kind);
-        if is_bot {
-            display.show(&Event::Welcome, Viewer::Onlooker);
-        }
-        let last_bytes = display.close(bye);
+        let last_bytes = client::refusal_bytes(Peer::Socket(peer), self.shared.config.view, bye);
         let Ok(place) = self.lingering.clone().try_acquire_owned() else {
             return closing::close_at_once(stream, &last_bytes);
         };

@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use super::script::Script;
-use crate::client::World;
 
 const SCREEN: &[u8] = b"view screen\n\xff\xfb\x1f\xff\xfd\x01\xff\xfd\x03";
 
@@ -64,8 +63,9 @@ fn an_address_that_wastes_a_minute_is_paired_only_with_itself_for_five() {
 #[test]
 fn silent_connections_from_one_address_keep_two_people_apart_for_a_minute_at_most() {
     let mut script = Script::new("");
-    let table =
-        |script: &mut Script, id| script.0.socket(id).client.as_ref().unwrap().status().table;
+    let table = |script: &mut Script, id| {
+        script.0.socket(id).client.as_ref().unwrap().status().location.table()
+    };
     let mut pest = script.silent(2);
     let (first, _, second) = (script.silent(1), script.silent(2), script.silent(3));
     let people = [first, second];
@@ -235,9 +235,9 @@ fn games_with_nobody_at_them_are_bounded_and_the_first_can_still_be_resumed() {
             [one, two].into_iter().for_each(|id| script.reset(id));
             token
         });
-        assert_eq!(script.0.switchboard.tables().len(), 10);
-        assert_eq!(script.0.switchboard.host(|host| host.games().1), 10);
+        assert_eq!(script.0.matches.len(), 10);
         let back = script.bot("");
+        assert!(script.ask(back, "games").starts_with("games count=10 total=10\n"));
         assert!(script.ask(back, &format!("resume {}", tokens[29])).contains("unknown_token"));
         assert!(script.ask(back, &format!("resume {}", tokens[0])).contains("turn player=1"));
     }

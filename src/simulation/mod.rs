@@ -1,4 +1,4 @@
-//! The clients, the host and the tables together, with no socket, no task and no real time.
+//! The real core and the real clients together, with no socket, no task and no real time.
 
 #[cfg(test)]
 mod fairness;
@@ -12,6 +12,5 @@ mod random;
 mod referee;
 #[cfg(test)]
 mod script;
-mod switchboard;
 #[cfg(test)]
 mod tournaments;

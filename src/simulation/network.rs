@@ -1,29 +1,38 @@
-//! Clients on pretend sockets, and a clock that moves only when it is told to.
+//! The core and its clients on pretend sockets, with a clock that moves only when it is told to.
+//!
+//! Like a real task, each pretend one runs only when its socket, its search, its deadline or a
+//! wake-up from the core calls for it. So a wake-up that the core forgets shows as a stuck client.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::mem::take;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::switchboard::Switchboard;
+use super::referee::Referee;
 use crate::cli::{Flags, Mode};
-use crate::client::{Client, Intake, Peer, Stimulus, World};
-use crate::computer::Question;
-use crate::config::Config;
-use crate::protocol::{Bye, ClientId};
+use crate::client::{Client, Peer, Wakeup};
+use crate::computer::{Answer, Memory, Question};
+use crate::core::{Core, Effect, Task};
+use crate::protocol::{ClientId, GameResult, TableId};
 
+/// One simulated server, and everything that is connected to it.
 pub struct Network {
     pub now: Instant,
     /// While this is false, every search goes on.
     pub searches_end: bool,
-    pub switchboard: Switchboard,
-    pub sockets: BTreeMap<ClientId, Socket>,
-    config: Arc<Config>,
-    connections: u64,
+    pub core: Core,
+    pub sockets: BTreeMap<ClientId, FakeSocket>,
+    pub matches: BTreeMap<TableId, FakeMatchTask>,
+    pub referee: Referee,
+    /// What a tournament has put on record.
+    pub results: Vec<GameResult>,
+    woken: BTreeSet<Task>,
+    timer: Option<Instant>,
+    memory: Memory,
 }
 
-pub struct Socket {
-    /// `None` once the server has closed it.
+pub struct FakeSocket {
+    /// `None` once the server has closed the socket.
     pub client: Option<Client>,
     /// Sent to the server, and not read by it yet.
     pub typed: Vec<u8>,
@@ -34,74 +43,165 @@ pub struct Socket {
     search: Option<Question>,
 }
 
+/// What a match's task is waiting for.
+#[derive(Default)]
+pub struct FakeMatchTask {
+    pub deadline: Option<Instant>,
+    pub search: Option<Question>,
+}
+
 impl Network {
     pub fn new(flags: &str) -> Network {
         let Ok(Mode::Play(config)) = Flags::read(flags.split_whitespace()) else {
             panic!("{flags}")
         };
-        let config = Arc::<Config>::from(config);
-        let (switchboard, sockets) = (Switchboard::new(config.clone()), BTreeMap::new());
-        let now = Instant::now();
-        Network { now, searches_end: true, switchboard, sockets, config, connections: 0 }
+        Network {
+            now: Instant::now(),
+            searches_end: true,
+            core: Core::new(Arc::from(config)),
+            sockets: BTreeMap::new(),
+            matches: BTreeMap::new(),
+            referee: Referee::default(),
+            results: Vec::new(),
+            woken: BTreeSet::from([Task::Timer]),
+            timer: None,
+            memory: Memory::default(),
+        }
     }
 
-    /// From the address 127.0.0.`host`.
+    /// Calls the core, has the referee check the outcome, and carries out the effects.
+    pub fn with_core<T>(&mut self, call: impl FnOnce(&mut Core, Instant) -> T) -> T {
+        let result = call(&mut self.core, self.now);
+        self.after_call();
+        result
+    }
+
+    fn after_call(&mut self) {
+        self.referee.check(self.core.state());
+        while let Some(effect) = self.core.poll_effect() {
+            match effect {
+                Effect::Wake(task) => _ = self.woken.insert(task),
+                Effect::SpawnMatch(id) => {
+                    assert!(self.matches.insert(id, FakeMatchTask::default()).is_none());
+                    self.woken.insert(Task::Match(id));
+                }
+                Effect::Record(result) => self.results.push(result),
+                Effect::Publish(_) => {}
+            }
+        }
+    }
+
+    /// Connects from the address 127.0.0.`host`.
     pub fn connect(&mut self, host: u8) -> ClientId {
-        self.connections += 1;
-        let (id, peer) = (ClientId(self.connections), Peer::Socket(([127, 0, 0, host], 1).into()));
-        self.switchboard.updates(id);
-        let client =
-            Some(Client::new(id, peer, self.config.clone(), &mut self.switchboard, self.now));
-        let (typed, shown) = Default::default();
-        let socket =
-            Socket { client, typed, shown, is_reading: true, is_reset: false, search: None };
+        let peer = Peer::Socket(([127, 0, 0, host], 1).into());
+        let id = self.core.add_client(peer.subnet());
+        let mut client = Client::new(peer, self.core.state().config.clone(), self.now);
+        client.greet(self.now);
+        self.with_core(|core, now| core.connect(id, now));
+        let socket = FakeSocket {
+            client: Some(client),
+            typed: Vec::new(),
+            shown: Vec::new(),
+            is_reading: true,
+            is_reset: false,
+            search: None,
+        };
         self.sockets.insert(id, socket);
+        self.take_turn(id, Wakeup::Notified);
         id
     }
 
-    pub fn socket(&mut self, id: ClientId) -> &mut Socket {
+    pub fn socket(&mut self, id: ClientId) -> &mut FakeSocket {
         self.sockets.get_mut(&id).unwrap()
     }
 
-    /// One turn of a client's task. Says whether there was anything to do.
+    /// Wakes a connection once, if anything is ready for it. Returns whether anything was.
     pub fn run_client(&mut self, id: ClientId) -> bool {
-        let (socket, world) = (self.sockets.get_mut(&id).unwrap(), &mut self.switchboard);
-        let Some(client) = &mut socket.client else { return false };
+        let socket = self.sockets.get_mut(&id).unwrap();
+        let Some(client) = &socket.client else { return false };
         let read;
-        let stimulus =
-            if let Some(bytes) = client.unsent().filter(|_| socket.is_reading || socket.is_reset) {
-                socket.shown.extend(bytes);
-                Stimulus::Wrote((!socket.is_reset).then_some(bytes.len()))
-            } else if let Some(update) = world.updates(id).pop_front() {
-                Stimulus::Update(update)
-            } else if client.intake() == Intake::Read && !socket.typed.is_empty() {
-                read = take(&mut socket.typed);
-                Stimulus::Read(&read)
-            } else if client.intake() == Intake::Read && socket.is_reset {
-                Stimulus::Close(Bye::Lost)
-            } else if client.intake() == Intake::Continue {
-                Stimulus::Continue
-            } else if let Some(question) = socket.search.take_if(|_| self.searches_end) {
-                Stimulus::Answer(world.answer(&question))
-            } else if client.deadline().is_some_and(|due| due <= self.now) {
-                Stimulus::Time
-            } else {
-                return false;
-            };
-        let bye = client.handle(stimulus, world, self.now);
-        socket.search =
-            world.take_search().or(socket.search.take()).filter(|_| client.is_searching());
-        if let Some(bye) = bye {
-            socket.shown.extend(client.close(bye, world, self.now));
-            socket.client = None;
-            // As its task does, however it ends.
-            world.host(|host| host.exit(id, Bye::Lost, self.now));
-            world.forget(id);
-        }
+        let wakeup = if let Some(bytes) = client.unsent()
+            && (socket.is_reading || socket.is_reset)
+        {
+            socket.shown.extend(bytes);
+            Wakeup::Written((!socket.is_reset).then_some(bytes.len()))
+        } else if client.wants_bytes() && !socket.typed.is_empty() {
+            read = take(&mut socket.typed);
+            Wakeup::Read(&read)
+        } else if client.wants_bytes() && socket.is_reset {
+            Wakeup::ReadFailed
+        } else if self.woken.remove(&Task::Connection(id)) {
+            Wakeup::Notified
+        } else if let Some(question) = socket.search.take_if(|_| self.searches_end) {
+            Wakeup::Answer(Some(answer(&question, &mut self.memory)))
+        } else if client.deadline().is_some_and(|due| due <= self.now) {
+            Wakeup::Timeout
+        } else {
+            return false;
+        };
+        self.take_turn(id, wakeup);
         true
     }
 
-    /// Runs every task until none has anything to do. Gives the number of turns that they took.
+    fn take_turn(&mut self, id: ClientId, wakeup: Wakeup) {
+        let now = self.now;
+        let mut client = self.socket(id).client.take().unwrap();
+        client.on_wakeup(wakeup, now);
+        while let Some((request, presence)) = client.next_request(now) {
+            let reply = self.referee.oversee(&mut self.core, id, presence, request, now);
+            self.after_call();
+            if let Some(question) = client.show(reply, now) {
+                self.socket(id).search = Some(question);
+            }
+        }
+        self.socket(id).search.take_if(|_| !client.is_searching());
+        if let Some(bye) = client.bye() {
+            self.with_core(|core, now| core.disconnect(id, bye, now));
+            self.woken.remove(&Task::Connection(id));
+            self.socket(id).shown.extend(client.close(bye));
+        } else {
+            self.socket(id).client = Some(client);
+        }
+    }
+
+    /// Wakes a match's task once, if anything is ready for it. Returns whether anything was.
+    pub fn run_match(&mut self, id: TableId) -> bool {
+        let Some(task) = self.matches.get_mut(&id) else { return false };
+        // A search may end just as the task is woken for something else.
+        if let Some(question) = task.search.take_if(|_| self.searches_end) {
+            let answer = answer(&question, &mut self.memory);
+            self.with_core(|core, now| core.on_search(id, Some(answer), now));
+        } else if task.deadline.is_some_and(|due| due <= self.now) {
+            self.with_core(|core, now| core.on_timeout(id, now));
+        } else if !self.woken.contains(&Task::Match(id)) {
+            return false;
+        }
+        self.woken.remove(&Task::Match(id));
+        let Some(needs) = self.core.poll_match(id) else {
+            self.matches.remove(&id);
+            return true;
+        };
+        let task = self.matches.get_mut(&id).unwrap();
+        task.deadline = needs.deadline;
+        task.search = needs.new_search.or(task.search.take()).filter(|_| needs.is_searching);
+        true
+    }
+
+    /// Wakes the timer of the lobby or tournament, if it is due. Returns whether it was.
+    pub fn run_timer(&mut self) -> bool {
+        let is_due =
+            self.woken.remove(&Task::Timer) || self.timer.is_some_and(|due| due <= self.now);
+        if is_due {
+            self.timer = self.with_core(Core::poll_timer);
+        }
+        is_due
+    }
+
+    pub fn match_ids(&self) -> Vec<TableId> {
+        self.matches.keys().copied().collect()
+    }
+
+    /// Runs every task until none has anything to do. Returns the number of turns that they took.
     pub fn settle(&mut self) -> usize {
         let mut turns = 0;
         loop {
@@ -109,10 +209,10 @@ impl Network {
             for id in self.sockets.keys().copied().collect::<Vec<_>>() {
                 turns += usize::from(self.run_client(id));
             }
-            for id in self.switchboard.tables() {
-                turns += usize::from(self.switchboard.run_table(id, self.searches_end, self.now));
+            for id in self.match_ids() {
+                turns += usize::from(self.run_match(id));
             }
-            turns += usize::from(self.switchboard.run_host(self.now));
+            turns += usize::from(self.run_timer());
             if turns == before {
                 return turns;
             }
@@ -125,17 +225,16 @@ impl Network {
         let end = self.now + time;
         while self.now < end {
             self.settle();
-            let clients = self.sockets.values().filter_map(|it| it.client.as_ref()?.deadline());
-            let tables = self
-                .switchboard
-                .tables()
-                .into_iter()
-                .filter_map(|it| self.switchboard.deadline(it));
-            self.now = clients
-                .chain(tables)
-                .chain(self.switchboard.host_deadline())
-                .fold(end, Instant::min);
+            let clients = self.sockets.values().filter_map(|socket| socket.client.as_ref());
+            let matches = self.matches.values().filter_map(|task| task.deadline);
+            let deadlines = clients.filter_map(Client::deadline).chain(matches).chain(self.timer);
+            self.now = deadlines.fold(end, Instant::min);
         }
         self.settle();
     }
+}
+
+/// Every search has run out of time as it starts.
+fn answer(question: &Question, memory: &mut Memory) -> Answer {
+    question.answer(memory, &|| 1.0)
 }

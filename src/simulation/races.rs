@@ -3,7 +3,6 @@
 use rand::prelude::*;
 
 use super::script::Script;
-use crate::client::World;
 use crate::protocol::TableId;
 
 #[test]
@@ -17,13 +16,14 @@ fn a_rematch_accepted_as_the_other_leaves_ends_in_the_queue_in_either_order() {
         lines.rotate_left(usize::from(!accept_first));
         lines.into_iter().for_each(|(id, line)| script.send(id, line));
         assert_eq!(script.shown(one), expected);
-        assert_eq!(script.shown(two), "bye reason=quit\n");
+        let ready = if accept_first { "ready player=1\n" } else { "" };
+        assert_eq!(script.shown(two), format!("{ready}bye reason=quit\n"));
     }
 }
 
 #[test]
-fn resuming_as_the_game_ends_shows_the_result_in_either_order() {
-    for (resign_first, end) in [(true, "reason=resigned\nidle\n"), (false, "draws=0\nrematch\n")] {
+fn resuming_as_the_game_ends_shows_the_result_or_says_that_it_is_over() {
+    for (resign_first, end) in [(true, "its game is over.\n"), (false, "draws=0\nrematch\n")] {
         let mut script = Script::new("");
         let [(one, token), (two, _)] = script.pair(&["5", "1"]);
         script.reset(one);
@@ -32,7 +32,7 @@ fn resuming_as_the_game_ends_shows_the_result_in_either_order() {
         lines.rotate_left(usize::from(!resign_first));
         lines.into_iter().for_each(|(id, line)| script.send(id, &line));
         let shown = script.shown(back);
-        assert!(shown.contains("end winner=1") && shown.ends_with(end), "{shown}");
+        assert!(shown.contains("end winner=1") != resign_first && shown.ends_with(end), "{shown}");
     }
 }
 
@@ -79,7 +79,8 @@ fn a_move_that_crosses_with_the_end_of_its_table_is_refused_and_not_played_at_th
 fn a_table_that_fails_closes_its_own_connections_and_no_others() {
     let mut script = Script::new("");
     let ([(doomed, _), _], [(sound, _), _]) = (script.pair(&[]), script.pair(&[]));
-    script.0.switchboard.host(|host| host.abort(TableId(1)));
+    script.0.referee.expects_a_fault = true;
+    script.0.with_core(|core, now| core.on_search(TableId(1), None, now));
     assert_eq!(script.shown(doomed), "bye reason=fault\n");
     assert!(script.ask(sound, "games\n5").contains("total=1\n"));
 }

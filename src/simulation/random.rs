@@ -5,8 +5,8 @@ use std::time::Duration;
 use rand::prelude::*;
 
 use super::network::Network;
-use crate::client::{Intake, World};
-use crate::protocol::{ClientId, Place};
+use crate::core::Core;
+use crate::protocol::{ClientId, GameStatus};
 
 const CROWD: usize = 12;
 
@@ -40,9 +40,10 @@ impl Crowd {
         let Some(&id) = network.sockets.keys().choose(rng) else { return };
         self.steps += match rng.random_range(0..10_000) {
             ..6500 => usize::from(network.run_client(id)),
-            6500..9000 => network.switchboard.tables().choose(rng).map_or(0, |&table| {
-                usize::from(network.switchboard.run_table(table, network.searches_end, network.now))
-            }),
+            6500..8500 => {
+                network.match_ids().choose(rng).map_or(0, |&id| usize::from(network.run_match(id)))
+            }
+            8500..9000 => usize::from(network.run_timer()),
             9000..9930 => self.type_a_line(id),
             9930..9940 => {
                 network.socket(id).is_reset = true;
@@ -81,8 +82,8 @@ impl Crowd {
         let status = socket.client.as_ref().unwrap().status();
         let line = match (status.on_turn(), rng.random_range(0..100)) {
             (Ok(game), ..85) => game.board().free().choose(rng).unwrap().to_string(),
-            (_, ..70) if status.check_offer().is_ok() => "y".into(),
-            (_, ..85) if status.table.is_some() => return 0,
+            (_, ..70) if status.is_between_games() => "y".into(),
+            (_, ..85) if status.location.table().is_some() => return 0,
             (_, 85..87) => {
                 format!("resume {}", self.tokens.choose(rng).map_or("x", String::as_str))
             }
@@ -102,22 +103,25 @@ impl Crowd {
         for (id, socket) in &self.network.sockets {
             let Some(client) = &socket.client else { continue };
             let status = client.status();
-            assert!(!matches!(status.place, Place::Moving), "{id:?} is nowhere");
+            let session = &self.network.core.state().sessions[*id];
+            assert!(session.waiting_updates().is_empty(), "{id:?} was not woken");
+            assert_eq!(status.location, session.location, "{id:?} was not told where it is");
             if client.unsent().is_some() {
                 assert!(client.deadline().is_some(), "{id:?} may stall for ever");
                 assert!(client.unsent().is_some_and(|it| it.len() < 8 * 1024), "{id:?} is buried");
                 continue;
             }
-            assert_eq!(client.intake(), Intake::Read, "{id:?} is not being read: {status:?}");
+            assert!(client.wants_bytes(), "{id:?} is not being read: {status:?}");
             let is_prompted = socket.shown.ends_with(b": ");
             assert!(
                 self.are_bots || is_prompted || status.prompt().is_none(),
                 "{id:?}: {status:?}"
             );
             let clients = self.network.sockets.values().filter_map(|socket| socket.client.as_ref());
-            let table_has_one = status.table.is_some_and(|table| {
-                let mut members = clients.filter(|other| other.status().table == Some(table));
-                self.network.switchboard.deadline(table).is_some()
+            let table_has_one = status.location.table().is_some_and(|table| {
+                let mut members =
+                    clients.filter(|other| other.status().location == status.location);
+                self.network.matches[&table].deadline.is_some()
                     || members.any(|other| other.deadline().is_some())
             });
             assert!(client.deadline().is_some() || table_has_one, "{id:?} may wait for ever");
@@ -127,18 +131,21 @@ impl Crowd {
     /// The games that are on go on, and all who are not in one are told goodbye.
     fn check_that_a_drain_starts_no_game(&mut self) {
         self.network.settle();
-        let now = self.network.now;
-        self.network.switchboard.host(|host| host.drain(now));
+        self.network.with_core(Core::drain);
         self.network.settle();
-        let starts = self.network.switchboard.referee().starts;
+        let starts = self.network.referee.starts;
         self.takes_newcomers = false;
         for _ in 0..20_000 {
             self.step();
         }
         self.network.settle();
-        assert_eq!(self.network.switchboard.referee().starts, starts);
+        assert_eq!(self.network.referee.starts, starts);
         for client in self.network.sockets.values().filter_map(|socket| socket.client.as_ref()) {
-            assert!(matches!(client.status().place, Place::Playing(..)), "{:?}", client.status());
+            assert!(
+                matches!(client.status().game, GameStatus::Playing(..)),
+                "{:?}",
+                client.status()
+            );
         }
     }
 
@@ -147,8 +154,8 @@ impl Crowd {
         self.network.searches_end = true;
         self.network.wait(Duration::from_secs(200));
         assert!(self.network.sockets.values().all(|socket| socket.client.is_none()));
-        assert_eq!(self.network.switchboard.tables(), []);
-        assert!(self.network.switchboard.host(|host| host.is_empty()));
+        assert_eq!(self.network.match_ids(), []);
+        assert!(self.network.core.is_empty());
     }
 }
 
@@ -176,7 +183,7 @@ fn a_million_random_steps_break_no_promise() {
             crowd.check_that_a_drain_starts_no_game();
         }
         crowd.check_that_all_is_given_back();
-        for (&reason, count) in &crowd.network.switchboard.referee().endings {
+        for (&reason, count) in &crowd.network.referee.endings {
             *endings.entry(reason).or_insert(0) += count;
         }
     }

@@ -1,161 +1,169 @@
-//! Watches all that goes in and out of every table, and panics at whatever breaks a promise.
+//! Checks the core after every call, and panics at whatever breaks a promise.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::time::Instant;
 
-use crate::protocol::{ClientId, Ending, Event, Occasion, TableId, Update};
+use crate::core::{Core, Reply, Request};
+use crate::protocol::{Bye, ClientId, Ending, Event, GameStatus, Location, Occasion, Update};
 use crate::rules::{Game, Player, Square};
-use crate::table::{Input, Output, Report, Request, Table};
+use crate::session::Presence;
+use crate::state::State;
 
+/// Follows what each client is told, and compares it with the core's own state and with the rules.
 #[derive(Default)]
 pub struct Referee {
-    places: BTreeMap<ClientId, TableId>,
-    /// The moves of each game that is on, as its table has told them.
-    games: BTreeMap<TableId, Vec<Square>>,
-    /// The tables with a seat held, whose game goes on with nobody there.
-    held: BTreeSet<TableId>,
-    /// Those whom a table has let go at their own request, who have yet to hear the outcome.
-    let_go: BTreeSet<ClientId>,
+    stories: BTreeMap<ClientId, Story>,
     requests: usize,
+    /// How many times a client has been told of a new game.
     pub starts: usize,
-    /// How many games have ended for each reason.
+    /// How many times a client has been told of a game's end, for each reason.
     pub endings: BTreeMap<&'static str, usize>,
+    /// Whether a client may be told of an internal error.
+    pub expects_a_fault: bool,
+}
+
+/// What one client has been told.
+#[derive(Default)]
+struct Story {
+    /// The moves of the game that it believes to be going on.
+    moves: Option<Vec<Square>>,
+    /// How many of the updates that are waiting for it have been followed.
+    followed: usize,
 }
 
 impl Referee {
-    pub fn oversee(&mut self, table: &mut Table, input: Input, now: Instant) -> Output {
-        let id = table.id();
-        // Whoever is brought up to date hears of things that are no news to the others.
-        let (mut recapped, mut leaver, mut before) = (None, None, None);
-        match input {
-            Input::Arrive(client, ..) => {
-                assert_eq!(self.places.insert(client, id), None, "{client:?} is in two places");
-                recapped = Some(client);
-            }
-            Input::Request(client, Request::Recap) => recapped = Some(client),
-            // Printing a table is slow, so only some requests get this.
-            Input::Request(..) => {
-                self.requests += 1;
-                before = self.requests.is_multiple_of(8).then(|| format!("{table:?}"));
-            }
-            Input::Leave(client) => leaver = Some(client),
-            _ => {}
-        }
-        let output = table.handle(input, now);
+    /// Passes a request to the core, and checks that a refusal changes nothing.
+    pub fn oversee(
+        &mut self,
+        core: &mut Core,
+        client: ClientId,
+        presence: Presence,
+        request: Request,
+        now: Instant,
+    ) -> Reply {
+        let session = &core.state().sessions[client];
+        // A line may start a queued client's game before it is refused, and a tournament acts on
+        // refused moves. Printing the tables is slow, so only some requests are checked.
+        self.requests += 1;
+        let is_checked = self.requests.is_multiple_of(8)
+            && matches!(request, Request::Line(_))
+            && session.presence == presence
+            && !matches!(session.location, Location::Queue(_))
+            && core.state().config.tournament.is_none();
+        let before = is_checked.then(|| snapshot(core, client));
 
-        if output.updates.iter().any(|(_, update)| is_refusal(update)) {
-            assert!(output.updates.len() == 1 && output.reports.is_empty(), "{output:?}");
-            assert!(before.is_none_or(|it| it == format!("{table:?}")), "a refusal changed it");
+        let reply = core.handle(client, presence, request, now);
+
+        let mut events = reply.updates.iter().flat_map(|update| &update.events);
+        if let Some(before) = before
+            && events.any(|event| matches!(event, Event::Refused(_)))
+        {
+            assert_eq!(before, snapshot(core, client), "a refusal changed something");
         }
-        for (client, _) in &output.updates {
-            assert_eq!(self.places.get(client), Some(&id), "{client:?} is told of another table");
+        let followed = std::mem::take(&mut self.stories.entry(client).or_default().followed);
+        for update in reply.news[followed..].iter().chain(&reply.updates) {
+            self.follow(client, update);
         }
-        for report in &output.reports {
-            match report {
-                Report::Left(client, _) => {
-                    assert_eq!(self.places.remove(client), Some(id));
-                    self.let_go.extend(leaver.filter(|leaver| leaver == client));
+        reply
+    }
+
+    pub fn check(&mut self, state: &State) {
+        assert!(state.reports.is_empty(), "reports were left waiting: {:?}", state.reports);
+        self.stories.retain(|&client, _| state.sessions.contains(client));
+        for (client, session) in state.sessions.iter() {
+            let updates = session.waiting_updates();
+            let story = self.stories.entry(client).or_default();
+            let followed = std::mem::replace(&mut story.followed, updates.len());
+            for update in &updates[followed..] {
+                self.follow(client, update);
+            }
+            if !session.is_closing() {
+                self.check_story(client, state);
+            }
+        }
+        check_places(state);
+    }
+
+    /// Everyone at a table has been told the game that is really there, so all are told the same.
+    fn check_story(&self, client: ClientId, state: &State) {
+        let status = state.status(client);
+        let moves = match &status.game {
+            GameStatus::Playing(game, _) | GameStatus::Paused(game) => {
+                assert_eq!(verdict(game), None, "the game should be over");
+                Some(game.moves())
+            }
+            GameStatus::NoGame | GameStatus::Finished { .. } => None,
+        };
+        assert_eq!(self.stories[&client].moves.as_deref(), moves, "{client:?}: {status:?}");
+    }
+
+    /// Each game starts, grows by a move at a time, and ends once, as its board says.
+    fn follow(&mut self, client: ClientId, update: &Update) {
+        let moves = &mut self.stories.entry(client).or_default().moves;
+        for event in &update.events {
+            match event {
+                Event::Start(lineup, occasion) => {
+                    let last = moves.replace(lineup.game.moves().to_vec());
+                    if *occasion == Occasion::NewGame {
+                        assert_eq!(last, None, "the last game never ended");
+                        self.starts += 1;
+                    }
                 }
-                Report::Card(card) => {
-                    let [one, two] = card.clients.0;
-                    assert!(one.is_none() || one != two, "{one:?} holds two seats");
-                    if card.held > 0 {
-                        self.held.insert(id)
-                    } else {
-                        self.held.remove(&id)
-                    };
+                Event::Moved(game) => {
+                    let moves = moves.as_mut().expect("a move in no game");
+                    moves.extend(game.last_move());
+                    assert_eq!(moves, game.moves());
                 }
+                Event::Undone(game) => {
+                    if let Some(last) = moves.replace(game.moves().to_vec()) {
+                        assert!(last.starts_with(game.moves()) && last != game.moves());
+                    }
+                }
+                Event::End(ending, game) => {
+                    assert_eq!(moves.take().expect("a game ended twice"), game.moves());
+                    let is_on_the_board = matches!(ending, Ending::Line(_) | Ending::Draw);
+                    assert_eq!(verdict(game), is_on_the_board.then_some(*ending), "{game:?}");
+                    *self.endings.entry(ending.code()).or_default() += 1;
+                }
+                Event::Bye(Bye::Fault) => assert!(self.expects_a_fault, "a table has panicked"),
                 _ => {}
             }
         }
-        self.check_news(id, &output, recapped);
-        output
-    }
-
-    /// A refusal from the lobby has not cost the client its place.
-    pub fn check_outcome(&mut self, client: ClientId, update: &Update) {
-        let has_left = update.answers && self.let_go.remove(&client);
-        assert!(!(has_left && is_refusal(update)), "{client:?} has left, and is refused");
-    }
-
-    /// All who stay at a table hear the same of its game, and that follows the rules.
-    fn check_news(&mut self, id: TableId, output: &Output, recapped: Option<ClientId>) {
-        let news_for = |client: ClientId| -> Vec<&Event> {
-            let updates = output.updates.iter().filter(|(to, _)| *to == client);
-            updates.flat_map(|(_, update)| &update.events).filter(|it| gist(it).is_some()).collect()
-        };
-        let present =
-            self.places.iter().filter(|&(_, table)| *table == id).map(|(&client, _)| client);
-        let mut witnesses: Vec<Vec<&Event>> =
-            present.clone().filter(|&client| Some(client) != recapped).map(news_for).collect();
-        let same = |pair: &[Vec<&Event>]| {
-            pair[0].iter().map(|it| gist(it)).eq(pair[1].iter().map(|it| gist(it)))
-        };
-        assert!(witnesses.windows(2).all(same), "they were told different things: {output:?}");
-        if witnesses.is_empty() {
-            // What the last to leave hears, or the first to arrive, unless that is only a recap.
-            let is_new = |news: &Vec<&Event>| matches!(news.first(), Some(Event::Start(..)));
-            let others = output.updates.iter().map(|&(client, _)| (client, news_for(client)));
-            witnesses.extend(
-                others.filter(|(it, news)| Some(*it) != recapped || is_new(news)).map(|it| it.1),
-            );
-        }
-        let is_deserted = present.count() == 0;
-        for event in witnesses.into_iter().max_by_key(Vec::len).unwrap_or_default() {
-            self.follow(id, event);
-        }
-        if is_deserted && !self.held.contains(&id) {
-            self.games.remove(&id);
-        }
-        let is_undecided = |game: &Game| verdict(game).is_none();
-        for (_, update) in &output.updates {
-            let playing = update.status.as_ref().and_then(|status| status.playing().ok());
-            assert!(playing.is_none_or(|(game, _)| is_undecided(game)), "the game should be over");
-        }
-    }
-
-    fn follow(&mut self, id: TableId, event: &Event) {
-        match event {
-            Event::Start(lineup, _) => {
-                let last = self.games.insert(id, lineup.game.moves().to_vec());
-                assert_eq!(last, None, "the last game never ended");
-                self.starts += 1;
-            }
-            Event::Moved(game) => {
-                let moves = self.games.get_mut(&id).expect("a move in no game");
-                moves.extend(game.last_move());
-                assert_eq!(moves, game.moves());
-            }
-            Event::Undone(game) => {
-                let last = self.games.insert(id, game.moves().to_vec());
-                assert!(
-                    last.is_none_or(|last| last.starts_with(game.moves()) && last != game.moves())
-                );
-            }
-            Event::End(ending, game) => {
-                assert_eq!(self.games.remove(&id).expect("a game ended twice"), game.moves());
-                let on_the_board = matches!(ending, Ending::Line(_) | Ending::Draw);
-                assert_eq!(verdict(game), on_the_board.then_some(*ending), "{game:?}");
-                *self.endings.entry(ending.code()).or_default() += 1;
-            }
-            _ => {}
+        if update.status.as_ref().is_some_and(|status| status.location.table().is_none()) {
+            *moves = None;
         }
     }
 }
 
-fn is_refusal(update: &Update) -> bool {
-    update.events.iter().any(|event| matches!(event, Event::Refused(_)))
+/// Nobody is at two tables or in two seats, and tables and sessions agree on who is where.
+fn check_places(state: &State) {
+    let mut members = 0;
+    for id in state.table_ids() {
+        let table = state.table(id).unwrap().members();
+        let clients = table.clients();
+        for &client in &clients {
+            assert_eq!(state.sessions[client].location, Location::Table(id), "{client:?}");
+        }
+        let [one, two] = Player::BOTH.map(|player| table.seats.client(player));
+        assert!(one.is_none() || one != two, "{one:?} holds two seats");
+        assert!([one, two].iter().flatten().all(|client| clients.contains(client)));
+        members += clients.len();
+    }
+    let at_tables = state.sessions.iter().filter(|(_, session)| session.location.table().is_some());
+    assert_eq!(members, at_tables.count());
 }
 
-/// What an event says of the course of the game, if anything.
-fn gist(event: &Event) -> Option<(u8, &[Square], Option<Ending>)> {
-    match event {
-        Event::Start(lineup, Occasion::NewGame) => Some((0, lineup.game.moves(), None)),
-        Event::Moved(game) => Some((1, game.moves(), None)),
-        Event::Undone(game) => Some((3, game.moves(), None)),
-        Event::End(ending, game) => Some((2, game.moves(), Some(*ending))),
-        _ => None,
+/// All that a refused line must leave alone: the tables, the lobby's indexes, where everyone is,
+/// and what the others have been told.
+fn snapshot(core: &Core, client: ClientId) -> String {
+    let state = core.state();
+    let tables: Vec<_> = state.table_ids().into_iter().map(|id| state.table(id)).collect();
+    let mut text = format!("{tables:?} {}", core.lobby_entries());
+    for (id, session) in state.sessions.iter() {
+        let told = if id == client { 0 } else { session.waiting_updates().len() };
+        text += &format!(" {:?} {:?} {told}", session.location, session.name);
     }
+    text
 }
 
 /// What the board says, by looking along every line of it.

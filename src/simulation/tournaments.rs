@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rand::prelude::*;
 
 use super::script::Script;
-use crate::client::World;
+use crate::core::Core;
 use crate::protocol::{ClientId, Progress};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -86,7 +86,7 @@ impl Bot {
 }
 
 fn progress(script: &mut Script) -> Progress {
-    script.0.switchboard.host(|host| host.standings()).unwrap().progress
+    script.0.core.standings().unwrap().progress
 }
 
 /// Plays a tournament to its end, with a watcher, and checks what holds whatever entrants do.
@@ -105,10 +105,10 @@ fn play(habits: &[Habit], computers: &str, games: u32, flags: &str, seed: u64) -
         // Tasks take a few turns in any order, so that lines cross with updates.
         let mut is_busy = false;
         for _ in 0..20 {
-            let (bot, now) = (bots.choose_mut(&mut rng).unwrap(), script.0.now);
+            let bot = bots.choose_mut(&mut rng).unwrap();
             is_busy |= script.0.run_client(bot.id) | bot.act(&mut script, &mut rng);
-            let table = script.0.switchboard.tables().choose(&mut rng).copied();
-            is_busy |= table.is_some_and(|it| script.0.switchboard.run_table(it, true, now));
+            let table = script.0.match_ids().choose(&mut rng).copied();
+            is_busy |= table.is_some_and(|it| script.0.run_match(it));
         }
         if !is_busy
             && script.0.settle() == 0
@@ -123,16 +123,16 @@ fn play(habits: &[Habit], computers: &str, games: u32, flags: &str, seed: u64) -
     }
     assert!(script.shown(watcher).ends_with("bye reason=finished\n"));
     assert!(script.0.sockets.values().all(|socket| socket.client.is_none()));
-    assert!(script.0.switchboard.tables().is_empty());
+    assert!(script.0.match_ids().is_empty());
     check_the_books(&mut script, games);
     bots
 }
 
 /// Every pair has its games with the seats balanced, and the standings are the sum of the results.
 fn check_the_books(script: &mut Script, games: u32) {
-    let standings = script.0.switchboard.host(|host| host.standings()).unwrap();
+    let standings = script.0.core.standings().unwrap();
     let (mut seatings, mut points) = (BTreeMap::new(), BTreeMap::new());
-    for result in &script.0.switchboard.results {
+    for result in &script.0.results {
         let names = result.players.0.each_ref().map(|name| name.to_string());
         for (seat, name) in names.iter().enumerate() {
             let share = result.ending.winner().map_or(0.5, |it| f64::from(it as usize == seat));
@@ -276,8 +276,7 @@ fn a_pace_puts_off_each_turn_and_its_clock() {
 fn a_drain_finishes_the_games_that_are_on_and_a_drop_then_forfeits_nothing() {
     for (drops, points) in [(false, "points=1 "), (true, "points=0 ")] {
         let (mut script, [ann, bob]) = duel("--drain 60");
-        let now = script.0.now;
-        script.0.switchboard.host(|host| host.drain(now));
+        script.0.with_core(Core::drain);
         if drops {
             script.reset(bob)
         } else {
@@ -296,7 +295,7 @@ fn a_watcher_who_stops_reading_is_not_buried_in_games() {
     script.stall(watcher);
     script.wait(2);
     let unsent = script.0.socket(watcher).client.as_ref().unwrap().unsent().unwrap().len();
-    assert!(script.0.switchboard.results.len() >= 200 && unsent < 6000, "{unsent}");
+    assert!(script.0.results.len() >= 200 && unsent < 6000, "{unsent}");
     script.reset(entrant);
 }
 

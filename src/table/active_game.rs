@@ -1,87 +1,73 @@
-//! A game in progress: its turns, the computer's moves, and the clock.
+//! A game in progress: its turns, its offers, the computer's moves, and the clock.
 
 use std::sync::Arc;
 use std::time::Instant;
 
 use super::clock::{Alarm, Clock, Signal, Timing};
+use super::context::{Context, Played, Report};
 use super::members::Members;
-use super::messages::{Played, Report};
 use super::offers::Offers;
 use super::seats::Occupant;
 use crate::computer::{Answer, Question};
-use crate::protocol::{Ending, Event, GameKind, Occasion, Place, Proposal, Refusal, Viewer};
+use crate::protocol::{Ending, Event, GameKind, GameStatus, Occasion, Proposal, Refusal, Viewer};
 use crate::rules::{Game, Mark, Outcome, Player, Square};
 
+/// One game at a table, from its first turn until the table ends it.
+///
+/// This is the turn loop for sockets, the console and computers alike: [`ActiveGame::play`] makes
+/// a move and starts the next turn.
 #[derive(Debug)]
 pub struct ActiveGame {
-    /// Events share it, so it is copied on write.
+    /// Events share the game, so it is copied on write.
     game: Arc<Game>,
-    contest: GameKind,
-    /// Only a game that is timed or paced has one.
+    kind: GameKind,
+    /// Only a game that is timed or paced has a clock.
     clock: Option<Box<Clock>>,
-    is_searching: bool,
+    search: SearchState,
     offers: Offers,
 }
 
+/// How far the search for the computer's move has got.
+#[derive(Debug)]
+enum SearchState {
+    NotWanted,
+    /// The match's task has yet to take this question to the search threads.
+    Wanted(Question),
+    Running,
+}
+
 impl ActiveGame {
+    /// Tells everyone of the game, and starts its first turn.
     pub fn start(
         game: Game,
-        contest: GameKind,
+        kind: GameKind,
         timing: Option<Timing>,
         members: &mut Members,
-        now: Instant,
+        cx: &mut Context,
     ) -> ActiveGame {
         let game = Arc::new(game);
-        members.tell_all(Event::Start(Arc::new(members.lineup(&game)), Occasion::NewGame));
+        let lineup = Arc::new(members.seats.lineup(cx.table, &game));
+        members.tell_all(Event::Start(lineup, Occasion::NewGame));
         for player in Player::BOTH {
-            if let Some(token) = members.seats().token(player).cloned() {
+            if let Some(token) = members.seats.token(player).cloned() {
                 members.tell_those(|viewer| viewer.is(player), Event::Token(token));
             }
         }
         members.tell_all(Event::Board(game.clone()));
-        let mut round = ActiveGame::new(game, contest, timing, now);
-        round.next_turn(members, now);
-        round
+        let mut active = ActiveGame::new(game, kind, timing, cx.now);
+        active.next_turn(members, cx);
+        active
     }
 
-    /// It tells nobody.
+    /// Takes up a game without telling anyone.
     pub fn new(
         game: Arc<Game>,
-        contest: GameKind,
+        kind: GameKind,
         timing: Option<Timing>,
         now: Instant,
     ) -> ActiveGame {
         let clock = timing.map(|timing| Box::new(Clock::new(timing, now)));
-        ActiveGame { game, contest, clock, is_searching: false, offers: Offers::default() }
-    }
-
-    pub fn game(&self) -> &Arc<Game> {
-        &self.game
-    }
-
-    pub fn contest(&self) -> GameKind {
-        self.contest
-    }
-
-    pub fn place(&self) -> Place {
-        match self.contest {
-            GameKind::Tournament if self.is_paused() => Place::Paused(self.game.clone()),
-            contest => Place::Playing(self.game.clone(), contest),
-        }
-    }
-
-    /// What a tournament needs to know of this game, as it ends.
-    pub fn played(&self, ending: Ending) -> Played {
-        let is_awaited = self.ending().is_none() && !self.is_paused() && !self.is_searching;
-        Played { game: self.game.clone(), ending, awaited: is_awaited.then(|| self.game.to_move()) }
-    }
-
-    /// How the game has ended on the board, if it has.
-    pub fn ending(&self) -> Option<Ending> {
-        self.game.outcome().map(|outcome| match outcome {
-            Outcome::Win(winner) => Ending::Line(winner),
-            Outcome::Draw => Ending::Draw,
-        })
+        ActiveGame { game, kind, clock, search: SearchState::NotWanted, offers: Offers::default() }
     }
 
     /// Plays `square` for the side to move. Every move, by anyone, goes through here.
@@ -89,47 +75,123 @@ impl ActiveGame {
         &mut self,
         square: Square,
         members: &mut Members,
-        now: Instant,
+        cx: &mut Context,
     ) -> Result<(), Refusal> {
         Arc::make_mut(&mut self.game).play(square)?;
-        if self.contest == GameKind::Provisional && self.game.moves().len() >= 2 {
-            self.contest = GameKind::Binding;
+        if self.kind == GameKind::Provisional && self.game.moves().len() >= 2 {
+            self.kind = GameKind::Binding;
         }
         members.tell_all(Event::Moved(self.game.clone()));
         if self.ending().is_none() {
-            self.next_turn(members, now);
+            self.next_turn(members, cx);
         }
         Ok(())
     }
 
-    /// Takes back `player`'s last move, or asks the other for it. Says whether it did. At one
-    /// keyboard it is the last move of either. The first `opening` moves always stay.
+    /// Starts the next turn now, or after the pause that `--pace` asks for.
+    fn next_turn(&mut self, members: &mut Members, cx: &mut Context) {
+        let is_computers_turn =
+            matches!(members.seats.occupant(self.game.to_move()), Occupant::Computer(_));
+        if (self.kind == GameKind::Tournament || is_computers_turn)
+            && let Some(clock) = &mut self.clock
+            && clock.pause(cx.now)
+        {
+            return;
+        }
+        self.start_turn(members, cx);
+    }
+
+    fn start_turn(&mut self, members: &mut Members, cx: &mut Context) {
+        self.reset_turn(members, cx);
+        members.tell_all(Event::Turn(self.game.clone()));
+        // Two computers on show move only when their watcher has seen the last move.
+        if self.kind != GameKind::Exhibition {
+            self.move_computer(members, cx);
+        }
+    }
+
+    fn reset_turn(&mut self, members: &mut Members, cx: &mut Context) {
+        self.offers.clear();
+        if let Some(clock) = &mut self.clock {
+            clock.start_turn(self.kind == GameKind::Provisional, cx.now);
+            self.on_presence_change(members, cx);
+        }
+    }
+
+    /// If it is the computer's turn, it moves now, or asks the match's task for a search.
+    pub fn move_computer(&mut self, members: &mut Members, cx: &mut Context) {
+        let Occupant::Computer(level) = members.seats.occupant(self.game.to_move()) else { return };
+        if self.is_searching() {
+            return;
+        }
+        let random = members.seats.random(level, self.game.shape());
+        let question = Question::Move(level, self.game.clone(), random);
+        match question.answer_at_once() {
+            Some(Answer::Move(squares)) => self.play_one_of(&squares, members, cx),
+            _ => self.search = SearchState::Wanted(question),
+        }
+    }
+
+    /// Takes the squares that a search likes equally. An answer to an earlier question is dropped.
+    pub fn on_search(&mut self, squares: &[Square], members: &mut Members, cx: &mut Context) {
+        if let SearchState::Running = self.search {
+            self.search = SearchState::NotWanted;
+            self.play_one_of(squares, members, cx);
+        }
+    }
+
+    fn play_one_of(&mut self, squares: &[Square], members: &mut Members, cx: &mut Context) {
+        let square = members.seats.draw_one(squares);
+        self.play(square, members, cx).expect("the computer only chooses free squares");
+    }
+
+    pub fn is_searching(&self) -> bool {
+        !matches!(self.search, SearchState::NotWanted)
+    }
+
+    pub fn has_new_search(&self) -> bool {
+        matches!(self.search, SearchState::Wanted(_))
+    }
+
+    pub fn take_new_search(&mut self) -> Option<Question> {
+        if self.has_new_search()
+            && let SearchState::Wanted(question) =
+                std::mem::replace(&mut self.search, SearchState::Running)
+        {
+            return Some(question);
+        }
+        None
+    }
+
+    /// Takes back `player`'s last move, or asks the opponent to allow it. Returns whether it was
+    /// taken back. At one keyboard it is the last move of either player. The first `opening` moves
+    /// always stay.
     pub fn undo(
         &mut self,
         player: Player,
         opening: usize,
         members: &mut Members,
-        now: Instant,
+        cx: &mut Context,
     ) -> Result<bool, Refusal> {
         let is_agreed = self.offers.would_agree(player, Proposal::Undo)?;
         let asker = if is_agreed { !player } else { player };
-        let is_theirs = |&index: &usize| {
-            self.contest == GameKind::OneKeyboard || Player::BOTH[index % 2] == asker
-        };
+        let is_theirs =
+            |&index: &usize| self.kind == GameKind::OneKeyboard || Player::BOTH[index % 2] == asker;
         let count = (opening..self.game.moves().len()).rfind(is_theirs).ok_or(Refusal::NoUndo)?;
-        if self.contest.is_between_people() && !is_agreed {
+        if self.kind.is_between_people() && !is_agreed {
             members.tell_all(self.offers.add(player, Proposal::Undo));
             return Ok(false);
         }
         self.game = Arc::new(self.game.rewound(count));
+        self.search = SearchState::NotWanted;
         members.tell_all(Event::Undone(self.game.clone()));
-        self.reset_turn(members, now);
+        self.reset_turn(members, cx);
         Ok(true)
     }
 
-    /// Offers a draw, or agrees to one. Says whether the game is drawn.
+    /// Offers a draw, or agrees to one. Returns whether the game is drawn.
     pub fn draw(&mut self, player: Player, members: &mut Members) -> Result<bool, Refusal> {
-        let is_agreed = match self.contest {
+        let is_agreed = match self.kind {
             GameKind::Provisional => return Err(Refusal::EarlyDraw),
             GameKind::Binding => self.offers.would_agree(player, Proposal::Draw)?,
             GameKind::OneKeyboard => true,
@@ -142,147 +204,133 @@ impl ActiveGame {
         Ok(is_agreed)
     }
 
-    fn reset_turn(&mut self, members: &mut Members, now: Instant) {
-        self.offers.clear();
-        if let Some(clock) = &mut self.clock {
-            clock.start_turn(self.contest == GameKind::Provisional, now);
-            self.note_presence(members);
+    pub fn choose_mark(
+        &mut self,
+        player: Player,
+        mark: Mark,
+        members: &mut Members,
+        cx: &Context,
+    ) -> Result<(), Refusal> {
+        if player != Player::One || !self.game.moves().is_empty() {
+            return Err(Refusal::MarksFixed);
+        }
+        if self.kind.is_between_people() {
+            members.seats.allow_chat(player, cx.now)?;
+        }
+        Arc::make_mut(&mut self.game).first_mark = mark;
+        let lineup = Arc::new(members.seats.lineup(cx.table, &self.game));
+        members.tell_all(Event::Start(lineup, Occasion::Update));
+        Ok(())
+    }
+
+    pub fn game(&self) -> &Arc<Game> {
+        &self.game
+    }
+
+    pub fn kind(&self) -> GameKind {
+        self.kind
+    }
+
+    pub fn status(&self) -> GameStatus {
+        match self.kind {
+            GameKind::Tournament if self.is_paused() => GameStatus::Paused(self.game.clone()),
+            kind => GameStatus::Playing(self.game.clone(), kind),
         }
     }
 
-    fn next_turn(&mut self, members: &mut Members, now: Instant) {
-        let is_paced = self.contest == GameKind::Tournament
-            || matches!(members.seats().occupant(self.game.to_move()), Occupant::Computer(_));
-        if !(is_paced && self.clock.as_mut().is_some_and(|clock| clock.pause(now))) {
-            self.start_turn(members, now);
+    /// How the game has ended on the board, if it has.
+    pub fn ending(&self) -> Option<Ending> {
+        self.game.outcome().map(|outcome| match outcome {
+            Outcome::Win(winner) => Ending::Line(winner),
+            Outcome::Draw => Ending::Draw,
+        })
+    }
+
+    /// What a tournament needs to know of this game, as it ends.
+    pub fn played(&self, ending: Ending) -> Played {
+        let is_awaited = self.ending().is_none() && !self.is_paused() && !self.is_searching();
+        Played { game: self.game.clone(), ending, awaited: is_awaited.then(|| self.game.to_move()) }
+    }
+
+    /// The events that describe this turn: its offers, any warning given, and whose turn it is.
+    pub fn turn_events(&self, now: Instant) -> Vec<Event> {
+        let mut events: Vec<Event> = self.offers.events().collect();
+        if let Some(seconds) = self.clock.as_ref().and_then(|clock| clock.warned_of(now)) {
+            events.push(Event::Hurry { player: self.game.to_move(), seconds });
         }
+        if !self.is_paused() {
+            events.push(Event::Turn(self.game.clone()));
+        }
+        events
+    }
+
+    /// Shows the others where the game stands, now that `player` is back.
+    pub fn show_after_return(&self, player: Player, members: &mut Members) {
+        members.tell_all_but(player, Event::Board(self.game.clone()));
+        // A bot that heard of its own turn twice would move twice.
+        let hears = |viewer: Viewer| !viewer.is(player) && !viewer.is(self.game.to_move());
+        members.tell_those(hears, Event::Turn(self.game.clone()));
     }
 
     fn is_paused(&self) -> bool {
         self.clock.as_ref().is_some_and(|clock| clock.is_paused())
     }
 
-    fn start_turn(&mut self, members: &mut Members, now: Instant) {
-        self.reset_turn(members, now);
-        members.tell_all(Event::Turn(self.game.clone()));
-        if self.contest != GameKind::Exhibition {
-            self.move_computer(members, now);
-        }
-    }
-
-    /// If it is the computer's turn, it moves now or starts to search.
-    pub fn move_computer(&mut self, members: &mut Members, now: Instant) {
-        if let Occupant::Computer(level) = members.seats().occupant(self.game.to_move())
-            && !self.is_searching
-        {
-            self.is_searching = true;
-            let question = Question::Move(
-                level,
-                self.game.clone(),
-                members.seats_mut().random(level, self.game.shape()),
-            );
-            match question.answer_at_once() {
-                Some(Answer::Move(squares)) => self.searched(&squares, members, now),
-                _ => members.ask_for_search(question),
-            }
-        }
-    }
-
-    pub fn is_searching(&self) -> bool {
-        self.is_searching
-    }
-
-    pub fn searched(&mut self, squares: &[Square], members: &mut Members, now: Instant) {
-        if std::mem::take(&mut self.is_searching) {
-            let square = members.seats_mut().draw_one(squares);
-            self.play(square, members, now).expect("the computer only chooses free squares");
-        }
-    }
-
-    pub fn choose_mark(
-        &mut self,
-        player: Player,
-        mark: Mark,
-        members: &mut Members,
-        now: Instant,
-    ) -> Result<(), Refusal> {
-        if player != Player::One || !self.game.moves().is_empty() {
-            return Err(Refusal::MarksFixed);
-        }
-        if self.contest.is_between_people() {
-            members.seats_mut().allow_remark(player, now)?;
-        }
-        Arc::make_mut(&mut self.game).first_mark = mark;
-        members.tell_all(Event::Start(Arc::new(members.lineup(&self.game)), Occasion::Update));
-        Ok(())
-    }
-
-    /// Shows the others where the game stands, now that `player` is back.
-    pub fn show_after_return(&self, player: Player, members: &mut Members) {
-        let is_other = |viewer: Viewer| !viewer.is(player);
-        members.tell_those(is_other, Event::Board(self.game.clone()));
-        // A bot that heard of its own turn twice would move twice.
-        let hears = |viewer: Viewer| is_other(viewer) && !viewer.is(self.game.to_move());
-        members.tell_those(hears, Event::Turn(self.game.clone()));
-    }
-
-    /// The computer keeps its own time.
+    /// The clock's next deadline. It does not run during a search, which keeps its own time.
     pub fn deadline(&self) -> Option<Instant> {
-        self.clock.as_ref().filter(|_| !self.is_searching)?.deadline()
+        self.clock.as_ref().filter(|_| !self.is_searching())?.deadline()
     }
 
-    /// This turn as it stands: its offers, any warning that has been given, and whose it is.
-    pub fn turn(&self, now: Instant) -> impl Iterator<Item = Event> {
-        let seconds = self.clock.as_ref().and_then(|clock| clock.warned_of(now));
-        let hurry = seconds.map(|seconds| Event::Hurry { player: self.game.to_move(), seconds });
-        let turn = (!self.is_paused()).then(|| Event::Turn(self.game.clone()));
-        self.offers.events().chain(hurry).chain(turn)
-    }
-
-    /// Meets the deadline. Gives the player who is out of time, if that is what it was.
-    pub fn ring(&mut self, members: &mut Members, now: Instant) -> Option<Player> {
+    /// Meets the deadline. Returns the player who is out of time, if that is what it was for.
+    pub fn on_timeout(&mut self, members: &mut Members, cx: &mut Context) -> Option<Player> {
         match self.clock.as_mut()?.ring() {
-            Alarm::PauseIsOver => self.start_turn(members, now),
-            Alarm::Signal(signal) => self.pass_on(signal, members),
+            Alarm::PauseIsOver => self.start_turn(members, cx),
+            Alarm::Signal(signal) => self.pass_on(signal, members, cx),
             Alarm::TimeIsUp => return Some(self.game.to_move()),
         }
         None
     }
 
-    pub fn someone_waits(&mut self, waits: bool, members: &mut Members, now: Instant) {
-        let signals = self.clock.as_mut().map(|clock| clock.someone_waits(waits, now));
-        signals.into_iter().flatten().for_each(|signal| self.pass_on(signal, members));
+    /// A first move gets less time while someone else is waiting for a game.
+    pub fn on_queue_change(
+        &mut self,
+        someone_waits: bool,
+        members: &mut Members,
+        cx: &mut Context,
+    ) {
+        let Some(clock) = &mut self.clock else { return };
+        for signal in clock.someone_waits(someone_waits, cx.now) {
+            self.pass_on(signal, members, cx);
+        }
     }
 
-    /// A first move gets longer once its player has sent something.
-    pub fn note_presence(&mut self, members: &mut Members) {
-        if members.presence(self.game.to_move()).has_spoken
+    /// A first move gets more time once its player has sent something.
+    pub fn on_presence_change(&mut self, members: &mut Members, cx: &mut Context) {
+        if self.kind == GameKind::Provisional
+            && members.seats.presence(self.game.to_move(), cx.sessions).has_spoken
             && let Some(signal) = self.clock.as_mut().and_then(|clock| clock.note_spoken())
         {
-            self.pass_on(signal, members);
+            self.pass_on(signal, members, cx);
         }
     }
 
     /// Tells the lobby, if `player` is giving up a start between strangers.
-    pub fn report_abandoned(&self, player: Player, members: &mut Members, now: Instant) {
-        if let Some(clock) = self.clock.as_ref().filter(|_| self.contest == GameKind::Provisional) {
-            let [by, against] = [player, !player].map(|player| members.seats().subnet(player));
-            members.report(Report::Abandoned {
-                by,
-                against,
-                after: clock.time_taken(player, self.game.to_move(), now),
+    pub fn report_abandoned(&self, player: Player, members: &Members, cx: &mut Context) {
+        if let (GameKind::Provisional, Some(clock)) = (self.kind, &self.clock) {
+            cx.report(Report::Abandoned {
+                by: members.seats.subnet(player),
+                against: members.seats.subnet(!player),
+                after: clock.time_taken(player, self.game.to_move(), cx.now),
             });
         }
     }
 
-    fn pass_on(&self, signal: Signal, members: &mut Members) {
+    fn pass_on(&self, signal: Signal, members: &mut Members, cx: &mut Context) {
         let player = self.game.to_move();
         match signal {
             Signal::Warn { seconds } => members.tell_all(Event::Hurry { player, seconds }),
             Signal::Reprieve => members.tell_all(Event::Reprieved(player)),
-            Signal::TellWhen { someone_waits } => {
-                members.report(Report::TellWhen { someone_waits })
-            }
+            Signal::TellWhen { someone_waits } => cx.report(Report::WatchQueue { someone_waits }),
         }
     }
 }

@@ -1,30 +1,39 @@
-//! The time between two games at a table: the offer of a rematch, and perhaps of another board.
+//! The time between two games at a table: the last result, and the offer of a rematch or a board.
 
 use std::time::{Duration, Instant};
 
+use super::active_game::ActiveGame;
+use super::clock::Timing;
 use super::members::Members;
 use super::offers::Offers;
-use super::record::Record;
 use super::seats::Intent;
-use crate::protocol::{ClientId, Event, Proposal, Refusal, Viewer};
+use crate::protocol::{
+    ClientId, Ending, Event, GameKind, GameStatus, Lineup, Proposal, Refusal, TableId, Viewer, Who,
+};
 use crate::rules::{Player, Shape};
 
+/// Long enough to read a review, and short enough that nobody waits long for an absent opponent.
 const REMATCH_OFFER: Duration = Duration::from_secs(60);
 
+/// A game that has ended. The table keeps it until the next one starts, or its players leave.
 #[derive(Debug)]
 pub struct FinishedGame {
-    record: Record,
+    /// The players and the score as they were at the end, whoever comes or goes afterwards.
+    pub lineup: Lineup,
+    pub ending: Ending,
+    kind: GameKind,
     offers: Offers,
-    ends: Instant,
+    offer_ends: Instant,
 }
 
 impl FinishedGame {
-    pub fn new(record: Record, now: Instant) -> FinishedGame {
-        FinishedGame { record, offers: Offers::default(), ends: now + REMATCH_OFFER }
+    pub fn new(lineup: Lineup, kind: GameKind, ending: Ending, now: Instant) -> FinishedGame {
+        let offer_ends = now + REMATCH_OFFER;
+        FinishedGame { lineup, ending, kind, offers: Offers::default(), offer_ends }
     }
 
-    pub fn record(&self) -> &Record {
-        &self.record
+    pub fn status(&self, must_answer: bool) -> GameStatus {
+        GameStatus::Finished { game: self.lineup.game.clone(), kind: self.kind, must_answer }
     }
 
     pub fn offers(&self) -> impl Iterator<Item = Event> {
@@ -33,26 +42,32 @@ impl FinishedGame {
 
     /// When the offer of a rematch lapses.
     pub fn deadline(&self) -> Instant {
-        self.ends
+        self.offer_ends
     }
 
-    /// Takes a `y`, which turns down any other board. Says whether nobody is left to answer.
+    /// The game as it was before its end, if it ended on the board.
+    pub fn reopen(&self, timing: Option<Timing>, now: Instant) -> Option<ActiveGame> {
+        let game = &self.lineup.game;
+        game.outcome().map(|_| ActiveGame::new(game.clone(), self.kind, timing, now))
+    }
+
+    /// Takes a `y`, which turns down any other board. Returns whether nobody is left to answer.
     pub fn accept_rematch(&mut self, client: ClientId, members: &mut Members) -> bool {
-        let Some((player, intent)) = members.seats().of_client(client) else { return false };
+        let Some((player, intent)) = members.seats.of_client(client) else { return false };
         if intent == Intent::Undecided && self.withdraw_offers() {
-            members.tell_all(Event::SameBoard(self.record.lineup().game.shape()));
+            members.tell_all(Event::SameBoard(self.lineup.game.shape()));
         }
-        let seats = members.seats_mut();
-        seats.make_ready(client);
-        let is_settled = seats.client(!player).is_none() || seats.is_ready(!player);
+        members.seats.make_ready(client);
+        let is_settled = members.seats.client(!player).is_none() || members.seats.is_ready(!player);
         if !is_settled {
+            // The others hear of it once, however often it is repeated.
             let hears = |viewer: Viewer| intent == Intent::Undecided || viewer.is(player);
             members.tell_those(hears, Event::Ready(player));
         }
         is_settled
     }
 
-    /// Says whether everyone in the seats has now asked for that board.
+    /// Returns whether everyone in the seats has now asked for that board.
     pub fn offer_board(
         &mut self,
         player: Player,
@@ -60,18 +75,35 @@ impl FinishedGame {
         members: &mut Members,
         now: Instant,
     ) -> Result<bool, Refusal> {
-        let (seats, proposal) = (members.seats_mut(), Proposal::Board(shape));
-        let is_agreed = self.offers.would_agree(player, proposal)?
-            || seats.client(!player).is_none_or(|other| Some(other) == seats.client(player));
-        seats.allow_remark(player, now)?;
+        let seats = &mut members.seats;
+        let is_alone =
+            seats.client(!player).is_none_or(|other| Some(other) == seats.client(player));
+        let is_agreed = self.offers.would_agree(player, Proposal::Board(shape))? || is_alone;
+        seats.allow_chat(player, now)?;
         if !is_agreed {
-            members.tell_all(self.offers.add(player, proposal));
+            members.tell_all(self.offers.add(player, Proposal::Board(shape)));
         }
         Ok(is_agreed)
     }
 
-    /// Says whether there were any.
+    /// Returns whether there were any.
     pub fn withdraw_offers(&mut self) -> bool {
         std::mem::take(&mut self.offers).events().next().is_some()
     }
+}
+
+/// Logs the end of a game. The span is made here, since one that every task kept would add a fifth
+/// to a connection's memory.
+pub fn log_end(lineup: &Lineup, ending: Option<Ending>, reason: &str) {
+    let Lineup { id: TableId(id), game, players, .. } = lineup;
+    tracing::info!(
+        parent: &tracing::info_span!("table", id),
+        game = id,
+        board = %game.shape(),
+        computer = players.iter().any(|who| matches!(who, Who::Computer(_))),
+        moves = game.moves().len(),
+        winner = ending.and_then(Ending::winner).map(|winner| winner.number()),
+        reason = %reason,
+        "game over",
+    );
 }

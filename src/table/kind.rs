@@ -65,7 +65,7 @@ impl TableKind {
     }
 
     /// What a game here is at its start.
-    pub(super) fn contest(&self) -> GameKind {
+    pub(super) fn game_kind(&self) -> GameKind {
         match self {
             TableKind::Computer(_, level) => GameKind::AgainstComputer(*level),
             TableKind::Keyboard => GameKind::OneKeyboard,

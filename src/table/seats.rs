@@ -1,14 +1,17 @@
 //! A table's two seats, which outlast the connections in them, and the score between them.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
-use super::messages::{Card, Guest};
 use crate::computer::{GameRng, Level, can_solve};
-use crate::protocol::{ClientId, Ending, Name, Refusal, Score, Subnet, Token, Viewer, Who};
-use crate::rules::{ByPlayer, Player, Shape, Square};
+use crate::protocol::{
+    ClientId, Ending, Lineup, Name, Refusal, Score, Subnet, TableId, Token, Viewer, Who,
+};
+use crate::rules::{ByPlayer, Game, Player, Shape, Square};
+use crate::session::{Presence, Sessions};
 use crate::time::ChatRateLimit;
 
 #[derive(Debug)]
@@ -30,7 +33,7 @@ struct Seat {
     /// What is left of this game's grace, while the player is here.
     grace: Duration,
     wins: u32,
-    remarks: ChatRateLimit,
+    chat: ChatRateLimit,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -148,21 +151,23 @@ impl Seats {
         Score { wins: ByPlayer::from_fn(|player| self.seats[player].wins), draws: self.draws }
     }
 
-    pub fn card(&self) -> Card {
-        Card {
-            clients: ByPlayer::from_fn(|player| self.client(player)),
-            tokens: ByPlayer::from_fn(|player| self.token(player).cloned()),
-            players: self.players(),
-            subnets: ByPlayer::from_fn(|player| self.subnet(player)),
-            held: self.held().count(),
-        }
+    /// Who is playing `game` at that table.
+    pub fn lineup(&self, id: TableId, game: &Arc<Game>) -> Lineup {
+        Lineup { id, game: game.clone(), players: self.players(), score: self.score() }
+    }
+
+    /// What the connection in that seat has reported, or the default if there is none.
+    pub fn presence(&self, player: Player, sessions: &Sessions) -> Presence {
+        let session = self.client(player).and_then(|client| sessions.get(client));
+        session.map(|session| session.presence).unwrap_or_default()
     }
 
     /// The score starts again, and whoever was here first will be Player 1.
-    pub fn sit(&mut self, player: Player, client: ClientId, guest: Guest) {
+    pub fn sit(&mut self, player: Player, client: ClientId, name: Option<Name>, subnet: Subnet) {
         let seat = &mut self.seats[player];
         seat.occupant = Occupant::Client(client, Intent::Newcomer);
-        (seat.name, seat.subnet) = (guest.name, guest.subnet);
+        seat.name = name;
+        seat.subnet = subnet;
         (self.seats[player].wins, self.seats[!player].wins, self.draws) = (0, 0, 0);
         self.swap = player == Player::One && self.client(Player::Two).is_some();
     }
@@ -172,7 +177,8 @@ impl Seats {
         &mut self,
         player: Player,
         client: ClientId,
-        guest: Guest,
+        name: Option<Name>,
+        subnet: Subnet,
         now: Instant,
     ) -> Option<Name> {
         let seat = &mut self.seats[player];
@@ -183,8 +189,9 @@ impl Seats {
             Occupant::Client(_, intent) => intent,
             _ => Intent::Undecided,
         };
-        (seat.occupant, seat.subnet) = (Occupant::Client(client, intent), guest.subnet);
-        seat.name = guest.name.or(seat.name.take());
+        seat.occupant = Occupant::Client(client, intent);
+        seat.subnet = subnet;
+        seat.name = name.or(seat.name.take());
         seat.name.clone()
     }
 
@@ -206,8 +213,8 @@ impl Seats {
         self.seats[player].name.replace(name.clone()) != Some(name)
     }
 
-    pub fn allow_remark(&mut self, player: Player, now: Instant) -> Result<(), Refusal> {
-        self.seats[player].remarks.allow(now).then_some(()).ok_or(Refusal::TooFast)
+    pub fn allow_chat(&mut self, player: Player, now: Instant) -> Result<(), Refusal> {
+        self.seats[player].chat.allow(now)
     }
 
     pub fn make_ready(&mut self, client: ClientId) {

@@ -4,15 +4,17 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::attendees::Attendees;
-use crate::lobby::Orders;
-use crate::protocol::{ClientId, Event, Place, Standings, TableId};
-use crate::table::{MAX_WATCHERS, Purpose};
+use crate::protocol::{ClientId, Event, Location, Standings, TableId};
+use crate::session::Sessions;
+use crate::state::State;
+use crate::table::MAX_WATCHERS;
 
-/// Thousands of games may end in a second, and nobody reads that fast.
+/// The least time between two scoreboards. Thousands of games may end in a second, and nobody reads
+/// that fast.
 const REFRESH: Duration = Duration::from_millis(250);
 
-#[derive(Default)]
+/// A tournament's watchers, whether or not they are at a table just now.
+#[derive(Debug, Default)]
 pub struct Audience {
     watchers: BTreeSet<ClientId>,
     /// When their scoreboard is to be refreshed, if it is out of date.
@@ -24,39 +26,45 @@ impl Audience {
         self.watchers.len()
     }
 
-    pub fn has(&self, client: ClientId) -> bool {
+    pub fn contains(&self, client: ClientId) -> bool {
         self.watchers.contains(&client)
     }
 
-    pub fn add(&mut self, client: ClientId, standings: Arc<Standings>, orders: &mut Orders) {
+    pub fn add(&mut self, client: ClientId, standings: Arc<Standings>, sessions: &mut Sessions) {
         self.watchers.insert(client);
-        orders.place(client, Place::Audience, Some(Event::Audience(standings)));
+        sessions.place(client, Location::Audience, Some(Event::Audience(standings)));
     }
 
     pub fn remove(&mut self, client: ClientId) {
         self.watchers.remove(&client);
     }
 
-    /// Sends them to that table, but for any who are at one, or are not reading.
-    pub fn show(&self, table: TableId, attendees: &mut Attendees, orders: &mut Orders) {
-        let reading = self.watchers.iter().copied().filter(|&it| !attendees.is_backed_up(it));
-        let free = reading.take(MAX_WATCHERS).filter(|&it| attendees.table(it).is_none());
-        for client in free.collect::<Vec<_>>() {
-            attendees.send(client, table, Purpose::Watch, orders);
+    /// Sends the watchers to that table, but for any who are at one already, or are not reading.
+    pub fn send_to(&self, id: TableId, state: &mut State, now: Instant) {
+        let sessions = &state.sessions;
+        let free: Vec<ClientId> = (self.watchers.iter().copied())
+            .filter(|&client| !sessions[client].presence.is_backed_up)
+            .take(MAX_WATCHERS)
+            .filter(|&client| sessions[client].location == Location::Audience)
+            .collect();
+        for client in free {
+            state.with_table(id, now, |table, cx| table.watch(client, cx));
         }
     }
 
-    /// The standings have changed.
-    pub fn note_change(&mut self, now: Instant) {
+    pub fn on_standings_change(&mut self, now: Instant) {
         self.refresh_at.get_or_insert(now + REFRESH);
     }
 
+    /// When [`Audience::refresh`] is due.
     pub fn deadline(&self) -> Option<Instant> {
         self.refresh_at
     }
 
-    pub fn refresh(&mut self, standings: Arc<Standings>, orders: &mut Orders) {
+    pub fn refresh(&mut self, standings: Arc<Standings>, sessions: &mut Sessions) {
         self.refresh_at = None;
-        self.watchers.iter().for_each(|&it| orders.tell(it, Event::Scoreboard(standings.clone())));
+        for &client in &self.watchers {
+            sessions.tell(client, Event::Scoreboard(standings.clone()));
+        }
     }
 }

@@ -16,11 +16,13 @@ pub enum Contender {
 }
 
 /// Entrants are known by their index.
+#[derive(Debug)]
 pub struct Entrants {
     entrants: Vec<Entrant>,
     played: u64,
 }
 
+#[derive(Debug)]
 struct Entrant {
     contender: Contender,
     name: Name,

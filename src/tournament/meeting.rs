@@ -11,6 +11,7 @@ use crate::table::Played;
 /// do it at once, and this is a slow round trip.
 const REFLEX: Duration = Duration::from_millis(200);
 
+#[derive(Debug)]
 pub struct Meeting {
     /// The entrants' seats in the game that is on, or else the next, and their score in that order.
     seats: ByPlayer<usize>,
@@ -20,6 +21,7 @@ pub struct Meeting {
     state: State,
 }
 
+#[derive(Debug)]
 enum State {
     Playing(TableId),
     /// The last game stays on show until then. It goes on while a move for that game may be on its

@@ -1,27 +1,420 @@
-//! A tournament: the host that has every entrant play every other, at ordinary tables.
-//!
-//! It is a state machine, which takes the lobby's place as the server's [`Host`].
+//! A tournament: it gathers entrants, and has each of them play every other at ordinary tables.
 
-mod attendees;
 mod audience;
 mod entrants;
 mod meeting;
 mod roster;
 mod round_robin;
 mod schedule;
-#[expect(clippy::module_inception, reason = "each file is named for the type that it holds")]
-mod tournament;
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
-use crate::config::Config;
-use crate::lobby::{Host, Lobby};
-use tournament::Tournament;
+use rand::{RngExt, SeedableRng};
 
-/// The host that `config` calls for.
-pub fn or_lobby(config: Arc<Config>) -> Box<dyn Host> {
-    match config.tournament.clone() {
-        Some(terms) => Box::new(Tournament::new(config, terms)),
-        None => Box::new(Lobby::new(config)),
+use crate::computer::GameRng;
+use crate::config::TournamentConfig;
+use crate::lobby::Destination;
+use crate::protocol::{
+    Bulletin, Bye, Cause, Census, ClientId, Event, Location, Name, Progress, Refusal, Standings,
+    TableId, Update,
+};
+use crate::rules::ByPlayer;
+use crate::state::{Effect, State, Task};
+use crate::table::{Played, Report, StartPosition, TableKind};
+use crate::time::earliest;
+use audience::Audience;
+use entrants::Contender;
+use roster::Roster;
+use round_robin::{Fixture, RoundRobin};
+
+/// In a long round, the organiser hears of its progress this often.
+const PROGRESS_INTERVAL: Duration = Duration::from_secs(10);
+
+/// Takes the lobby's place on a `--tournament` server. The core holds it for the life of the
+/// server, and calls [`Tournament::settle`] at the end of every change.
+#[derive(Debug)]
+pub struct Tournament {
+    config: TournamentConfig,
+    stage: Stage,
+    audience: Audience,
+    /// Whether the games that are going on are the last. Then nobody forfeits any other.
+    is_draining: bool,
+    /// Whether something has happened that may make a game due. A move in mid-game does not.
+    has_changed: bool,
+    deadline: Option<Instant>,
+    /// The round that the organiser last heard of, and when.
+    reported: Option<(usize, Instant)>,
+    /// Seeds each table's generator.
+    rng: GameRng,
+}
+
+#[derive(Debug)]
+enum Stage {
+    Gathering(Roster),
+    Playing(RoundRobin),
+    Over(Arc<Standings>, Bye),
+}
+
+impl Tournament {
+    pub fn new(config: TournamentConfig, rng: GameRng) -> Tournament {
+        Tournament {
+            config,
+            stage: Stage::Gathering(Roster::default()),
+            audience: Audience::default(),
+            is_draining: false,
+            has_changed: true,
+            deadline: None,
+            reported: None,
+            rng,
+        }
     }
+
+    /// A new connection enters before the start, and watches after it.
+    pub fn connect(&mut self, client: ClientId, state: &mut State, now: Instant) {
+        match self.stage {
+            Stage::Gathering(_) => self.add_entrant(client, state, now),
+            Stage::Playing(_) => self.add_watcher(client, state, now),
+            Stage::Over(ref standings, bye) => state.sessions.send(client, goodbye(standings, bye)),
+        }
+    }
+
+    /// Forgets a client whose session has just been removed from `location`.
+    pub fn disconnect(
+        &mut self,
+        client: ClientId,
+        location: Location,
+        bye: Bye,
+        state: &mut State,
+        now: Instant,
+    ) {
+        self.has_changed = true;
+        self.audience.remove(client);
+        self.strike_off(client, state, now);
+        let Stage::Playing(round_robin) = &mut self.stage else { return };
+        let Some(entrant) = round_robin.field().find(client) else { return };
+        if bye.is_a_limit() {
+            state.publish(Bulletin::Closed(round_robin.field().name(entrant), bye));
+        }
+        // An entrant that was at a table is withdrawn when that game is reported.
+        if location.table().is_none() && !self.is_draining {
+            round_robin.withdraw(entrant, Cause::Left, state);
+            self.audience.on_standings_change(now);
+        }
+    }
+
+    /// The only moves in a tournament are between its entrants and its audience.
+    pub fn go(
+        &mut self,
+        client: ClientId,
+        destination: Destination,
+        state: &mut State,
+        now: Instant,
+    ) -> Result<(), Refusal> {
+        let is_watcher = self.audience.contains(client);
+        match (destination, &self.stage) {
+            (Destination::Audience, _) if is_watcher => return Err(Refusal::AlreadyThere),
+            (Destination::Audience, Stage::Gathering(_)) => self.add_watcher(client, state, now),
+            (Destination::Audience, Stage::Playing(round_robin)) if !round_robin.needs(client) => {
+                self.add_watcher(client, state, now)
+            }
+            (Destination::Queue(_), Stage::Gathering(_)) if is_watcher => {
+                self.add_entrant(client, state, now)
+            }
+            (Destination::Audience | Destination::Queue(_), _) => {
+                return Err(Refusal::EntrantsFixed);
+            }
+            _ => return Err(Refusal::OnlyTournament),
+        }
+        Ok(())
+    }
+
+    /// Takes note of a client's new name, or refuses it.
+    pub fn rename(
+        &mut self,
+        client: ClientId,
+        name: &Name,
+        state: &mut State,
+        now: Instant,
+    ) -> Result<(), Refusal> {
+        match &mut self.stage {
+            Stage::Gathering(roster) => {
+                if let Some(bulletin) = roster.rename(client, name.clone(), now)? {
+                    state.publish(bulletin);
+                }
+                self.audience.on_standings_change(now);
+                self.has_changed = true;
+                Ok(())
+            }
+            _ if self.audience.contains(client) => Ok(()),
+            _ => Err(Refusal::EntrantsFixed),
+        }
+    }
+
+    /// Starts with whoever is there, when the organiser presses Enter.
+    pub fn start(&mut self, state: &mut State) {
+        let Stage::Gathering(roster) = &mut self.stage else { return };
+        let count = roster.len() + self.config.computers.len();
+        if count < 2 {
+            return state.publish(Bulletin::TooFew(count));
+        }
+        self.config.entrants = Some(roster.len());
+        while roster.stayed() < roster.len() {
+            state.publish(roster.admit());
+        }
+        self.has_changed = true;
+    }
+
+    /// The client has sent a move for a game that was over, so its next game need not wait for one.
+    pub fn on_late_move(&mut self, client: ClientId) {
+        if let Stage::Playing(round_robin) = &mut self.stage
+            && let Some(entrant) = round_robin.field().find(client)
+        {
+            round_robin.stop_waiting_for(entrant);
+            self.has_changed = true;
+        }
+    }
+
+    /// Has the next [`Tournament::settle`] look for whatever has become due.
+    pub fn wake(&mut self) {
+        self.has_changed = true;
+    }
+
+    pub fn deadline(&self) -> Option<Instant> {
+        self.deadline
+    }
+
+    /// Works off the tables' reports, and does whatever is due.
+    pub fn settle(&mut self, state: &mut State, now: Instant) {
+        // Starting a game can end it too, and so lead to more reports.
+        while std::mem::take(&mut self.has_changed) || !state.reports.is_empty() {
+            self.handle_reports(state, now);
+            self.gather(state, now);
+            self.start_due_games(state, now);
+            if self.audience.deadline().is_some_and(|due| due <= now) {
+                self.audience.refresh(self.standings(), &mut state.sessions);
+            }
+            let own_deadline = match &self.stage {
+                Stage::Gathering(roster) => roster.deadline(),
+                Stage::Playing(round_robin) if !self.is_draining => round_robin.deadline(),
+                Stage::Playing(_) | Stage::Over(..) => None,
+            };
+            self.deadline = earliest([own_deadline, self.audience.deadline()]);
+        }
+    }
+
+    fn handle_reports(&mut self, state: &mut State, now: Instant) {
+        while let Some((table, report)) = state.reports.pop_front() {
+            match report {
+                Report::Played(played) => self.on_game_over(table, &played, state, now),
+                Report::Left(client, _) if self.audience.contains(client) => {
+                    let standings = Event::Standings(self.standings());
+                    state.sessions.place(client, Location::Audience, Some(standings));
+                }
+                Report::Left(client, _) => state.sessions.place(client, Location::Entrant, None),
+                // That game's result is unknown, so no standings could be true.
+                Report::Failed => self.close(Bye::Fault, state, now),
+                Report::Changed | Report::Abandoned { .. } | Report::WatchQueue { .. } => {
+                    unreachable!("only the lobby's tables report that")
+                }
+            }
+        }
+    }
+
+    /// Records a game, and withdraws either entrant who has gone or keeps stalling.
+    fn on_game_over(&mut self, table: TableId, played: &Played, state: &mut State, now: Instant) {
+        state.close_table(table);
+        self.audience.on_standings_change(now);
+        let Stage::Playing(round_robin) = &mut self.stage else { return };
+        let Some(pair) = round_robin.record(table, played, state, now) else { return };
+        if self.is_draining {
+            return;
+        }
+        for entrant in pair {
+            let client = round_robin.field().client(entrant);
+            if client.is_some_and(|client| !state.sessions.contains(client)) {
+                round_robin.withdraw(entrant, Cause::Left, state);
+            } else if round_robin.field().has_stalled(entrant) {
+                round_robin.withdraw(entrant, Cause::OutOfTime, state);
+            }
+        }
+        for entrant in pair {
+            if round_robin.awaits_a_round(entrant)
+                && let Some(client) = round_robin.field().client(entrant)
+            {
+                state.sessions.tell(client, Event::RoundPlayed);
+            }
+        }
+    }
+
+    fn add_entrant(&mut self, client: ClientId, state: &mut State, now: Instant) {
+        let Stage::Gathering(roster) = &mut self.stage else { return };
+        roster.add(client, state.sessions[client].name.clone(), now);
+        self.audience.remove(client);
+        self.audience.on_standings_change(now);
+        let event = Event::Entrant(state.config.move_time);
+        state.sessions.place(client, Location::Entrant, Some(event));
+        self.has_changed = true;
+    }
+
+    fn add_watcher(&mut self, client: ClientId, state: &mut State, now: Instant) {
+        self.strike_off(client, state, now);
+        self.audience.add(client, self.standings(), &mut state.sessions);
+        self.has_changed = true;
+    }
+
+    /// Takes a client off the roster, if the tournament has yet to start.
+    fn strike_off(&mut self, client: ClientId, state: &mut State, now: Instant) {
+        if let Stage::Gathering(roster) = &mut self.stage {
+            if let Some(bulletin) = roster.remove(client) {
+                state.publish(bulletin);
+            }
+            self.audience.on_standings_change(now);
+        }
+    }
+
+    /// Counts those who have stayed long enough, and starts once there are enough of them. Any
+    /// others watch.
+    fn gather(&mut self, state: &mut State, now: Instant) {
+        let Stage::Gathering(roster) = &mut self.stage else { return };
+        while Some(roster.stayed()) != self.config.entrants {
+            if roster.deadline().is_none_or(|due| now < due) {
+                return;
+            }
+            state.publish(roster.admit());
+        }
+        let entrants = roster.field(&self.config.computers, roster.stayed());
+        for entrant in 0..entrants.len() {
+            if let Some(client) = entrants.client(entrant) {
+                assign_name(client, entrants.name(entrant), state);
+            }
+        }
+        let round_robin = RoundRobin::new(entrants, self.config.games);
+        let entrants = round_robin.field().len();
+        state.publish(Bulletin::Started { entrants, games: round_robin.games_in_all() });
+        let standings = Arc::new(round_robin.standings());
+        for client in roster.beyond(roster.stayed()) {
+            self.audience.add(client, standings.clone(), &mut state.sessions);
+        }
+        self.stage = Stage::Playing(round_robin);
+    }
+
+    /// Starts the games that are due, or ends the tournament if there are no more.
+    fn start_due_games(&mut self, state: &mut State, now: Instant) {
+        let Stage::Playing(round_robin) = &mut self.stage else { return };
+        if self.is_draining {
+            if round_robin.tables().next().is_none() {
+                self.close(Bye::Shutdown, state, now);
+            }
+            return;
+        }
+        let fixtures =
+            round_robin.advance(now, |seats| open_table(seats, &mut self.rng, state, now));
+        if round_robin.is_over() {
+            return self.close(Bye::Finished, state, now);
+        }
+        let is_news = |(round, at)| round != round_robin.round() || at + PROGRESS_INTERVAL <= now;
+        if !fixtures.is_empty() && self.reported.is_none_or(is_news) {
+            self.reported = Some((round_robin.round(), now));
+            state.publish(Bulletin::Progress(Arc::new(round_robin.standings())));
+            self.audience.on_standings_change(now);
+        }
+        // The watchers go before the game begins, so that they see it from its start.
+        if let Some(table) = round_robin.leading_table() {
+            self.audience.send_to(table, state, now);
+        }
+        for (id, Fixture { names, score }) in fixtures {
+            state.with_table(id, now, |table, cx| table.begin(names, score, cx));
+        }
+    }
+
+    /// Starts no more games, and ends when those that are going on have.
+    pub fn drain(&mut self, state: &mut State, now: Instant) {
+        self.is_draining = true;
+        self.has_changed = true;
+        if !matches!(self.stage, Stage::Playing(_)) {
+            self.close(Bye::Shutdown, state, now);
+        }
+    }
+
+    /// Ends the tournament as it stands, and sends everyone the standings and a goodbye.
+    pub fn close(&mut self, bye: Bye, state: &mut State, now: Instant) {
+        let standings = match &self.stage {
+            Stage::Gathering(_) => self.standings(),
+            Stage::Playing(round_robin) => Arc::new(round_robin.last_standings()),
+            Stage::Over(..) => return,
+        };
+        // The goodbyes come first, so that nobody hears of the tables being cleared.
+        for client in state.sessions.ids() {
+            state.sessions.send(client, goodbye(&standings, bye));
+        }
+        for id in state.table_ids() {
+            state.with_table(id, now, |table, cx| table.cut_short(bye.code(), cx));
+            state.close_table(id);
+        }
+        self.stage = Stage::Over(standings, bye);
+        state.effects.push_back(Effect::Wake(Task::Timer));
+    }
+
+    /// Why the tournament has ended, once it has.
+    pub fn end(&self) -> Option<Bye> {
+        if let Stage::Over(_, bye) = self.stage { Some(bye) } else { None }
+    }
+
+    pub fn standings(&self) -> Arc<Standings> {
+        match &self.stage {
+            Stage::Gathering(roster) => {
+                let missing = self.config.entrants.map(|all| all.saturating_sub(roster.len()));
+                let entrants = roster.field(&self.config.computers, roster.len());
+                Arc::new(entrants.standings(Progress::Gathering { missing }))
+            }
+            Stage::Playing(round_robin) => Arc::new(round_robin.standings()),
+            Stage::Over(standings, _) => standings.clone(),
+        }
+    }
+
+    pub fn census(&self, state: &State) -> Census {
+        let connections = state.sessions.len();
+        let watching = self.audience.len();
+        let at_tables =
+            state.sessions.iter().filter(|(_, session)| session.location.table().is_some());
+        let playing = at_tables.filter(|&(client, _)| !self.audience.contains(client)).count();
+        let waiting = vec![(state.config.board, connections - playing - watching)];
+        Census { connections, waiting, playing, watching }
+    }
+}
+
+/// Gives a client the name that it is ranked under, and says so if that is not its own.
+fn assign_name(client: ClientId, name: Name, state: &mut State) {
+    let old_name = state.sessions[client].name.replace(name.clone());
+    if old_name.as_ref() != Some(&name) {
+        if let Some(old_name) = old_name {
+            state.publish(Bulletin::Renamed(old_name, name.clone()));
+        }
+        state.sessions.tell(client, Event::Named(name));
+    }
+}
+
+/// Opens a table for one game, with its players in their seats.
+fn open_table(
+    seats: ByPlayer<Contender>,
+    rng: &mut GameRng,
+    state: &mut State,
+    now: Instant,
+) -> TableId {
+    let level = |seat| if let Contender::Computer(level) = seat { Some(level) } else { None };
+    let kind = TableKind::Tournament(ByPlayer(seats.0.map(level)));
+    let start = StartPosition::empty(state.config.board);
+    let id = state.open_table(kind, start, GameRng::seed_from_u64(rng.random()));
+    for seat in seats.0 {
+        if let Contender::Client(client) = seat {
+            state.with_table(id, now, |table, cx| table.join(client, false, cx));
+        }
+    }
+    id
+}
+
+/// The standings and the goodbye are one update, so that a slow reader skips neither.
+fn goodbye(standings: &Arc<Standings>, bye: Bye) -> Update {
+    Update { events: vec![Event::Standings(standings.clone()), Event::Bye(bye)], status: None }
 }

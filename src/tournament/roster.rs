@@ -11,7 +11,7 @@ use crate::time::ChatRateLimit;
 /// has sent its `name` or `watch`.
 const STAY: Duration = Duration::from_secs(2);
 
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct Roster {
     entries: Vec<Entry>,
     /// How many of the first have stayed.
@@ -20,6 +20,7 @@ pub struct Roster {
     last_number: usize,
 }
 
+#[derive(Debug)]
 struct Entry {
     client: ClientId,
     /// Whoever stays without one is numbered.
@@ -58,7 +59,7 @@ impl Roster {
     ) -> Result<Option<Bulletin>, Refusal> {
         let Some(index) = self.find(client) else { return Ok(None) };
         let (old, entry) = (self.name(index), &mut self.entries[index]);
-        entry.renamings.allow(now).then_some(()).ok_or(Refusal::TooFast)?;
+        entry.renamings.allow(now)?;
         entry.name = Some(name.clone());
         Ok((index < self.stayed).then_some(Bulletin::Renamed(old, name)))
     }

@@ -6,14 +6,14 @@ use std::time::Instant;
 use super::entrants::{Contender, Entrants};
 use super::meeting::Meeting;
 use super::schedule::Schedule;
-use crate::config::Config;
-use crate::lobby::{Order, Orders};
 use crate::protocol::{
     Bulletin, Cause, ClientId, Ending, Event, GameResult, Name, Progress, Score, Standings, TableId,
 };
 use crate::rules::{ByPlayer, Game, Player};
+use crate::state::{Effect, State};
 use crate::table::Played;
 
+#[derive(Debug)]
 pub struct RoundRobin {
     field: Entrants,
     schedule: Schedule,
@@ -23,22 +23,20 @@ pub struct RoundRobin {
     round: usize,
     /// Those of this round that are not over. The first is the one that watchers see.
     meetings: Vec<Meeting>,
-    last_table: u64,
 }
 
 /// A game that is to start now.
+#[derive(Debug)]
 pub struct Fixture {
-    pub table: TableId,
-    pub seats: ByPlayer<Contender>,
     pub names: ByPlayer<Name>,
     pub score: Score,
 }
 
 impl RoundRobin {
-    /// It takes at least two entrants.
     pub fn new(field: Entrants, games: u32) -> RoundRobin {
+        assert!(field.len() >= 2, "a tournament needs two entrants");
         let schedule = Schedule { entrants: field.len() };
-        RoundRobin { field, schedule, games, round: 0, meetings: Vec::new(), last_table: 0 }
+        RoundRobin { field, schedule, games, round: 0, meetings: Vec::new() }
     }
 
     pub fn field(&self) -> &Entrants {
@@ -76,9 +74,13 @@ impl RoundRobin {
         self.meetings.is_empty()
     }
 
-    /// Ends the meetings that are over, starts the next round once all are, and gives the games
-    /// that are due.
-    pub fn advance(&mut self, now: Instant) -> Vec<Fixture> {
+    /// Ends the meetings that are over, starts the next round once all are, and has `open` make a
+    /// table for each game that is due. Returns those games.
+    pub fn advance(
+        &mut self,
+        now: Instant,
+        mut open: impl FnMut(ByPlayer<Contender>) -> TableId,
+    ) -> Vec<(TableId, Fixture)> {
         let leaders = self.meetings.first().map(Meeting::seats);
         self.meetings.retain(|meeting| meeting.games_left() > 0 || !meeting.has_rested(now));
         while self.meetings.is_empty() && self.round < self.schedule.rounds() {
@@ -95,11 +97,10 @@ impl RoundRobin {
             self.meetings.sort_by(|one, other| best(other).total_cmp(&best(one)));
         }
         let start = |meeting: &mut Meeting| {
-            self.last_table += 1;
-            let table = TableId(self.last_table);
             let seats = ByPlayer(meeting.seats().0.map(|it| self.field.contender(it)));
             let names = ByPlayer(meeting.seats().0.map(|it| self.field.name(it)));
-            Fixture { table, seats, names, score: meeting.start_game(table) }
+            let table = open(seats);
+            (table, Fixture { names, score: meeting.start_game(table) })
         };
         self.meetings.iter_mut().filter(|meeting| meeting.has_rested(now)).map(start).collect()
     }
@@ -109,16 +110,15 @@ impl RoundRobin {
         &mut self,
         table: TableId,
         played: &Played,
-        config: &Config,
-        orders: &mut Orders,
+        state: &mut State,
         now: Instant,
     ) -> Option<[usize; 2]> {
         let meeting = self.meetings.iter_mut().find(|meeting| meeting.table() == Some(table))?;
         let seats = meeting.seats();
-        meeting.end_game(played, config, now);
+        meeting.end_game(played, &state.config, now);
         if played.ending.is_a_result() {
             self.field.note_timekeeping(seats, played.ending, played.game.moves().len());
-            self.score(seats, played.ending, Some(played.game.clone()), 1, orders);
+            self.score(seats, played.ending, Some(played.game.clone()), 1, state);
         }
         Some(seats.0)
     }
@@ -136,7 +136,7 @@ impl RoundRobin {
     }
 
     /// Has an entrant who is in no game forfeit all that they have still to play.
-    pub fn withdraw(&mut self, entrant: usize, cause: Cause, orders: &mut Orders) {
+    pub fn withdraw(&mut self, entrant: usize, cause: Cause, state: &mut State) {
         self.stop_waiting_for(entrant);
         if !self.field.is_in(entrant) {
             return;
@@ -153,14 +153,14 @@ impl RoundRobin {
         for (mut seats, count) in unplayed {
             for count in [count.div_ceil(2), count / 2] {
                 let loser = if seats[Player::One] == entrant { Player::One } else { Player::Two };
-                self.score(seats, Ending::Forfeit(loser, cause), None, count, orders);
+                self.score(seats, Ending::Forfeit(loser, cause), None, count, state);
                 seats.swap();
             }
         }
         if let Some(client) = self.field.client(entrant).filter(|_| games > 0) {
-            orders.tell(client, Event::Withdrawn { games });
+            state.sessions.tell(client, Event::Withdrawn { games });
             let name = self.field.name(entrant);
-            orders.publish(Bulletin::Withdrawn { name, cause, games });
+            state.publish(Bulletin::Withdrawn { name, cause, games });
         }
     }
 
@@ -170,11 +170,11 @@ impl RoundRobin {
         ending: Ending,
         game: Option<Arc<Game>>,
         count: u32,
-        orders: &mut Orders,
+        state: &mut State,
     ) {
         self.field.score(seats, ending, count);
         let players = ByPlayer(seats.0.map(|entrant| self.field.name(entrant)));
-        orders.push(Order::Record(GameResult { players, ending, game, count }));
+        state.effects.push_back(Effect::Record(GameResult { players, ending, game, count }));
     }
 
     pub fn standings(&self) -> Standings {

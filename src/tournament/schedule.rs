@@ -1,7 +1,7 @@
 //! Who meets whom in which round, by the circle method: one place stays, and the rest turn.
 
 /// Entrants are known by their index. With an odd number, each sits out one round.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Schedule {
     pub entrants: usize,
 }

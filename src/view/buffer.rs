@@ -105,8 +105,8 @@ impl OutputBuffer {
         self.prompt_owed
     }
 
-    pub(super) fn take_owed_prompt(&mut self) -> bool {
-        std::mem::take(&mut self.prompt_owed)
+    pub(super) fn clear_owed_prompt(&mut self) {
+        self.prompt_owed = false;
     }
 }
 

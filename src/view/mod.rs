@@ -69,29 +69,36 @@ impl View {
         screen.next_frame().filter(|_| out.owes_prompt() && out.bytes().is_empty())
     }
 
-    /// Ends a batch of events: prompts again if that is owed, and on the screen draws what has
-    /// changed. Says whether it has left a prompt open.
-    pub fn settle(
+    /// Asks for what `prompt` wants, if anything has been written since it was last asked. Returns
+    /// whether that has left a line open.
+    pub fn write_prompt(
         &mut self,
         prompt: Option<Prompt>,
-        typed: &[u8],
         now: Instant,
         out: &mut OutputBuffer,
     ) -> bool {
-        let is_put_off =
-            matches!(self, View::Screen(_)) && self.next_frame(out).is_none_or(|due| now < due);
-        if is_put_off || !out.take_owed_prompt() {
-            return false;
-        }
-        let is_prompted = matches!(self, View::Text(_)) && prompt.is_some();
-        match (self, prompt) {
-            (View::Screen(screen), _) => screen.draw(typed, now, out),
+        match (&mut *self, prompt) {
+            (View::Screen(screen), _) => {
+                screen.set_prompt(prompt, now);
+                return false;
+            }
+            _ if !out.owes_prompt() => return false,
             (View::Text(_), Some(prompt)) => text::prompt(prompt, out),
             (View::Bot, Some(Prompt::Menu(menu))) => bot::menu(&menu, out),
             _ => {}
         }
-        out.take_owed_prompt();
-        is_prompted
+        out.clear_owed_prompt();
+        matches!(self, View::Text(_)) && prompt.is_some()
+    }
+
+    /// On the screen, draws what has changed, if a frame is owed and due.
+    pub fn draw_frame(&mut self, typed: &[u8], now: Instant, out: &mut OutputBuffer) {
+        if self.next_frame(out).is_some_and(|due| due <= now)
+            && let View::Screen(screen) = self
+        {
+            screen.draw(typed, now, out);
+            out.clear_owed_prompt();
+        }
     }
 }
 

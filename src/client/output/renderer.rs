@@ -40,10 +40,11 @@ pub enum Switch {
     Refused(Refusal),
 }
 
-pub struct Display {
+/// Turns one client's events into bytes, in whichever view the client has chosen.
+pub struct Renderer {
     peer: Peer,
     view: View,
-    output: OutputBuffer,
+    buffer: OutputBuffer,
     negotiation: Negotiation,
     window: Size,
     is_prompt_marked: bool,
@@ -53,19 +54,19 @@ pub struct Display {
     agreement_due: Option<Instant>,
 }
 
-impl Display {
+impl Renderer {
     /// The screen may yet be refused, so it starts as text.
-    pub fn new(peer: Peer, kind: ViewKind) -> Display {
-        let (output, window) = match peer {
+    pub fn new(peer: Peer, kind: ViewKind) -> Renderer {
+        let (buffer, window) = match peer {
             Peer::Socket(_) => (OutputBuffer::with_crlf(), Size::default()),
             Peer::Console(size) => (OutputBuffer::default(), size.unwrap_or_default()),
         };
         let (view, negotiation) =
             (View::of_lines(kind).unwrap_or_default(), Negotiation::default());
-        Display {
+        Renderer {
             peer,
             view,
-            output,
+            buffer,
             negotiation,
             window,
             is_prompt_marked: false,
@@ -79,38 +80,42 @@ impl Display {
     }
 
     pub fn unsent(&self) -> &[u8] {
-        self.output.bytes()
+        self.buffer.bytes()
     }
 
     pub fn sent(&mut self, count: usize) {
-        self.output.consume(count);
+        self.buffer.consume(count);
     }
 
     pub fn show(&mut self, event: &Event, viewer: Viewer) {
-        self.view.render(event, viewer, &mut self.output);
+        self.view.render(event, viewer, &mut self.buffer);
     }
 
     pub fn owe_prompt(&mut self) {
-        self.output.owe_prompt();
+        self.buffer.owe_prompt();
     }
 
-    /// Ends a batch of events with the prompt that is now open, if any.
-    pub fn settle(&mut self, prompt: Option<Prompt>, typed: &[u8], now: Instant) {
-        self.screen().into_iter().for_each(|screen| screen.set_prompt(prompt, now));
-        if self.view.settle(prompt, typed, now, &mut self.output) {
+    /// Writes the prompt that is open, unless it is still the last thing that the client has seen.
+    pub fn write_prompt(&mut self, prompt: Option<Prompt>, now: Instant) {
+        if self.view.write_prompt(prompt, now, &mut self.buffer) {
             self.is_prompt_marked = false;
             self.mark_prompt();
         }
     }
 
+    /// On the full screen, draws what has changed if a frame is due. It echoes what is `typed`.
+    pub fn draw_frame(&mut self, typed: &[u8], now: Instant) {
+        self.view.draw_frame(typed, now, &mut self.buffer);
+    }
+
     /// Whether a prompt may have gone out before the client showed that it needs them marked.
     pub fn may_need_mark(&self) -> bool {
-        !self.is_prompt_marked && self.negotiation.needs_go_ahead() && self.output.is_line_open()
+        !self.is_prompt_marked && self.negotiation.needs_go_ahead() && self.buffer.is_line_open()
     }
 
     pub fn mark_prompt(&mut self) {
         if self.may_need_mark() {
-            self.output.push([IAC, GO_AHEAD]);
+            self.buffer.push([IAC, GO_AHEAD]);
             self.is_prompt_marked = true;
         }
     }
@@ -119,8 +124,8 @@ impl Display {
         if let View::Screen(screen) = &mut self.view { Some(screen) } else { None }
     }
 
-    pub fn is_for_a_person(&self) -> bool {
-        !matches!(self.view, View::Bot)
+    pub fn is_bot(&self) -> bool {
+        matches!(self.view, View::Bot)
     }
 
     pub fn is_full_screen(&self) -> bool {
@@ -136,7 +141,7 @@ impl Display {
     }
 
     pub fn next_frame(&self) -> Option<Instant> {
-        self.view.next_frame(&self.output)
+        self.view.next_frame(&self.buffer)
     }
 
     pub fn agreement_due(&self) -> Option<Instant> {
@@ -144,7 +149,7 @@ impl Display {
     }
 
     pub fn switch(&mut self, kind: ViewKind, now: Instant) -> Switch {
-        self.output.break_line();
+        self.buffer.break_line();
         match (View::of_lines(kind), self.peer) {
             (Some(view), _) => {
                 self.leave_screen(false);
@@ -156,15 +161,15 @@ impl Display {
             }
             (None, Peer::Console(None)) => Switch::Refused(Refusal::NoTerminal),
             (None, Peer::Console(Some(_))) => {
-                self.negotiation.impose(self.output.bytes_mut());
+                self.negotiation.impose(self.buffer.bytes_mut());
                 self.negotiated(Agreement::Agreed)
             }
             (None, Peer::Socket(_)) if self.agreement_due.is_some() => Switch::Asked,
             (None, Peer::Socket(_)) => {
-                if self.negotiation.start(self.output.bytes_mut()) {
+                if self.negotiation.start(self.buffer.bytes_mut()) {
                     // netcat prints the probe, so wipe the line.
-                    self.output.push("\r\x1b[K");
-                    self.output.leave_line_open();
+                    self.buffer.push("\r\x1b[K");
+                    self.buffer.leave_line_open();
                 }
                 self.agreement_due = Some(now + AGREEMENT);
                 Switch::Asked
@@ -174,14 +179,14 @@ impl Display {
 
     /// Answers a telnet request or reply, which may settle a change of view.
     pub fn negotiate(&mut self, verb: Verb, option: u8) -> Option<Switch> {
-        let agreement = self.negotiation.receive(verb, option, self.output.bytes_mut())?;
+        let agreement = self.negotiation.receive(verb, option, self.buffer.bytes_mut())?;
         Some(self.negotiated(agreement))
     }
 
     pub fn negotiated(&mut self, agreement: Agreement) -> Switch {
         if agreement == Agreement::Agreed {
             self.agreement_due = None;
-            let screen = Screen::open(self.window, &mut self.output);
+            let screen = Screen::open(self.window, &mut self.buffer);
             return self.change_to(ViewKind::Screen, View::Screen(Box::new(screen)));
         }
         // If it was on the screen, the client has gone back to line mode by itself.
@@ -198,7 +203,7 @@ impl Display {
         let token = token.filter(|_| self.negotiation.wants_seat() && !grace.is_zero());
         let seat = token.map(|token| Seat { token: token.clone(), grace, view: self.view.kind() });
         if seat.as_ref() != self.seat.as_deref() {
-            self.output.push(Seat::encode(seat.as_ref()));
+            self.buffer.push(Seat::encode(seat.as_ref()));
             self.seat = seat.map(Box::new);
         }
     }
@@ -219,7 +224,7 @@ impl Display {
         self.hand_over(None, Duration::ZERO);
         self.leave_screen(true);
         self.show(&Event::Bye(bye), Viewer::Onlooker);
-        std::mem::take(self.output.bytes_mut())
+        std::mem::take(self.buffer.bytes_mut())
     }
 
     /// Undoes whatever was done to the terminal, or asked of it. With `parting`, a finished game
@@ -228,10 +233,10 @@ impl Display {
         if self.is_full_screen()
             && let View::Screen(screen) = std::mem::take(&mut self.view)
         {
-            screen.close(parting, &mut self.output);
+            screen.close(parting, &mut self.buffer);
         }
         self.agreement_due = None;
-        self.negotiation.stop(self.output.bytes_mut());
+        self.negotiation.stop(self.buffer.bytes_mut());
     }
 
     fn change_to(&mut self, kind: ViewKind, view: View) -> Switch {

@@ -1,0 +1,171 @@
+//! A client's input: bytes to decode, lines that wait their turn, and short waits for what may follow.
+
+use std::collections::VecDeque;
+use std::time::{Duration, Instant};
+
+use crate::protocol::input::{CONTROL_D, Decoded, Decoder, Verb};
+use crate::protocol::{self, Command, Refusal};
+
+/// How far reading runs ahead of a search, to look for Ctrl-C. It is more lines than anyone types
+/// while the computer thinks.
+const MAX_HELD: usize = 100;
+
+/// What one client has sent that has not been acted on yet. Its `Client` holds it.
+pub struct Input {
+    /// Nothing is read until this is empty, so it holds one read at most.
+    bytes: VecDeque<u8>,
+    decoder: Decoder,
+    has_ended: bool,
+    /// What was decoded while the computer was thinking, oldest first.
+    held: VecDeque<InOrder>,
+    wait: Option<(Wait, Instant)>,
+}
+
+/// Input that has to be acted on in the order that it came, even if that means waiting.
+pub enum InOrder {
+    Line(String),
+    Unreadable(Refusal),
+    /// A telnet request or reply, which may depend on the lines before it.
+    TelnetOption(Verb, u8),
+    /// Ctrl-D.
+    End,
+}
+
+/// Something that only a short wait can settle. A new wait replaces the old.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Wait {
+    /// For the timing mark that follows telnet's Ctrl-C. Until that is answered, telnet would
+    /// discard our goodbye.
+    TimingMark,
+    /// For the rest of an escape sequence, where it may have been the Esc key alone.
+    Escape,
+    /// For the end of a telnet client's opening requests, to mark the prompt that crossed with them.
+    TelnetOpening,
+    /// Before pinging a client whose input has ended. It may have half-closed, or gone altogether.
+    Ping,
+    /// For the reset that answers that ping, if the client has gone.
+    Reset,
+}
+
+impl Wait {
+    /// Each allows for a slow round trip, and is still too short to annoy a person.
+    fn limit(self) -> Duration {
+        Duration::from_millis(match self {
+            Wait::TimingMark | Wait::TelnetOpening => 250,
+            Wait::Escape => 500,
+            Wait::Ping => 100,
+            Wait::Reset => 300,
+        })
+    }
+}
+
+impl Input {
+    pub fn new(decoder: Decoder) -> Input {
+        Input {
+            bytes: VecDeque::new(),
+            decoder,
+            has_ended: false,
+            held: VecDeque::new(),
+            wait: None,
+        }
+    }
+
+    /// Takes the result of a read. No bytes is the end of input.
+    pub fn receive(&mut self, bytes: &[u8]) {
+        self.bytes.extend(bytes);
+        self.has_ended |= bytes.is_empty();
+    }
+
+    pub fn has_bytes(&self) -> bool {
+        !self.bytes.is_empty()
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.has_ended
+    }
+
+    /// The line so far, which has had no line end.
+    pub fn typed(&self) -> &[u8] {
+        self.decoder.typed()
+    }
+
+    /// Decodes bytes until they amount to something, or run out. On the full screen the client
+    /// `sends_keys` as they are pressed.
+    pub fn decode(&mut self, sends_keys: bool, now: Instant) -> Option<Decoded> {
+        self.decoder.take_keys(sends_keys);
+        let mut decoded = None;
+        while decoded.is_none()
+            && let Some(byte) = self.bytes.pop_front()
+        {
+            decoded = self.decoder.feed(byte);
+        }
+        self.wait.take_if(|(wait, _)| *wait == Wait::Escape);
+        if self.decoder.is_in_escape_sequence() && self.awaited() != Some(Wait::TimingMark) {
+            self.wait_for(Wait::Escape, now);
+        }
+        if decoded == Some(Decoded::End)
+            && let Some(last_line) = self.take_last_line()
+        {
+            // Ctrl-D ends the line first. The key is decoded again once that has been answered.
+            self.bytes.push_front(CONTROL_D);
+            return Some(last_line);
+        }
+        decoded
+    }
+
+    /// At the end of input, a last line needs no line end.
+    pub fn take_last_line(&mut self) -> Option<Decoded> {
+        self.decoder.finish()
+    }
+
+    /// Takes an escape sequence that has gone no further to have been the Esc key.
+    pub fn take_as_escape_key(&mut self) -> Option<Decoded> {
+        self.decoder.take_as_escape_key()
+    }
+
+    pub fn hold(&mut self, input: InOrder) {
+        self.held.push_back(input);
+    }
+
+    pub fn take_held(&mut self) -> Option<InOrder> {
+        self.held.pop_front()
+    }
+
+    pub fn is_holding(&self) -> bool {
+        !self.held.is_empty()
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.held.len() >= MAX_HELD
+    }
+
+    /// Turns the moves that are being held into refusals, since they were typed out of turn.
+    pub fn refuse_held_moves(&mut self) {
+        for held in &mut self.held {
+            if let InOrder::Line(line) = held
+                && let Ok(Command::Move(_)) = protocol::parse(&Command::tidy(line), true)
+            {
+                *held = InOrder::Unreadable(Refusal::NotYourTurn);
+            }
+        }
+    }
+
+    pub fn wait_for(&mut self, wait: Wait, now: Instant) {
+        self.wait = Some((wait, now + wait.limit()));
+    }
+
+    pub fn awaited(&self) -> Option<Wait> {
+        self.wait.map(|(wait, _)| wait)
+    }
+
+    /// When the wait ends. While the client is not being read, the rest of an escape sequence may
+    /// already have arrived, so that wait has no end.
+    pub fn deadline(&self, is_being_read: bool) -> Option<Instant> {
+        let (wait, until) = self.wait?;
+        (wait != Wait::Escape || is_being_read).then_some(until)
+    }
+
+    pub fn end_wait(&mut self) -> Option<Wait> {
+        self.wait.take().map(|(wait, _)| wait)
+    }
+}

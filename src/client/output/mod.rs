@@ -1,0 +1,175 @@
+//! A client's output: which events it is shown, and how the writing of them is going.
+
+mod backpressure;
+mod renderer;
+
+use std::time::{Duration, Instant};
+
+use crate::protocol::{Event, GameKind, GameStatus, Status, Token, ViewKind};
+pub use backpressure::MAX_STALL;
+use backpressure::{Backlog, FlowControl};
+pub use renderer::{Peer, Renderer, Switch};
+
+/// The time between two computers' moves on the full screen, where each picture replaces the last.
+const SCREEN_PACE: Duration = Duration::from_millis(700);
+
+/// All that is on its way to one client. Its `Client` holds it.
+pub struct Output {
+    pub renderer: Renderer,
+    pub flow: FlowControl,
+    pub socket: SocketState,
+    /// There is one only while the client is not keeping up.
+    backlog: Option<Box<Backlog>>,
+    /// The latest token that the client has been sent.
+    token: Option<Token>,
+    /// Whether that token has been shown in the present view.
+    is_token_shown: bool,
+    has_had_review_tip: bool,
+    /// When the last move between two computers was shown, unless the next has been asked for.
+    move_shown: Option<Instant>,
+}
+
+/// What writing has shown about the socket. After the end of input, only a write can tell a client
+/// that has half-closed from one that has gone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SocketState {
+    Open,
+    /// The client has been pinged. A write of no bytes is due, which fails if it has sent a reset.
+    Probing,
+    /// That write has succeeded.
+    HalfClosed,
+    /// A write has failed. What the client sent before that may still be worth reading.
+    Broken,
+}
+
+impl Output {
+    pub fn new(peer: Peer, view: ViewKind) -> Output {
+        Output {
+            renderer: Renderer::new(peer, view),
+            flow: FlowControl::default(),
+            socket: SocketState::Open,
+            backlog: None,
+            token: None,
+            is_token_shown: false,
+            has_had_review_tip: false,
+            move_shown: None,
+        }
+    }
+
+    /// Renders one event, as a client with that status sees it.
+    pub fn show(&mut self, event: &Event, status: &Status, now: Instant) {
+        match event {
+            Event::Token(token) => {
+                let is_known = self.is_token_shown && self.token.as_ref() == Some(token);
+                self.token = Some(token.clone());
+                self.is_token_shown = true;
+                // Someone who reads scrolling text needs it once, and not for each rematch.
+                if is_known && !self.renderer.is_bot() && !self.renderer.is_full_screen() {
+                    return;
+                }
+            }
+            Event::Turn(_) => {
+                let is_exhibition =
+                    matches!(status.game, GameStatus::Playing(_, GameKind::Exhibition));
+                self.move_shown = is_exhibition.then_some(now);
+            }
+            Event::Refused(refusal) if refusal.is_a_limit() => {
+                self.renderer.log_limit(refusal.code())
+            }
+            _ => {}
+        }
+        self.renderer.show(event, status.viewer);
+        if matches!(event, Event::Offer) && !self.has_had_review_tip {
+            self.has_had_review_tip = true;
+            self.renderer.show(&Event::ReviewTip, status.viewer);
+        }
+    }
+
+    pub fn show_token_again(&mut self) {
+        self.is_token_shown = false;
+    }
+
+    /// Hands `--connect` the token of a game that counts, or withdraws it. This comes before the
+    /// `events` of the same update, which may hold a new token.
+    pub fn hand_over_token(&mut self, events: &[Event], status: &Status, grace: Duration) {
+        let mut token = None;
+        if status.is_playing(GameKind::Binding) {
+            let new_token = events.iter().find_map(|event| match event {
+                Event::Token(token) => Some(token),
+                _ => None,
+            });
+            token = new_token.or(self.token.as_ref());
+        }
+        self.renderer.hand_over(token, grace);
+    }
+
+    /// The events of an update that are to be shown now. That is all of them, unless the client is
+    /// behind and they `may_be_skipped`.
+    pub fn filter(
+        &mut self,
+        events: Vec<Event>,
+        may_be_skipped: bool,
+        status: &Status,
+    ) -> Vec<Event> {
+        match &mut self.backlog {
+            None => events,
+            Some(backlog) if may_be_skipped => backlog.filter(events, status.is_watching()),
+            Some(backlog) => backlog.with_notices(events),
+        }
+    }
+
+    /// Starts to skip events if the output has backed up. Once it no longer is, returns what the
+    /// client has missed. The full screen never skips events, since it draws only its latest frame.
+    pub fn check_backlog(&mut self, now: Instant) -> Option<Box<Backlog>> {
+        if self.is_socket() {
+            self.flow.on_left_over(self.renderer.unsent().len(), now);
+        }
+        if self.flow.is_backed_up() && !self.renderer.is_full_screen() {
+            self.backlog.get_or_insert_default();
+            return None;
+        }
+        self.backlog.take()
+    }
+
+    /// Call this when all that there is to render for now has been rendered.
+    pub fn on_queued(&mut self, now: Instant) {
+        // The console may be a pager, which reads when its user likes.
+        self.flow.on_queued(self.renderer.unsent().len(), self.is_socket(), now);
+    }
+
+    /// What there is to write, if a write is due.
+    pub fn unsent(&self) -> Option<&[u8]> {
+        let unsent = self.renderer.unsent();
+        (!unsent.is_empty() || self.socket == SocketState::Probing).then_some(unsent)
+    }
+
+    /// Takes the number of bytes written, or `None` for a write that failed.
+    pub fn on_written(&mut self, count: Option<usize>) {
+        let gone = count.unwrap_or(self.renderer.unsent().len());
+        self.renderer.sent(gone);
+        self.flow.on_sent(gone);
+        if count.is_none() {
+            self.socket = SocketState::Broken;
+        } else if self.socket == SocketState::Probing {
+            self.socket = SocketState::HalfClosed;
+        }
+    }
+
+    pub fn is_socket(&self) -> bool {
+        matches!(self.renderer.peer(), Peer::Socket(_))
+    }
+
+    /// When two computers should make their next move, which is not while the last is unseen. If
+    /// the game `is_paced`, its table makes the pauses.
+    pub fn next_move_due(&self, is_paced: bool) -> Option<Instant> {
+        let shown = self.move_shown?;
+        if !self.renderer.unsent().is_empty() || self.renderer.agreement_due().is_some() {
+            return None;
+        }
+        Some(if self.renderer.is_full_screen() && !is_paced { shown + SCREEN_PACE } else { shown })
+    }
+
+    pub fn on_next_move_asked(&mut self) {
+        self.move_shown = None;
+    }
+}

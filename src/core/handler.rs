@@ -1,0 +1,420 @@
+//! What each command does. It is checked against the client's status, and then played at the
+//! client's table or passed to the lobby.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::mode::Mode;
+use super::{FollowUp, Request};
+use crate::computer::{Answer, Effort, Question};
+use crate::lobby::Destination;
+use crate::protocol::{
+    self, Bye, Cause, Chat, ClientId, Command, ComputerGame, Event, GameKind, Location, Menu, Name,
+    Prompt, Refusal, Room, Status, Topic, advise,
+};
+use crate::rules::{Player, Shape};
+use crate::session::Session;
+use crate::state::State;
+use crate::table::{Context, Table};
+
+/// Carries out one request from one client. The core makes one for each request.
+pub struct Handler<'a> {
+    pub client: ClientId,
+    pub state: &'a mut State,
+    pub mode: &'a mut Mode,
+    pub now: Instant,
+    /// Whether a game has ended that the client had not heard of when it sent the request.
+    pub missed_an_ending: bool,
+}
+
+impl Handler<'_> {
+    pub fn handle(mut self, request: Request) -> Option<FollowUp> {
+        let result = match request {
+            Request::Line(line) => self.handle_line(&Command::tidy(&line)),
+            Request::Refuse(refusal) => Err(refusal),
+            Request::ViewChanged => {
+                self.describe_everything();
+                Ok(None)
+            }
+            Request::Recap => {
+                let client = self.client;
+                self.tell_table(|table, cx| table.recap(client, cx));
+                Ok(None)
+            }
+            Request::NextMove => {
+                self.tell_table(Table::move_computer);
+                Ok(None)
+            }
+            Request::Poll => Ok(None),
+        };
+        result.unwrap_or_else(|refusal| {
+            self.refuse(refusal);
+            None
+        })
+    }
+
+    /// A line that is refused has changed nothing.
+    fn handle_line(&mut self, line: &str) -> Result<Option<FollowUp>, Refusal> {
+        let parsed = protocol::parse(line, self.state.config.network);
+        // In a queue, a command that needs a game starts one now, if there is anyone to play.
+        if parsed.as_ref().is_ok_and(Command::needs_game)
+            && !self.missed_an_ending
+            && let Mode::Lobby(lobby) = self.mode
+        {
+            lobby.try_pair_now(self.client, self.state, self.now);
+        }
+        let status = self.state.status(self.client);
+        let follow_up = match (parsed, &status.location) {
+            (Ok(Command::Move(_)) | Err(Refusal::Unknown(_)), Location::Menu(menu)) => {
+                self.answer_menu(*menu, line, &status)?;
+                None
+            }
+            _ if line.is_empty() => return Ok(None),
+            (Ok(command), _) => self.run(command, &status)?,
+            (Err(mut refusal), _) => {
+                if matches!(refusal, Refusal::Unknown(_))
+                    && status.prompt() == Some(Prompt::PlayAgain)
+                {
+                    refusal = Refusal::BadAnswer(line.into(), "y, n".into());
+                }
+                return Err(advise(refusal, line, &status, self.state.config.chat));
+            }
+        };
+        self.session().limits.on_accepted();
+        Ok(follow_up)
+    }
+
+    fn run(&mut self, command: Command, status: &Status) -> Result<Option<FollowUp>, Refusal> {
+        if let Mode::Tournament(_) = self.mode
+            && self.run_in_tournament(&command, status)?
+        {
+            return Ok(None);
+        }
+        let client = self.client;
+        let config = &self.state.config;
+        match command {
+            Command::Move(position) => {
+                let square = position.on(status.on_turn()?.shape())?;
+                // The move was meant for the game that has ended, and not for this one.
+                if self.missed_an_ending {
+                    return Err(Refusal::NoGame);
+                }
+                self.ask_table(|table, cx| table.play(square, cx))?;
+            }
+            Command::Undo => self.undo(status)?,
+            Command::Draw => {
+                let (_, player) = status.playing()?;
+                self.ask_table(|table, cx| table.draw(player, cx))?;
+            }
+            Command::Resign => {
+                let (_, player) = status.playing()?;
+                self.tell_table(|table, cx| table.forfeit(player, Cause::Resigned, cx));
+            }
+            Command::Mark(mark) => {
+                let (_, player) = status.playing()?;
+                self.ask_table(|table, cx| table.choose_mark(player, mark, cx))?;
+            }
+            Command::Swap if status.game_kind() != Some(GameKind::OneKeyboard) => {
+                return Err(Refusal::NoSwap);
+            }
+            Command::Swap => self.ask_table(Table::swap)?,
+            Command::Yes | Command::No if status.is_playing_a_person() => {
+                return Err(advise(Refusal::NoOffer, "", status, config.chat));
+            }
+            Command::Yes | Command::No if !status.is_between_games() => {
+                return Err(Refusal::NoOffer);
+            }
+            Command::Yes => self.tell_table(|table, cx| table.accept_rematch(client, cx)),
+
+            Command::Board => self.tell(Event::Board(status.shown_game()?.clone())),
+            Command::Moves => {
+                let game = status.shown_game().ok().or(self.session().last_game.as_ref()).cloned();
+                self.tell(Event::Moves(game.ok_or(Refusal::NoGame)?));
+            }
+            Command::Hint if status.is_playing_a_person() => return Err(Refusal::NoHint),
+            Command::Hint => return Ok(self.consult(Question::Hint(status.playing()?.0.clone()))),
+            Command::Review => {
+                let game = self.session().last_game.clone().ok_or(Refusal::NoReview)?;
+                return Ok(self.consult(Question::Review(game)));
+            }
+
+            Command::Menu => self.go(Destination::Menu, status)?,
+            Command::PlayHuman(shape) => self.go(Destination::human(shape, config), status)?,
+            Command::PlayComputer(game) => self.go(Destination::computer(game, config)?, status)?,
+            Command::PlayBoard(shape) => self.play_on_board(shape, status)?,
+            Command::Join(room, shape) => self.join(room, shape, status)?,
+            Command::Watch(Some(id)) => self.go(Destination::Watch(id), status)?,
+            Command::Watch(None) => self.watch_newest(status)?,
+            Command::WatchRoom(room) => self.go(Destination::WatchRoom(room), status)?,
+            Command::Resume(token) => self.go(Destination::Resume(token), status)?,
+
+            Command::Games => {
+                let Mode::Lobby(lobby) = self.mode else { return Err(Refusal::OnlyTournament) };
+                let (newest, total) = lobby.games(self.state);
+                self.tell(Event::Games { newest, total });
+            }
+            Command::Who => {
+                self.tell(Event::Census(Box::new(self.mode.census(client, self.state))))
+            }
+            Command::Standings => {
+                self.tell(Event::Standings(self.mode.standings().ok_or(Refusal::NoTournament)?))
+            }
+            Command::Name(player, name) => self.rename(player, name, status)?,
+            Command::Say(text) => self.say(text, status)?,
+            Command::Mute => {
+                let is_muted = !self.session().is_muted;
+                self.session().is_muted = is_muted;
+                self.tell(Event::Muted(is_muted));
+            }
+            Command::View(kind) => return Ok(Some(FollowUp::SwitchView(kind))),
+            Command::Help(Some(index)) => self.tell(Event::Help(Topic::Command(index))),
+            Command::Help(None) => {
+                self.tell(Event::Help(Topic::Commands { network: config.network }))
+            }
+            Command::Rules => {
+                let shape = status.shown_game().map_or(config.board, |game| game.shape());
+                self.tell(Event::Help(Topic::Rules(shape)));
+            }
+            Command::QuitUnlessPlaying if status.is_committed() => return Err(Refusal::ShortQuit),
+            Command::Quit | Command::QuitUnlessPlaying | Command::No => {
+                self.tell(Event::Bye(Bye::Quit))
+            }
+        }
+        Ok(None)
+    }
+
+    /// Runs the commands that mean something else in a tournament. Returns false for the others.
+    fn run_in_tournament(&mut self, command: &Command, status: &Status) -> Result<bool, Refusal> {
+        match command {
+            Command::Hint => return Err(Refusal::TournamentHint),
+            Command::Undo => return Err(Refusal::TournamentUndo),
+            Command::Draw => return Err(Refusal::TournamentDraw),
+            Command::Yes | Command::No => return Err(Refusal::NoOffer),
+            Command::PlayHuman(_) if status.location == Location::Entrant => {
+                self.tell(Event::Entrant(self.state.config.move_time))
+            }
+            Command::Watch(_) if status.is_in_audience() => {
+                _ = self.run(Command::Standings, status)?
+            }
+            Command::Watch(_) => self.go(Destination::Audience, status)?,
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    fn undo(&mut self, status: &Status) -> Result<(), Refusal> {
+        let client = self.client;
+        if status.is_between_games() && !status.game_kind().is_some_and(GameKind::is_between_people)
+        {
+            return self.ask_table(|table, cx| table.reopen(client, cx));
+        }
+        let (_, player) = status.playing()?;
+        self.ask_table(|table, cx| table.undo(player, cx))
+    }
+
+    /// Answers a hint or a review now if that is quick, or else leaves it to the connection.
+    fn consult(&mut self, question: Question) -> Option<FollowUp> {
+        match question.answer_at_once() {
+            Some(Answer::Hint(hint)) => self.tell(Event::Hint(hint)),
+            Some(Answer::Review(review)) => self.tell(Event::Review(review)),
+            Some(Answer::Move(_)) | None => {
+                if matches!(question.effort(), Effort::Search(_)) {
+                    self.tell(Event::Thinking);
+                }
+                return Some(FollowUp::Search(question));
+            }
+        }
+        None
+    }
+
+    fn answer_menu(&mut self, mut menu: Menu, line: &str, status: &Status) -> Result<(), Refusal> {
+        if let Some(setup) = menu.answer(line)? {
+            return self.go(Destination::game(setup, Vec::new(), &self.state.config), status);
+        }
+        self.state.sessions.place(self.client, Location::Menu(menu), Some(Event::Question(menu)));
+        Ok(())
+    }
+
+    fn go(&mut self, destination: Destination, status: &Status) -> Result<(), Refusal> {
+        if status.is_committed() {
+            return Err(Refusal::InGame);
+        }
+        if let Destination::Queue(_) = destination {
+            let would_abandon = status.is_playing(GameKind::Provisional);
+            self.state.sessions[self.client].limits.allow_queueing(would_abandon, self.now)?;
+        }
+        self.mode.go(self.client, destination, self.state, self.now)
+    }
+
+    /// Between games in the client's own room, `join` with a board offers that board.
+    fn join(
+        &mut self,
+        room: Option<Room>,
+        shape: Option<Shape>,
+        status: &Status,
+    ) -> Result<(), Refusal> {
+        let client = self.client;
+        let is_own_room = room.is_some() && room == self.own_room(status);
+        match shape {
+            Some(shape) if is_own_room && status.playing().is_err() => {
+                self.ask_table(|table, cx| table.offer_board(client, shape, cx))
+            }
+            _ => self.go(Destination::room(room, shape, &self.state.config), status),
+        }
+    }
+
+    /// The room in which the client has a seat.
+    fn own_room(&self, status: &Status) -> Option<Room> {
+        let table = self.state.table(status.location.table()?)?;
+        table.kind().room().filter(|_| !status.is_watching()).cloned()
+    }
+
+    /// `play BOARD`, which keeps the kind of opponent that the client has.
+    fn play_on_board(&mut self, shape: Shape, status: &Status) -> Result<(), Refusal> {
+        if let Some(room) = self.own_room(status) {
+            return self.join(Some(room), Some(shape), status);
+        }
+        let client = self.client;
+        let config = &self.state.config;
+        let has_opponent = status.is_queued_or_at_table() && !status.is_watching();
+        let level = match status.game_kind() {
+            // At the same table, the two at one keyboard keep their names and their score.
+            Some(GameKind::OneKeyboard)
+                if status.is_between_games() && status.shown_game()?.shape() != shape =>
+            {
+                return self.ask_table(|table, cx| table.offer_board(client, shape, cx));
+            }
+            Some(GameKind::AgainstComputer(level)) => level,
+            _ if !has_opponent && config.setup().against_computer => config.level,
+            _ => return self.go(Destination::human(Some(shape), config), status),
+        };
+        let game =
+            ComputerGame { level: Some(level), shape: Some(shape), ..ComputerGame::default() };
+        self.go(Destination::computer(game, config)?, status)
+    }
+
+    /// Watches the newest public game, other than one that the client is playing.
+    fn watch_newest(&mut self, status: &Status) -> Result<(), Refusal> {
+        let Mode::Lobby(lobby) = self.mode else { return Err(Refusal::UnknownGame) };
+        let own = status.location.table().filter(|_| !status.is_watching());
+        let (newest, _) = lobby.games(self.state);
+        let game = newest.iter().find(|game| Some(game.id) != own).ok_or(Refusal::UnknownGame)?;
+        self.go(Destination::Watch(game.id), status)
+    }
+
+    /// At one keyboard, `player` says whose name it is.
+    fn rename(
+        &mut self,
+        player: Option<Player>,
+        name: Name,
+        status: &Status,
+    ) -> Result<(), Refusal> {
+        if status.game_kind() == Some(GameKind::OneKeyboard) {
+            let player = player.unwrap_or(status.shown_game()?.to_move());
+            self.tell_table(|table, _| table.name_seat(player, name));
+            return Ok(());
+        }
+        if player.is_some() {
+            return Err(Refusal::NumberedName);
+        }
+        let client = self.client;
+        if let Mode::Tournament(tournament) = self.mode {
+            tournament.rename(client, &name, self.state, self.now)?;
+        }
+        self.session().name = Some(name.clone());
+        self.tell(Event::Named(name.clone()));
+        self.tell_table(|table, cx| table.rename(client, name, cx));
+        Ok(())
+    }
+
+    fn say(&mut self, text: String, status: &Status) -> Result<(), Refusal> {
+        if !self.state.config.chat {
+            return Err(Refusal::NoChat);
+        }
+        if !status.is_queued_or_at_table() {
+            return Err(Refusal::NoGame);
+        }
+        let client = self.client;
+        self.state.sessions[client].limits.allow_chat(self.now)?;
+        if status.location.table().is_some() {
+            return self.ask_table(|table, cx| table.say(client, text, cx));
+        }
+        // In a queue there is nobody else to hear it.
+        let name = self.session().name.clone();
+        self.tell(Event::Chat(Arc::new(Chat { player: Some(Player::One), name, text })));
+        Ok(())
+    }
+
+    /// Tells the client where it is and how things stand there, for a view that knows nothing yet.
+    fn describe_everything(&mut self) {
+        let client = self.client;
+        let status = self.state.status(client);
+        if status.is_in_audience()
+            && let Some(standings) = self.mode.standings()
+        {
+            self.tell(Event::Audience(standings));
+        }
+        match status.location {
+            Location::Table(_) => self.tell_table(|table, cx| table.recap(client, cx)),
+            Location::Idle => self.tell(Event::Idle),
+            Location::Menu(_) => self.tell(Event::Menu),
+            Location::Queue(_) => self.state.sessions.tell_waiting(client),
+            Location::Outside(room) => self.tell(Event::Outside(room)),
+            Location::Entrant => self.tell(Event::Entrant(self.state.config.move_time)),
+            Location::Audience => {}
+        }
+    }
+
+    /// Tells the client why its line was refused, and applies any limit that this reaches.
+    fn refuse(&mut self, refusal: Refusal) {
+        let status = self.state.status(self.client);
+        let too_many = self.session().limits.on_refused(&refusal);
+        let turn = status.on_turn().ok().filter(|_| refusal.may_be_of_a_move());
+        // From a person, a line that is no position is likelier to be chat than a move.
+        let was_a_move = matches!(refusal, Refusal::Occupied(_) | Refusal::OutOfRange(..))
+            || self.session().presence.is_bot;
+        if let (Refusal::LateMove, Mode::Tournament(tournament)) = (&refusal, &mut *self.mode) {
+            tournament.on_late_move(self.client);
+        }
+        self.tell(Event::Refused(Box::new(refusal)));
+
+        if let Some(bye) = too_many {
+            self.tell(Event::Bye(bye));
+        } else if let Some(game) = turn {
+            if status.is_playing(GameKind::Tournament)
+                && was_a_move
+                && self.session().limits.on_refused_move()
+            {
+                self.tell_table(|table, cx| table.forfeit(game.to_move(), Cause::Illegal, cx));
+            } else {
+                // A bot moves whenever it hears of its turn, so this has it try again.
+                self.tell(Event::Turn(game.clone()));
+            }
+        }
+    }
+
+    /// Calls the client's table with something that it may refuse.
+    fn ask_table(
+        &mut self,
+        call: impl FnOnce(&mut Table, &mut Context) -> Result<(), Refusal>,
+    ) -> Result<(), Refusal> {
+        let id = self.session().location.table().ok_or(Refusal::NoGame)?;
+        // If the table panics, the client is told goodbye, and needs no other answer.
+        self.state.with_table(id, self.now, call).unwrap_or(Ok(()))
+    }
+
+    /// Calls the client's table, if it is at one.
+    fn tell_table(&mut self, call: impl FnOnce(&mut Table, &mut Context)) {
+        if let Some(id) = self.session().location.table() {
+            self.state.with_table(id, self.now, call);
+        }
+    }
+
+    fn tell(&mut self, event: Event) {
+        self.state.sessions.tell(self.client, event);
+    }
+
+    fn session(&mut self) -> &mut Session {
+        &mut self.state.sessions[self.client]
+    }
+}

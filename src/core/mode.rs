@@ -1,0 +1,109 @@
+//! The choice between a lobby and a tournament, and the calls that both of them answer.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use crate::config::Config;
+use crate::lobby::{Destination, Lobby};
+use crate::protocol::{Bye, Census, ClientId, Location, Refusal, Standings};
+use crate::state::State;
+use crate::tournament::Tournament;
+
+/// Whichever decides where clients go on this server. It never changes.
+#[derive(Debug)]
+pub enum Mode {
+    Lobby(Lobby),
+    Tournament(Tournament),
+}
+
+impl Mode {
+    pub fn new(config: &Config) -> Mode {
+        match config.tournament.clone() {
+            Some(tournament) => Mode::Tournament(Tournament::new(tournament, config.new_rng())),
+            None => Mode::Lobby(Lobby::default()),
+        }
+    }
+
+    pub fn connect(&mut self, client: ClientId, state: &mut State, now: Instant) {
+        match self {
+            Mode::Lobby(lobby) => lobby.connect(client, state, now),
+            Mode::Tournament(tournament) => tournament.connect(client, state, now),
+        }
+    }
+
+    pub fn disconnect(
+        &mut self,
+        client: ClientId,
+        from: Location,
+        bye: Bye,
+        state: &mut State,
+        now: Instant,
+    ) {
+        match self {
+            Mode::Lobby(lobby) => lobby.disconnect(client, from, state, now),
+            Mode::Tournament(tournament) => tournament.disconnect(client, from, bye, state, now),
+        }
+    }
+
+    pub fn go(
+        &mut self,
+        client: ClientId,
+        to: Destination,
+        state: &mut State,
+        now: Instant,
+    ) -> Result<(), Refusal> {
+        match self {
+            Mode::Lobby(lobby) => lobby.go(client, to, state, now),
+            Mode::Tournament(tournament) => tournament.go(client, to, state, now),
+        }
+    }
+
+    pub fn on_presence_change(&mut self, client: ClientId, state: &mut State, now: Instant) {
+        match self {
+            Mode::Lobby(lobby) => lobby.on_presence_change(client, state, now),
+            Mode::Tournament(tournament) => tournament.wake(),
+        }
+    }
+
+    pub fn deadline(&self) -> Option<Instant> {
+        match self {
+            Mode::Lobby(lobby) => lobby.deadline(),
+            Mode::Tournament(tournament) => tournament.deadline(),
+        }
+    }
+
+    pub fn on_timeout(&mut self, state: &mut State, now: Instant) {
+        match self {
+            Mode::Lobby(lobby) => lobby.on_timeout(state, now),
+            Mode::Tournament(tournament) => tournament.wake(),
+        }
+    }
+
+    pub fn settle(&mut self, state: &mut State, now: Instant) {
+        match self {
+            Mode::Lobby(lobby) => lobby.settle(state, now),
+            Mode::Tournament(tournament) => tournament.settle(state, now),
+        }
+    }
+
+    pub fn drain(&mut self, state: &mut State, now: Instant) {
+        match self {
+            Mode::Lobby(lobby) => lobby.drain(state),
+            Mode::Tournament(tournament) => tournament.drain(state, now),
+        }
+    }
+
+    pub fn census(&self, asker: ClientId, state: &State) -> Census {
+        match self {
+            Mode::Lobby(lobby) => lobby.census(asker, state),
+            Mode::Tournament(tournament) => tournament.census(state),
+        }
+    }
+
+    pub fn standings(&self) -> Option<Arc<Standings>> {
+        match self {
+            Mode::Lobby(_) => None,
+            Mode::Tournament(tournament) => Some(tournament.standings()),
+        }
+    }
+}

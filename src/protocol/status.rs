@@ -1,0 +1,205 @@
+//! Where a client is and what it may do there, and the update that tells it so.
+
+use std::sync::Arc;
+
+use super::{Event, Menu, Occasion, Prompt, Refusal, Room, TableId, Viewer};
+use crate::computer::Level;
+use crate::rules::{Game, Player, Shape};
+
+/// What one change to the core means for one client. The core queues it, and the client's
+/// connection takes it and renders it.
+#[derive(Debug)]
+pub struct Update {
+    pub events: Vec<Event>,
+    /// The client's status after these events, or `None` if that has not changed. Each update has
+    /// its own, since the updates that a connection takes at once can span two games.
+    pub status: Option<Status>,
+}
+
+/// A snapshot of a client's situation. The core works one out to judge a command, and the client's
+/// connection keeps the latest to choose a prompt and to decide when to read.
+#[derive(Clone, Debug)]
+pub struct Status {
+    pub location: Location,
+    pub viewer: Viewer,
+    pub game: GameStatus,
+}
+
+/// Where a client is. It is in exactly one place at a time.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Location {
+    Idle,
+    Menu(Menu),
+    /// Waiting for an opponent on this board.
+    Queue(Shape),
+    /// Waiting to watch a room that nobody has created yet.
+    Outside(Room),
+    /// Entered in a tournament, and between games.
+    Entrant,
+    /// Watching a tournament, and between games.
+    Audience,
+    /// Playing or watching.
+    Table(TableId),
+}
+
+/// The game that a client has in front of it.
+#[derive(Clone, Debug)]
+pub enum GameStatus {
+    NoGame,
+    Playing(Arc<Game>, GameKind),
+    /// In a tournament with `--pace`, between a move and the next turn.
+    Paused(Arc<Game>),
+    Finished {
+        game: Arc<Game>,
+        kind: GameKind,
+        /// Whether the client has yet to answer the offer of a rematch.
+        must_answer: bool,
+    },
+}
+
+/// Who is playing a game, which decides what leaving it costs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum GameKind {
+    AgainstComputer(Level),
+    OneKeyboard,
+    /// Between two computers.
+    Exhibition,
+    /// Between two people who have not both moved. Leaving it gives no result.
+    Provisional,
+    /// Between two people who have both moved: a game that counts. Leaving it loses.
+    Binding,
+    /// It counts from its first turn, and no seat is held.
+    Tournament,
+}
+
+impl Location {
+    pub fn table(&self) -> Option<TableId> {
+        if let Location::Table(table) = *self { Some(table) } else { None }
+    }
+}
+
+impl GameKind {
+    pub fn is_between_people(self) -> bool {
+        matches!(self, GameKind::Provisional | GameKind::Binding | GameKind::Tournament)
+    }
+}
+
+impl Status {
+    /// The status of a client that is at no table.
+    pub fn without_game(location: Location) -> Status {
+        Status { location, viewer: Viewer::Onlooker, game: GameStatus::NoGame }
+    }
+
+    /// The game that the client is playing, and its side: at one keyboard, the side to move.
+    pub fn playing(&self) -> Result<(&Arc<Game>, Player), Refusal> {
+        if self.is_watching() {
+            return Err(Refusal::Watching);
+        }
+        match (&self.game, self.viewer) {
+            (GameStatus::Playing(game, _) | GameStatus::Paused(game), Viewer::Player(me)) => {
+                Ok((game, me))
+            }
+            (GameStatus::Playing(game, _), _) => Ok((game, game.to_move())),
+            (GameStatus::Finished { must_answer: true, .. }, _) => Err(Refusal::GameOver),
+            _ if self.is_queued_or_at_table() => Err(Refusal::NotStarted),
+            _ => Err(Refusal::NoGame),
+        }
+    }
+
+    /// The game in which it is the client's turn.
+    pub fn on_turn(&self) -> Result<&Arc<Game>, Refusal> {
+        if self.location == Location::Entrant {
+            return Err(Refusal::LateMove);
+        }
+        let (game, me) = self.playing()?;
+        if me != game.to_move() || matches!(self.game, GameStatus::Paused(_)) {
+            return Err(Refusal::NotYourTurn);
+        }
+        Ok(game)
+    }
+
+    /// The game that the client sees, whether or not it is over.
+    pub fn shown_game(&self) -> Result<&Arc<Game>, Refusal> {
+        match &self.game {
+            GameStatus::Playing(game, _)
+            | GameStatus::Paused(game)
+            | GameStatus::Finished { game, .. } => Ok(game),
+            GameStatus::NoGame if self.is_queued_or_at_table() => Err(Refusal::NotStarted),
+            GameStatus::NoGame => Err(Refusal::NoGame),
+        }
+    }
+
+    /// The kind of game that the client is playing, or has just played.
+    pub fn game_kind(&self) -> Option<GameKind> {
+        match self.game {
+            _ if self.is_watching() => None,
+            GameStatus::Playing(_, kind) | GameStatus::Finished { kind, .. } => Some(kind),
+            GameStatus::Paused(_) => Some(GameKind::Tournament),
+            GameStatus::NoGame => None,
+        }
+    }
+
+    /// Whether the client is a player in a game of this kind that is still going on.
+    pub fn is_playing(&self, kind: GameKind) -> bool {
+        self.game_kind() == Some(kind) && !matches!(self.game, GameStatus::Finished { .. })
+    }
+
+    /// Whether an [`Event::Start`] that comes with this status puts the client's last game behind
+    /// it. Being brought up to date does that only for a player.
+    pub fn starts_a_game(&self, occasion: Occasion) -> bool {
+        occasion == Occasion::NewGame || self.playing().is_ok()
+    }
+
+    /// Whether the client would lose a game by leaving.
+    pub fn is_committed(&self) -> bool {
+        self.is_playing(GameKind::Binding) || self.is_playing(GameKind::Tournament)
+    }
+
+    pub fn is_playing_a_person(&self) -> bool {
+        self.is_playing(GameKind::Provisional) || self.is_committed()
+    }
+
+    /// Whether the client has a seat at a table whose game has ended.
+    pub fn is_between_games(&self) -> bool {
+        matches!(self.game, GameStatus::Finished { .. }) && !self.is_watching()
+    }
+
+    pub fn is_queued_or_at_table(&self) -> bool {
+        matches!(self.location, Location::Queue(_) | Location::Table(_))
+    }
+
+    pub fn is_watching(&self) -> bool {
+        matches!(self.location, Location::Table(_)) && self.viewer == Viewer::Onlooker
+    }
+
+    /// Whether the client is watching a game, or is between two games of a tournament it watches.
+    pub fn is_in_audience(&self) -> bool {
+        self.is_watching() || self.location == Location::Audience
+    }
+
+    /// Whether a game is going on in which someone else is to move.
+    pub fn awaits_a_move(&self) -> bool {
+        matches!(&self.game, GameStatus::Playing(game, _) if !self.viewer.is(game.to_move()))
+    }
+
+    /// Whether the client's turn is sure to come soon: after the computer's move, or after a pause.
+    pub fn awaits_own_turn(&self) -> bool {
+        match &self.game {
+            GameStatus::Playing(_, GameKind::AgainstComputer(_)) => self.awaits_a_move(),
+            GameStatus::Paused(game) => self.viewer.is(game.to_move()),
+            _ => false,
+        }
+    }
+
+    /// What the client is being asked for, if anything.
+    pub fn prompt(&self) -> Option<Prompt> {
+        match (&self.location, &self.game) {
+            (Location::Menu(menu), _) => Some(Prompt::Menu(*menu)),
+            (_, GameStatus::Playing(game, _)) if self.viewer.is(game.to_move()) => {
+                Some(Prompt::Move(game.to_move(), game.shape()))
+            }
+            (_, GameStatus::Finished { must_answer: true, .. }) => Some(Prompt::PlayAgain),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! A connection's task: it reads a line, plays it, and writes the board. Start reading here.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::time::Instant;
+
+use tokio::io::{AsyncWrite, AsyncWriteExt};
+use tokio::sync::Notify;
+use tokio::task::coop::consume_budget;
+
+use super::search_pool::PendingSearch;
+use super::shared::Shared;
+use super::source::Source;
+use super::timer::{Timer, now};
+use crate::client::{Client, Peer, Wakeup};
+use crate::core::Task;
+use crate::protocol::{Bye, ClientId};
+
+/// Every connection holds a buffer of this size all the time, and nearly every line is far shorter.
+const READ_SIZE: usize = 64;
+
+/// One client's connection, over a socket or the console of `--local`. Its task owns it, from the
+/// greeting until the goodbye.
+pub struct Connection {
+    id: ClientId,
+    shared: Arc<Shared>,
+    /// Turns bytes into requests for the core, and the core's replies into bytes.
+    client: Client,
+    /// Woken by the core when another client's action has left updates for this one.
+    waker: Arc<Notify>,
+    /// A hint or a review that the search threads are working on.
+    search: PendingSearch,
+}
+
+impl Connection {
+    /// Greets a new client and finds it a place. Nothing here is awaited, so clients are queued in
+    /// the order that they connected.
+    pub fn new(shared: &Arc<Shared>, peer: Peer) -> Box<Connection> {
+        let id = shared.with_core(|core, _| core.add_client(peer.subnet()));
+        let mut connection = Box::new(Connection {
+            id,
+            shared: shared.clone(),
+            client: Client::new(peer, shared.config.clone(), now()),
+            waker: shared.add_waker(Task::Connection(id)),
+            search: PendingSearch::default(),
+        });
+        connection.catch_panic(|connection| {
+            connection.client.greet(now());
+            connection.shared.with_core(|core, now| core.connect(id, now));
+        });
+        connection
+    }
+
+    /// Runs until the connection is to close. Returns the reason, and the last bytes to send.
+    ///
+    /// `self` is boxed because an async function would otherwise hold two copies of it.
+    pub async fn run(
+        mut self: Box<Self>,
+        mut reader: impl Source,
+        mut writer: impl AsyncWrite + Unpin,
+    ) -> (Bye, Vec<u8>) {
+        let mut buffer = [0; READ_SIZE];
+        let mut timer = Timer::new();
+        let mut woken_at = now();
+        loop {
+            while self.catch_panic(|connection| connection.take_turn(woken_at)) == Some(true) {
+                // tokio makes a task yield after so many reads and writes. One read can hold many
+                // lines, so each of those counts too.
+                consume_budget().await;
+            }
+            if let Some(bye) = self.client.bye() {
+                return self.close(bye);
+            }
+
+            let unsent = self.client.unsent();
+            // Every branch is cancel safe, so the others lose nothing when one of them wins. They
+            // are tried in order: output goes before anything can add to it, and a move that has
+            // already arrived is read before the client is told of a newer game.
+            let wakeup = tokio::select! {
+                biased;
+                written = writer.write(unsent.unwrap_or_default()), if unsent.is_some() => {
+                    Wakeup::Written(written.ok())
+                }
+                read = reader.receive(&mut buffer), if self.client.wants_bytes() => match read {
+                    Ok(length) => Wakeup::Read(&buffer[..length]),
+                    Err(_) => Wakeup::ReadFailed,
+                },
+                () = self.waker.notified() => Wakeup::Notified,
+                answer = self.search.answer() => Wakeup::Answer(answer),
+                () = timer.until(self.client.deadline()) => Wakeup::Timeout,
+            };
+            woken_at = now();
+            self.catch_panic(|connection| connection.client.on_wakeup(wakeup, woken_at));
+        }
+    }
+
+    /// Takes one line, or one batch of updates from others. Returns false if there is neither.
+    fn take_turn(&mut self, now: Instant) -> bool {
+        // 1. Read a line, from the bytes that have arrived.
+        let Some((request, presence)) = self.client.next_request(now) else { return false };
+
+        // 2. Play it. The core is locked for this call alone, and the opponent's task is woken.
+        let reply = self.shared.with_core(|core, now| core.handle(self.id, presence, request, now));
+
+        // 3. Write the board into the client's buffer, which `run` sends in one write.
+        if let Some(question) = self.client.show(reply, now) {
+            self.search = self.shared.searches.submit(question);
+        } else if !self.client.is_searching() {
+            self.search.cancel();
+        }
+        true
+    }
+
+    fn close(&mut self, bye: Bye) -> (Bye, Vec<u8>) {
+        self.shared.remove_waker(Task::Connection(self.id));
+        self.catch_panic(|connection| {
+            connection.shared.with_core(|core, now| core.disconnect(connection.id, bye, now));
+        });
+        (bye, self.client.close(bye))
+    }
+
+    /// A bug ends this connection and no other. The client is still told, and its terminal restored.
+    fn catch_panic<T>(&mut self, step: impl FnOnce(&mut Connection) -> T) -> Option<T> {
+        let result = catch_unwind(AssertUnwindSafe(|| step(self)));
+        if result.is_err() {
+            self.client.end(Bye::Fault);
+        }
+        result.ok()
+    }
+}

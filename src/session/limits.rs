@@ -1,0 +1,101 @@
+//! The limits on how often one client may make errors, chat, or abandon a game.
+
+use std::time::Instant;
+
+use crate::protocol::{Bye, Ending, Refusal, Viewer};
+use crate::time::{ChatRateLimit, RateLimit, whole_seconds};
+
+/// Far more than a person mistypes, while a bot that is stuck in a loop gets there at once.
+const MAX_REFUSALS_IN_A_ROW: u8 = 100;
+/// Enough for a few mistyped tokens, and useless for guessing one.
+const MAX_WRONG_TOKENS: u8 = 5;
+/// This many refused moves in one turn lose a tournament game. A person gets to correct a slip.
+const MAX_REFUSED_MOVES: u8 = 3;
+
+/// A client that abandons three starts in a minute may not queue for a minute.
+type AbandonRateLimit = RateLimit<3, 60>;
+
+/// One client's counts. Its session holds them, so reconnecting starts them again.
+#[derive(Debug, Default)]
+pub struct RateLimits {
+    refusals_in_a_row: u8,
+    wrong_tokens: u8,
+    refused_moves: u8,
+    /// How many games others have ended under this client. Each excuses one late move.
+    excuses: u16,
+    chat: ChatRateLimit,
+    abandons: AbandonRateLimit,
+    may_queue_from: Option<Instant>,
+}
+
+impl RateLimits {
+    pub fn on_accepted(&mut self) {
+        self.refusals_in_a_row = 0;
+    }
+
+    /// Counts a refusal. Returns the reason to close the connection, if it is one too many.
+    pub fn on_refused(&mut self, refusal: &Refusal) -> Option<Bye> {
+        if self.excuses > 0 && refusal.may_be_of_a_late_move() {
+            self.excuses -= 1;
+        } else if *refusal != Refusal::TooFast {
+            self.refusals_in_a_row += 1;
+        }
+        if *refusal == Refusal::UnknownToken {
+            self.wrong_tokens += 1;
+        }
+        if self.wrong_tokens >= MAX_WRONG_TOKENS {
+            return Some(Bye::TooManyTokens);
+        }
+        (self.refusals_in_a_row >= MAX_REFUSALS_IN_A_ROW).then_some(Bye::TooManyErrors)
+    }
+
+    /// Counts a refused move in a tournament. Returns whether it loses the game.
+    pub fn on_refused_move(&mut self) -> bool {
+        self.refused_moves += 1;
+        let loses = self.refused_moves == MAX_REFUSED_MOVES;
+        if loses {
+            // Losing the game is the penalty. Reset the error count, so that the bot is not
+            // disconnected too.
+            self.refusals_in_a_row = 0;
+        }
+        loses
+    }
+
+    pub fn on_new_turn(&mut self) {
+        self.refused_moves = 0;
+    }
+
+    pub fn on_ending(&mut self, ending: Ending, viewer: Viewer, now: Instant) {
+        match (ending, viewer) {
+            (Ending::Abandoned(player, _), _) if viewer.is(player) => {
+                self.abandons.note(now);
+                if self.abandons.wait_for(1, now).is_some() {
+                    self.may_queue_from = Some(now + AbandonRateLimit::WINDOW);
+                }
+            }
+            (Ending::Abandoned(player, _) | Ending::Forfeit(player, _), Viewer::Player(me))
+                if player != me =>
+            {
+                self.excuses = self.excuses.saturating_add(1);
+            }
+            _ => {}
+        }
+    }
+
+    pub fn allow_chat(&mut self, now: Instant) -> Result<(), Refusal> {
+        self.chat.allow(now)
+    }
+
+    /// `would_abandon` says that going to the queue would itself abandon a start.
+    pub fn allow_queueing(&self, would_abandon: bool, now: Instant) -> Result<(), Refusal> {
+        if let Some(from) = self.may_queue_from
+            && now < from
+        {
+            return Err(Refusal::Cooldown(whole_seconds(from - now)));
+        }
+        match self.abandons.wait_for(2, now) {
+            Some(wait) if would_abandon => Err(Refusal::WouldCoolDown(whole_seconds(wait))),
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,234 @@
+//! What the core knows about each client, and the updates that are waiting for it.
+
+mod limits;
+
+use std::ops::{Index, IndexMut};
+use std::sync::Arc;
+use std::time::Instant;
+
+use rustc_hash::FxHashMap;
+
+use crate::computer::GameRng;
+use crate::protocol::{Bye, ClientId, Event, Location, Name, Occasion, Status, Subnet, Update};
+use crate::rules::Game;
+use limits::RateLimits;
+
+/// A connection takes its updates whatever its socket is doing, so only a task that is not being
+/// run at all gets this far behind.
+const MAX_UPDATES: usize = 4096;
+
+/// The core's record of one client, from its connection until its disconnection.
+#[derive(Debug)]
+pub struct Session {
+    pub subnet: Subnet,
+    pub name: Option<Name>,
+    pub presence: Presence,
+    pub location: Location,
+    pub is_muted: bool,
+    pub limits: RateLimits,
+    /// For `review` and `moves`. It is kept from its end until the client's next game starts.
+    pub last_game: Option<Arc<Game>>,
+    /// For the computer's choices. It goes from table to table, so that a seed covers a connection.
+    pub rng: GameRng,
+    /// When the client last asked to go somewhere. Of two who meet, the lower ticket moves first.
+    pub ticket: u64,
+    pub challenger: ChallengerNotices,
+    updates: Vec<Update>,
+    /// Set once the client has been told goodbye. It is then told nothing more, and not obeyed.
+    is_closing: bool,
+}
+
+/// What only a client's connection can know. The connection reports it with each request.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Presence {
+    /// Whether the client has sent anything at all.
+    pub has_spoken: bool,
+    /// Whether its output is going unread. Nobody is given a new opponent then.
+    pub is_backed_up: bool,
+    /// Whether it is in the bot view, and not in one of those that people read.
+    pub is_bot: bool,
+}
+
+/// What someone who plays the computer has heard about a person waiting for a game.
+#[derive(Debug, Default)]
+pub struct ChallengerNotices {
+    pub heard_ever: bool,
+    pub heard_in_this_game: bool,
+    /// Whether the lobby will tell the client as soon as a person is waiting.
+    pub is_subscribed: bool,
+}
+
+impl Session {
+    pub fn new(subnet: Subnet, rng: GameRng) -> Session {
+        Session {
+            subnet,
+            name: None,
+            presence: Presence::default(),
+            location: Location::Idle,
+            is_muted: false,
+            limits: RateLimits::default(),
+            last_game: None,
+            rng,
+            ticket: 0,
+            challenger: ChallengerNotices::default(),
+            updates: Vec::new(),
+            is_closing: false,
+        }
+    }
+
+    pub fn is_closing(&self) -> bool {
+        self.is_closing
+    }
+
+    #[cfg(any(test, feature = "fuzz"))]
+    pub fn waiting_updates(&self) -> &[Update] {
+        &self.updates
+    }
+
+    pub fn take_updates(&mut self) -> Vec<Update> {
+        std::mem::take(&mut self.updates)
+    }
+
+    /// Keeps the last game and the rate limits in step with the games that the client sees.
+    fn follow_games(&mut self, events: &[Event], status: &Status, now: Instant) {
+        for event in events {
+            match event {
+                Event::Start(_, occasion) if status.starts_a_game(*occasion) => {
+                    self.last_game = None;
+                    if *occasion == Occasion::NewGame {
+                        self.limits.on_new_turn();
+                    }
+                }
+                Event::Moved(_) => self.limits.on_new_turn(),
+                Event::End(ending, game) => {
+                    self.limits.on_ending(*ending, status.viewer, now);
+                    if ending.is_a_result() {
+                        self.last_game = Some(game.clone());
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+/// Every client's session. Sending to a client that has gone does nothing; indexing by one panics.
+#[derive(Debug, Default)]
+pub struct Sessions {
+    /// Boxed, since a hash table has up to twice as many slots as it has entries.
+    sessions: FxHashMap<ClientId, Box<Session>>,
+    last_id: u64,
+    /// Those who have been sent an update while they had none waiting.
+    to_wake: Vec<ClientId>,
+}
+
+impl Sessions {
+    pub fn insert(&mut self, session: Session) -> ClientId {
+        self.last_id += 1;
+        let client = ClientId(self.last_id);
+        self.sessions.insert(client, Box::new(session));
+        client
+    }
+
+    pub fn remove(&mut self, client: ClientId) -> Option<Box<Session>> {
+        self.sessions.remove(&client)
+    }
+
+    pub fn get(&self, client: ClientId) -> Option<&Session> {
+        self.sessions.get(&client).map(Box::as_ref)
+    }
+
+    pub fn get_mut(&mut self, client: ClientId) -> Option<&mut Session> {
+        self.sessions.get_mut(&client).map(Box::as_mut)
+    }
+
+    pub fn contains(&self, client: ClientId) -> bool {
+        self.sessions.contains_key(&client)
+    }
+
+    pub fn len(&self) -> usize {
+        self.sessions.len()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (ClientId, &Session)> {
+        self.sessions.iter().map(|(&client, session)| (client, &**session))
+    }
+
+    pub fn ids(&self) -> Vec<ClientId> {
+        self.sessions.keys().copied().collect()
+    }
+
+    /// Sends one event that leaves the client's status as it is.
+    pub fn tell(&mut self, client: ClientId, event: Event) {
+        self.send(client, Update { events: vec![event], status: None });
+    }
+
+    /// Tells a client that it has no opponent yet, and how many others are connected.
+    pub fn tell_waiting(&mut self, client: ClientId) {
+        self.send(client, Update { events: self.waiting_events().into(), status: None });
+    }
+
+    pub fn waiting_events(&self) -> [Event; 2] {
+        [Event::Waiting(None), Event::Others(self.len().saturating_sub(1))]
+    }
+
+    /// Moves a client to a location that is not a table, and tells it `event`.
+    pub fn place(&mut self, client: ClientId, location: Location, event: Option<Event>) {
+        let Some(session) = self.get_mut(client) else { return };
+        session.location = location.clone();
+        let status = Some(Status::without_game(location));
+        self.send(client, Update { events: Vec::from_iter(event), status });
+    }
+
+    /// Sends what has happened at a client's table.
+    pub fn send_from_table(
+        &mut self,
+        client: ClientId,
+        events: Vec<Event>,
+        status: Status,
+        now: Instant,
+    ) {
+        let Some(session) = self.get_mut(client) else { return };
+        session.follow_games(&events, &status, now);
+        self.send(client, Update { events, status: Some(status) });
+    }
+
+    pub fn send(&mut self, client: ClientId, mut update: Update) {
+        let Some(session) = self.sessions.get_mut(&client) else { return };
+        if session.is_closing {
+            return;
+        }
+        if session.updates.is_empty() {
+            self.to_wake.push(client);
+        } else if session.updates.len() >= MAX_UPDATES {
+            update = Update { events: vec![Event::Bye(Bye::Slow)], status: None };
+        }
+        session.is_closing = matches!(update.events.last(), Some(Event::Bye(_)));
+        session.updates.push(update);
+    }
+
+    /// The next client whose connection has to be woken. One that has already taken its updates,
+    /// like the client whose command caused them, is passed over.
+    pub fn next_to_wake(&mut self) -> Option<ClientId> {
+        while let Some(client) = self.to_wake.pop() {
+            if self.get(client).is_some_and(|session| !session.updates.is_empty()) {
+                return Some(client);
+            }
+        }
+        None
+    }
+}
+
+impl Index<ClientId> for Sessions {
+    type Output = Session;
+
+    fn index(&self, client: ClientId) -> &Session {
+        &self.sessions[&client]
+    }
+}
+
+impl IndexMut<ClientId> for Sessions {
+    fn index_mut(&mut self, client: ClientId) -> &mut Session {
+        self.get_mut(client).expect("the client is connected")
+    }
+}

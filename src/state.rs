@@ -1,0 +1,171 @@
+//! The part of the core that the lobby and a tournament both work on: clients and tables.
+
+use std::collections::VecDeque;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::time::Instant;
+
+use rustc_hash::FxHashMap;
+
+use crate::computer::{GameRng, Question};
+use crate::config::Config;
+use crate::protocol::{Bulletin, Bye, ClientId, Event, GameResult, Location, Status, TableId};
+use crate::session::Sessions;
+use crate::table::{Context, Report, StartPosition, Table, TableKind};
+use crate::time::is_earlier;
+
+/// Every client and every table. The `Core` holds it beside its `Mode`, and not inside, so that the
+/// lobby or tournament can be borrowed together with it.
+#[derive(Debug)]
+pub struct State {
+    pub config: Arc<Config>,
+    pub sessions: Sessions,
+    /// What tables have left for the lobby or tournament to do, oldest first.
+    pub reports: VecDeque<(TableId, Report)>,
+    pub effects: VecDeque<Effect>,
+    /// Boxed, since a hash table has up to twice as many slots as it has entries.
+    tables: FxHashMap<TableId, Box<OpenTable>>,
+    last_table: u64,
+}
+
+/// Something that the core needs done outside itself.
+#[derive(Debug)]
+pub enum Effect {
+    Wake(Task),
+    SpawnMatch(TableId),
+    /// Add this to a tournament's results file.
+    Record(GameResult),
+    /// Print this on a tournament's console.
+    Publish(Bulletin),
+}
+
+/// A task that the core can wake.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Task {
+    Connection(ClientId),
+    Match(TableId),
+    /// The one timer of the lobby or tournament.
+    Timer,
+}
+
+/// What a table needs from its match's task, until that is next woken.
+#[derive(Debug)]
+pub struct MatchNeeds {
+    pub deadline: Option<Instant>,
+    /// A search to start, in place of any that is running.
+    pub new_search: Option<Question>,
+    /// Whether an answer is still wanted.
+    pub is_searching: bool,
+}
+
+/// A table, and what its task was last told to wait for.
+#[derive(Debug)]
+struct OpenTable {
+    table: Table,
+    task_deadline: Option<Instant>,
+    task_is_searching: bool,
+}
+
+impl State {
+    pub fn new(config: Arc<Config>) -> State {
+        State {
+            config,
+            sessions: Sessions::default(),
+            reports: VecDeque::new(),
+            effects: VecDeque::new(),
+            tables: FxHashMap::default(),
+            last_table: 0,
+        }
+    }
+
+    /// The status of a client that is connected.
+    pub fn status(&self, client: ClientId) -> Status {
+        match &self.sessions[client].location {
+            Location::Table(table) => self.tables[table].table.status(client),
+            location => Status::without_game(location.clone()),
+        }
+    }
+
+    pub fn table(&self, id: TableId) -> Option<&Table> {
+        self.tables.get(&id).map(|open| &open.table)
+    }
+
+    pub fn table_ids(&self) -> Vec<TableId> {
+        self.tables.keys().copied().collect()
+    }
+
+    /// Calls a table, and then has it send its updates. Returns `None` if there is no such table,
+    /// or if it panics, which ends that table's game and nothing else.
+    pub fn with_table<T>(
+        &mut self,
+        id: TableId,
+        now: Instant,
+        call: impl FnOnce(&mut Table, &mut Context) -> T,
+    ) -> Option<T> {
+        let open = self.tables.get_mut(&id)?;
+        let cx = &mut Context {
+            table: id,
+            sessions: &mut self.sessions,
+            reports: &mut self.reports,
+            now,
+        };
+        let result = catch_unwind(AssertUnwindSafe(|| {
+            let result = call(&mut open.table, cx);
+            open.table.finish_call(cx);
+            result
+        }));
+        if result.is_err() {
+            cx.report(Report::Failed);
+        } else if open.needs_its_task() {
+            self.effects.push_back(Effect::Wake(Task::Match(id)));
+        }
+        result.ok()
+    }
+
+    /// Opens a table that nobody is at yet, and has a task spawned for it.
+    pub fn open_table(&mut self, kind: TableKind, start: StartPosition, rng: GameRng) -> TableId {
+        self.last_table += 1;
+        let id = TableId(self.last_table);
+        let table = Table::new(id, self.config.clone(), kind, start, rng);
+        let open = OpenTable { table, task_deadline: None, task_is_searching: false };
+        self.tables.insert(id, Box::new(open));
+        self.effects.push_back(Effect::SpawnMatch(id));
+        id
+    }
+
+    /// Closes a table, which ends its task. Anyone who is still there has seen it fail, and is told
+    /// goodbye.
+    pub fn close_table(&mut self, id: TableId) {
+        let Some(open) = self.tables.remove(&id) else { return };
+        for client in open.table.members().clients() {
+            self.sessions.place(client, Location::Idle, Some(Event::Bye(Bye::Fault)));
+        }
+        self.effects.push_back(Effect::Wake(Task::Match(id)));
+    }
+
+    /// What the table's task should wait for next, or `None` if the table has closed.
+    pub fn poll_match(&mut self, id: TableId) -> Option<MatchNeeds> {
+        let open = self.tables.get_mut(&id)?;
+        open.task_deadline = open.table.deadline();
+        open.task_is_searching = open.table.is_searching();
+        Some(MatchNeeds {
+            deadline: open.task_deadline,
+            new_search: open.table.take_new_search(),
+            is_searching: open.task_is_searching,
+        })
+    }
+
+    pub fn publish(&mut self, bulletin: Bulletin) {
+        self.effects.push_back(Effect::Publish(bulletin));
+    }
+}
+
+impl OpenTable {
+    /// Whether the task is waiting for the wrong thing. A deadline that has moved later, as after
+    /// most moves, needs no wake-up: the task finds out when the old one passes.
+    fn needs_its_task(&self) -> bool {
+        is_earlier(self.table.deadline(), self.task_deadline)
+            || self.table.has_new_search()
+            || self.table.is_searching() != self.task_is_searching
+    }
+}

@@ -1,0 +1,85 @@
+//! The phases of a table, and how each looks to someone who is there.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::active_game::ActiveGame;
+use super::context::Context;
+use super::finished_game::FinishedGame;
+use super::seats::{Intent, Seats};
+use crate::protocol::{ClientId, Event, GameStatus, Lineup, Occasion, Room};
+use crate::time::whole_seconds;
+
+#[derive(Debug)]
+pub enum Phase {
+    /// A seat is free, and whoever is in the other wants a game.
+    Waiting,
+    /// Two computers in a tournament have been due to start since then. The match's task starts
+    /// them, or a whole tournament of computers would be played without ever unlocking the core.
+    Scheduled(Instant),
+    Playing(ActiveGame),
+    Finished(Box<FinishedGame>),
+}
+
+impl Phase {
+    pub fn active_game(&self) -> Option<&ActiveGame> {
+        if let Phase::Playing(active) = self { Some(active) } else { None }
+    }
+
+    /// The game that `client` has in front of it.
+    pub fn status(&self, seats: &Seats, client: ClientId) -> GameStatus {
+        match self {
+            Phase::Waiting | Phase::Scheduled(_) => GameStatus::NoGame,
+            Phase::Playing(active) => active.status(),
+            Phase::Finished(finished) => match seats.of_client(client) {
+                Some((_, Intent::Newcomer)) => GameStatus::NoGame,
+                Some((_, Intent::Undecided)) => finished.status(true),
+                Some((_, Intent::Ready)) | None => finished.status(false),
+            },
+        }
+    }
+
+    /// The events that bring `client` up to date, as if it knew nothing.
+    pub fn recap(
+        &self,
+        client: ClientId,
+        seats: &Seats,
+        room: Option<&Room>,
+        cx: &Context,
+    ) -> Vec<Event> {
+        let seat = seats.of_client(client);
+        let introduce = |lineup: Lineup| {
+            let board = Event::Board(lineup.game.clone());
+            let mut events = vec![Event::Start(Arc::new(lineup), Occasion::Update)];
+            if let Some(token) = seat.and_then(|(player, _)| seats.token(player)) {
+                events.push(Event::Token(token.clone()));
+            }
+            events.push(board);
+            events
+        };
+        match (self, seat, room) {
+            (Phase::Scheduled(_), ..) => Vec::new(),
+            (Phase::Playing(active), ..) => {
+                let mut events = introduce(seats.lineup(cx.table, active.game()));
+                for (player, until) in seats.held() {
+                    events.push(Event::Dropped { player, seconds: whole_seconds(until - cx.now) });
+                }
+                events.extend(active.turn_events(cx.now));
+                events
+            }
+            (Phase::Finished(finished), None | Some((_, Intent::Undecided)), _) => {
+                let mut events = introduce(finished.lineup.clone());
+                events.push(Event::End(finished.ending, finished.lineup.game.clone()));
+                events.push(Event::Score(finished.lineup.score));
+                events.extend(finished.offers());
+                if seat.is_some() {
+                    events.push(Event::Offer);
+                }
+                events
+            }
+            (_, None, Some(room)) if seats.free().is_some() => vec![Event::Vacancy(room.clone())],
+            (_, _, Some(room)) => vec![Event::Waiting(Some(room.clone()))],
+            (_, _, None) => cx.sessions.waiting_events().into(),
+        }
+    }
+}
