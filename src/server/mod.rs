@@ -11,11 +11,14 @@ mod results_file;
 mod search_pool;
 mod shared;
 mod source;
+#[cfg(test)]
+mod tests;
 mod timer;
 
 use std::ffi::OsString;
 use std::io;
 use std::net::SocketAddr;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -82,11 +85,15 @@ impl Server {
     /// # Errors
     ///
     /// If parts of `config` conflict, or the address cannot be listened on.
-    pub fn new(mut config: Config) -> io::Result<Server> {
+    pub fn new(config: Config) -> io::Result<Server> {
         let local = (!config.network).then_some("--local has no server");
         if let Some(cause) = config.conflict().or(local) {
             return Err(io::Error::new(io::ErrorKind::InvalidInput, cause));
         }
+        Server::listen(config)
+    }
+
+    fn listen(mut config: Config) -> io::Result<Server> {
         let listener = listener::listen(config.bind.as_deref(), config.port)?;
         let files = os::raise_file_limit();
         let allowed =
@@ -181,7 +188,9 @@ impl Server {
         loop {
             match listener.accept().await {
                 Ok((stream, peer)) => {
-                    self.admit(stream, (peer.ip().to_canonical(), peer.port()).into())
+                    let peer = SocketAddr::new(peer.ip().to_canonical(), peer.port());
+                    // A panic drops this one socket, and the loop goes on.
+                    let _ = catch_unwind(AssertUnwindSafe(|| self.admit(stream, peer)));
                 }
                 // The client gave up while it was queued.
                 Err(error) if error.kind() == io::ErrorKind::ConnectionAborted => {}

@@ -60,6 +60,12 @@ impl SearchPool {
         })
     }
 
+    /// How many searches are queued or running.
+    #[cfg(test)]
+    pub fn jobs(&self) -> usize {
+        self.searchers.shared.jobs.load(Relaxed)
+    }
+
     pub fn submit(&self, question: Question) -> PendingSearch {
         match question.effort() {
             Effort::Instant | Effort::Solve => self.solver.submit(question, 1),

@@ -2,7 +2,9 @@
 
 use rand::prelude::*;
 
+use super::network::Network;
 use super::script::Script;
+use crate::core::Request;
 use crate::protocol::TableId;
 
 #[test]
@@ -151,4 +153,22 @@ fn with_a_pace_the_computer_pauses_before_each_of_its_turns() {
     let watcher = script.bot("");
     script.wait_millis(1999);
     assert_eq!(script.shown(watcher).matches("move ").count(), 3);
+}
+
+#[test]
+fn the_answer_to_a_search_that_was_overtaken_is_not_played() {
+    let mut script = Script::new("-c 2 -a --board 15x15");
+    script.0.searches_end = false;
+    let player = script.bot("h8");
+    // The first search is still running when the core is asked for a second.
+    for line in ["undo", "a1"] {
+        let Network { core, referee, now, .. } = &mut script.0;
+        let presence = core.state().sessions[player].presence;
+        referee.oversee(core, player, presence, Request::Line(line.into()), *now);
+    }
+    script.0.searches_end = true;
+    script.0.run_match(TableId(1));
+    let status = script.0.core.state().status(player);
+    assert_eq!(status.shown_game().unwrap().moves().len(), 1);
+    assert!(script.shown(player).starts_with("move player=2"));
 }

@@ -40,3 +40,34 @@ async fn the_load_counts_a_task_for_each_game_and_each_lone_connection() {
     // One queue, two tokens and a listed game.
     assert_eq!((load.connections, load.tasks, load.lobby_entries), (3, 2, 4));
 }
+
+#[test]
+fn dropping_the_runtime_in_mid_tournament_does_not_hang() {
+    let (done, is_done) = std::sync::mpsc::channel();
+    std::thread::spawn(move || {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+        let _silent = runtime.block_on(async {
+            let server =
+                serve("--tournament 1 --with basic,basic --games 1 --pace 100 --move-time 1");
+            let mut silent = server.connect().await;
+            silent.until("ran out of time").await;
+            silent
+        });
+        drop(runtime);
+        done.send(()).unwrap();
+    });
+    assert!(is_done.recv_timeout(PATIENCE).is_ok());
+}
+
+#[tokio::test]
+async fn games_between_computers_do_not_hold_up_people() {
+    let server = serve("--tournament 0 --with basic,basic,basic,basic --board 19x19 --games 1000");
+    let mut visitor = server.connect().await;
+    // The test and the server share one thread, so this counts games and not milliseconds.
+    visitor.until("Round 1 of 3: ").await;
+    let played: u32 = visitor.until(" ").await.trim().parse().unwrap();
+    assert!(played < 20, "{played} games were played before the greeting");
+    visitor.ask("who", " connected: ").await;
+    let games = String::from_utf8_lossy(&visitor.received).matches("watching game").count();
+    assert!(games < 10, "{games} games were shown before the answer");
+}

@@ -1,0 +1,104 @@
+//! The tasks under conditions that no client can bring about, or see: panics, and running searches.
+
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::time::timeout;
+
+use super::*;
+use crate::computer::Level;
+use crate::config::{Opponent, TournamentConfig};
+
+/// Only a failing test waits this long.
+const PATIENCE: Duration = Duration::from_secs(30);
+
+/// A server that accepts connections, whatever is wrong with its configuration.
+fn accept_with(config: Config) -> Arc<Server> {
+    let config = Config { bind: Some("127.0.0.1".into()), port: 0, ..config };
+    let server = Arc::new(Server::listen(config).unwrap());
+    let to_run = server.clone();
+    tokio::spawn(async move { to_run.accept().await });
+    server
+}
+
+async fn connect_and_send(server: &Server, lines: &str) -> TcpStream {
+    let mut stream = TcpStream::connect(server.address()).await.unwrap();
+    stream.write_all(lines.as_bytes()).await.unwrap();
+    stream
+}
+
+async fn read_to_end(mut stream: TcpStream) -> String {
+    let mut text = String::new();
+    timeout(PATIENCE, stream.read_to_string(&mut text)).await.unwrap().unwrap();
+    text
+}
+
+async fn until_searches(server: &Server, count: usize) {
+    let reached = timeout(PATIENCE, async {
+        while server.shared.searches.jobs() != count {
+            tokio::time::sleep(Duration::from_millis(2)).await;
+        }
+    });
+    assert!(reached.await.is_ok(), "{} searches are running", server.shared.searches.jobs());
+}
+
+#[tokio::test]
+async fn a_panic_while_greeting_a_client_ends_only_that_connection() {
+    // A tournament for nobody starts, and panics, whenever anyone connects.
+    let tournament =
+        TournamentConfig { entrants: Some(0), computers: Vec::new(), games: 1, results: None };
+    let server = accept_with(Config { tournament: Some(tournament), ..Config::default() });
+    for _ in 0..3 {
+        let shown = read_to_end(connect_and_send(&server, "").await).await;
+        assert!(shown.ends_with("Sorry, and goodbye.\r\n"), "{shown}");
+    }
+    assert_eq!(server.shared.with_core(|core, _| core.state().sessions.len()), 0);
+}
+
+#[tokio::test]
+async fn a_panic_at_a_table_closes_its_connections_with_a_goodbye() {
+    // The pause before the computer's turn overflows the clock.
+    let opponent = Opponent::ComputerSecond;
+    let server = accept_with(Config { opponent, pace: Duration::MAX, ..Config::default() });
+    let bystander = connect_and_send(&server, "").await;
+    let shown = read_to_end(connect_and_send(&server, "5\n").await).await;
+    assert!(shown.ends_with("Sorry, and goodbye.\r\n"), "{shown}");
+    let shown = read_to_end(connect_and_send(&server, "who\nquit\n").await).await;
+    assert!(shown.contains("2 connected: 0 waiting, 2 playing"), "{shown}");
+    drop(bystander);
+}
+
+#[tokio::test]
+async fn a_search_stops_when_its_player_leaves() {
+    let server = accept_with(Config {
+        opponent: Opponent::ComputerSecond,
+        level: Level::Advanced,
+        board: "gomoku".parse().unwrap(),
+        think_time: Duration::from_secs(3600),
+        ..Config::default()
+    });
+    // The match's task runs the first search, and the connection's task the second.
+    for lines in ["h8\n", "play computer from h8,h9\nhint\n"] {
+        let mut player = connect_and_send(&server, lines).await;
+        until_searches(&server, 1).await;
+        player.write_all(b"\x03").await.unwrap();
+        until_searches(&server, 0).await;
+    }
+}
+
+#[tokio::test]
+async fn a_search_stops_when_its_move_is_taken_back() {
+    use crate::core::Request;
+    use crate::protocol::Subnet;
+
+    let think_time = Duration::from_secs(3600);
+    let server = accept_with(Config { menu: true, think_time, ..Config::default() });
+    // A connection holds its lines back during a search, so this client goes straight to the core.
+    let client = server.shared.with_core(|core, _| core.add_client(Subnet::default()));
+    for (line, searches) in
+        [("play advanced gomoku", 0), ("h8", 1), ("undo", 0), ("h9", 1), ("play", 0)]
+    {
+        server.shared.with_core(|core, now| {
+            core.handle(client, Default::default(), Request::Line(line.into()), now)
+        });
+        until_searches(&server, searches).await;
+    }
+}
