@@ -5,6 +5,7 @@
 
 mod driver;
 mod floor;
+mod instructions;
 mod players;
 mod searches;
 mod subject;
@@ -33,9 +34,10 @@ fn main() {
         return;
     }
     subject::raise_file_limit();
-    let parts: [(&str, fn()); 6] = [
+    let parts: [(&str, fn()); 7] = [
         ("computer", computer),
         ("people", people),
+        ("instructions", instructions::run),
         ("scale", scale),
         ("search", searches::run),
         ("review", searches::reviews),

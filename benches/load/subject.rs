@@ -5,7 +5,14 @@ use std::io::{BufRead, BufReader};
 use std::net::SocketAddr;
 use std::process::{Child, Command, Stdio};
 
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use rustix::process::{Pid, Resource, Rlimit, Signal, getrlimit, kill_process, setrlimit};
+
+const LOOPBACK: [&str; 6] = ["--bind", "127.0.0.1", "--port", "0", "--max-per-address", "0"];
+
+/// This build, unless `TICTACTOE` gives the path of another.
+fn binary() -> String {
+    std::env::var("TICTACTOE").unwrap_or(env!("CARGO_BIN_EXE_tictactoe").into())
+}
 
 pub struct Subject {
     child: Child,
@@ -19,10 +26,20 @@ impl Subject {
     }
 
     pub fn with_args<'a>(args: impl Iterator<Item = &'a str>) -> Subject {
-        let flags = "--bind 127.0.0.1 --port 0 --max-per-address 0".split(' ').chain(args);
-        Subject::start(
-            Command::new(env!("CARGO_BIN_EXE_tictactoe")).args(flags).stderr(Stdio::null()),
-        )
+        Subject::start(Command::new(binary()).args(LOOPBACK).args(args).stderr(Stdio::null()))
+    }
+
+    /// The real binary under callgrind, which writes its counts to `output` on exit.
+    pub fn under_callgrind(flags: &str, output: &str) -> Subject {
+        let mut command = Command::new("valgrind");
+        command.args(["--tool=callgrind", &format!("--callgrind-out-file={output}"), &binary()]);
+        Subject::start(command.args(LOOPBACK).args(flags.split(' ')).stderr(Stdio::null()))
+    }
+
+    /// Stops it as an operator would, and waits for it to exit.
+    pub fn stop(mut self) {
+        kill_process(Pid::from_child(&self.child), Signal::TERM).unwrap();
+        self.child.wait().unwrap();
     }
 
     pub fn floor(pairs: bool, bytes: usize) -> Subject {
