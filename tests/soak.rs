@@ -23,7 +23,13 @@ const SCREEN: &[u8] = b"view screen\n\xff\xfb\x1f\xff\xfd\x01\xff\xfd\x03";
 #[ignore = "takes five minutes, or SOAK_SECONDS, and needs Linux's /proc"]
 async fn honest_games_end_rightly_and_everything_is_given_back() {
     let seconds = std::env::var("SOAK_SECONDS").map_or(300, |seconds| seconds.parse().unwrap());
-    let (start, length) = (Instant::now(), Duration::from_secs(seconds));
+    // One after the other, since each counts the descriptors and memory of the whole process.
+    soak_the_lobby(Duration::from_secs(seconds) * 2 / 3).await;
+    soak_a_tournament(Duration::from_secs(seconds) / 3).await;
+}
+
+async fn soak_the_lobby(length: Duration) {
+    let start = Instant::now();
     let server = serve(FLAGS);
     let (address, end) = (server.server.address(), start + length);
     let descriptors = open_descriptors();
@@ -50,19 +56,64 @@ async fn honest_games_end_rightly_and_everything_is_given_back() {
         slow.spawn(watch_slowly(address, opening, end));
     }
 
-    sleep_until(start + length / 3).await;
-    let warm = resident_kib();
-    sleep_until(end).await;
-    let late = resident_kib();
+    wait_and_check_memory(start, length).await;
     let (games, visits) = (honest.join_all().await, hostile.join_all().await);
     let (total, visits) = (games.iter().sum::<u32>(), visits.iter().sum::<u32>());
-    println!(
-        "{total} results checked, {visits} hostile connections, {warm} KiB at a third, {late} KiB at the end"
-    );
+    println!("lobby: {total} results checked, {visits} hostile connections");
     assert!(games.iter().filter(|&&games| games > 0).count() >= 16, "{games:?}");
     slow.join_all().await;
     server.until_empty().await;
     assert_eq!(open_descriptors(), descriptors);
+    server.stop().await;
+}
+
+/// Ten honest entrants play on, two of them after a flood, while hostile watchers come and go.
+async fn soak_a_tournament(length: Duration) {
+    let server = serve(
+        "--tournament 10 --with basic,advanced --games 10000 --view bot --move-time 10 \
+        --max-per-address 0",
+    );
+    let address = server.server.address();
+    let descriptors = open_descriptors();
+    let mut entrants = Vec::new();
+    for _ in 0..10 {
+        entrants.push(connect(address, 1, false).await);
+    }
+    let start = Instant::now() + Duration::from_secs(2);
+    let end = start + length;
+
+    let (mut honest, mut hostile) = (JoinSet::new(), JoinSet::new());
+    for (index, bot) in (0..).zip(entrants) {
+        let opening =
+            format!("name b{index}") + &"\nstandings".repeat(if index < 2 { 500 } else { 0 });
+        honest.spawn(play_honestly(bot, opening, true, false, SmallRng::seed_from_u64(index), end));
+    }
+    // Whoever connects after the start can only watch.
+    sleep_until(start + Duration::from_millis(500)).await;
+    for index in 0..10 {
+        hostile.spawn(misbehave(address, index, end));
+    }
+    wait_and_check_memory(start, length).await;
+    let games = honest.join_all().await;
+    let visits: u32 = hostile.join_all().await.iter().sum();
+    println!(
+        "tournament: {} results checked, {visits} hostile connections",
+        games.iter().sum::<u32>()
+    );
+    assert!(games.iter().all(|&games| games > 0), "{games:?}");
+    let stopped = server.server.clone();
+    server.stop().await;
+    assert_eq!(stopped.load(), tictactoe::Load::default());
+    assert_eq!(open_descriptors(), descriptors);
+}
+
+/// Waits out a run, in the last two thirds of which memory must not grow.
+async fn wait_and_check_memory(start: Instant, length: Duration) {
+    sleep_until(start + length / 3).await;
+    let warm = resident_kib();
+    sleep_until(start + length).await;
+    let late = resident_kib();
+    println!("{warm} KiB at a third, {late} KiB at the end");
     assert!(late <= warm + warm / 10 + 2048, "memory grew from {warm} KiB to {late} KiB");
 }
 
