@@ -139,7 +139,7 @@ pub struct Flags {
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub enum Mode {
+pub enum RunMode {
     /// As a server, or with `--local`.
     Play(Box<Config>),
     Connect(Address, Option<ViewKind>),
@@ -150,7 +150,7 @@ pub type Address = (String, u16);
 
 impl Flags {
     /// Parses the arguments after the program's name. Every error has the usage line.
-    pub fn read(args: impl IntoIterator<Item: Into<OsString>>) -> Result<Mode, clap::Error> {
+    pub fn read(args: impl IntoIterator<Item: Into<OsString>>) -> Result<RunMode, clap::Error> {
         let args = ["tictactoe".into()].into_iter().chain(args.into_iter().map(Into::into));
         let flags = Flags::try_parse_from(args).map_err(|mut error| {
             // clap leaves it out when a value is at fault.
@@ -165,7 +165,7 @@ impl Flags {
             Some(cause) => Err(Flags::command().error(ErrorKind::ArgumentConflict, cause)),
             None => Ok(flags
                 .connect
-                .map_or(Mode::Play(Box::new(config)), |to| Mode::Connect(to, flags.view))),
+                .map_or(RunMode::Play(Box::new(config)), |to| RunMode::Connect(to, flags.view))),
         }
     }
 
@@ -252,7 +252,7 @@ mod tests {
 
     #[test]
     fn no_flags_are_the_default_config() {
-        assert_eq!(Flags::read([""; 0]).unwrap(), Mode::Play(Box::default()));
+        assert_eq!(Flags::read([""; 0]).unwrap(), RunMode::Play(Box::default()));
     }
 
     #[test]
@@ -268,7 +268,7 @@ mod tests {
             assert_eq!(address(text), Ok((host.into(), port)));
         }
         assert!(address("example.org:telnet").is_err());
-        let default = Mode::Connect(("localhost".into(), 4000), None);
+        let default = RunMode::Connect(("localhost".into(), 4000), None);
         assert_eq!(Flags::read(["--connect"]).unwrap(), default);
     }
 }

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use tokio::runtime;
 use tracing::Level;
 
-use crate::cli::{Flags, Mode};
+use crate::cli::{Flags, RunMode};
 use crate::config::{Config, TournamentConfig};
 use crate::server::Server;
 use crate::{console, logging, os};
@@ -24,16 +24,16 @@ pub fn main() -> ExitCode {
     }
 }
 
-fn run(mode: Mode) -> io::Result<()> {
+fn run(mode: RunMode) -> io::Result<()> {
     // Searches have threads of their own. For the rest one is plenty, and with more, each game's
     // tasks keep moving between cores, which adds a tenth to the cost of a move.
     let runtime = runtime::Builder::new_current_thread().enable_all().build()?;
     let result = runtime.block_on(async {
         let shutdown = os::stop_signal()?;
         match mode {
-            Mode::Connect(address, view) => console::connect(address, view, shutdown).await,
-            Mode::Play(config) if !config.network => console::play(*config, shutdown).await,
-            Mode::Play(config) => serve(*config, shutdown).await,
+            RunMode::Connect(address, view) => console::connect(address, view, shutdown).await,
+            RunMode::Play(config) if !config.network => console::play(*config, shutdown).await,
+            RunMode::Play(config) => serve(*config, shutdown).await,
         }
     });
     // A write to a stuck standard output would hold up an ordinary shutdown for ever.

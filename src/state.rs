@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use crate::computer::{GameRng, Question};
 use crate::config::Config;
-use crate::protocol::{Bulletin, Bye, ClientId, Event, GameResult, Location, Status, TableId};
+use crate::protocol::{Bye, ClientId, ConsoleNote, Event, GameResult, Location, Status, TableId};
 use crate::session::Sessions;
 use crate::table::{Context, Report, StartPosition, Table, TableKind};
 use crate::time::is_earlier;
@@ -36,7 +36,7 @@ pub enum Effect {
     /// Add this to a tournament's results file.
     Record(GameResult),
     /// Print this on a tournament's console.
-    Publish(Bulletin),
+    Publish(ConsoleNote),
 }
 
 /// A task that the core can wake.
@@ -155,8 +155,8 @@ impl State {
         })
     }
 
-    pub fn publish(&mut self, bulletin: Bulletin) {
-        self.effects.push_back(Effect::Publish(bulletin));
+    pub fn publish(&mut self, note: ConsoleNote) {
+        self.effects.push_back(Effect::Publish(note));
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::Mutex;
 use std::{iter, thread};
 
 use rand::prelude::*;
-use tictactoe::tuning::{self, Memory, Sample, Weights};
+use tictactoe::tuning::{self, Sample, TranspositionTable, Weights};
 
 const SIDE: u8 = 15;
 /// A logit either way. Wider than a match's, as the weights have to judge uneven positions too.
@@ -20,7 +20,7 @@ const SLIPS: f64 = 0.04;
 pub fn play(weights: &Weights, samples: usize, effort: u16, seed: u64) -> Vec<Sample> {
     let batch = |number: u64| {
         let (mut rng, mut memory) =
-            (SmallRng::seed_from_u64(seed * BATCHES + number), Memory::default());
+            (SmallRng::seed_from_u64(seed * BATCHES + number), TranspositionTable::default());
         let games = iter::repeat_with(|| game(weights, effort, &mut rng, &mut memory));
         games.flatten().take(samples / BATCHES as usize).collect::<Vec<_>>()
     };
@@ -40,7 +40,12 @@ pub fn play(weights: &Weights, samples: usize, effort: u16, seed: u64) -> Vec<Sa
     batches.into_iter().flat_map(|(_, samples)| samples).collect()
 }
 
-fn game(weights: &Weights, effort: u16, rng: &mut SmallRng, memory: &mut Memory) -> Vec<Sample> {
+fn game(
+    weights: &Weights,
+    effort: u16,
+    rng: &mut SmallRng,
+    memory: &mut TranspositionTable,
+) -> Vec<Sample> {
     let mut moves = loop {
         let moves = opening(rng);
         // benches/match.py has the openings that add up to an odd number.

@@ -12,7 +12,7 @@ use crate::config::Config;
 use crate::core::{FollowUp, Reply, Request};
 use crate::protocol::input::{Decoded, Decoder, TIMING_MARK, Verb};
 use crate::protocol::{
-    Agreement, Bye, Event, Location, Occasion, Refusal, Status, Update, ViewKind, Viewer,
+    Agreement, Bye, Event, Location, Refusal, StartReason, Status, Update, ViewKind, Viewer,
 };
 use crate::session::Presence;
 use crate::time::{PauseGrace, earliest};
@@ -368,7 +368,7 @@ impl Client {
         match *event {
             // The goodbye is rendered last of all, by `close`.
             Event::Bye(bye) => return self.end(bye),
-            Event::Start(_, occasion) => self.on_game_start(occasion, now),
+            Event::Start(_, reason) => self.on_game_start(reason, now),
             _ => {}
         }
         self.output.show(event, &self.status, now);
@@ -376,11 +376,11 @@ impl Client {
 
     /// A new game cuts a review short. Lines wait for a review, so a move that was typed out of
     /// turn would otherwise be kept and played later.
-    fn on_game_start(&mut self, occasion: Occasion, now: Instant) {
-        if occasion == Occasion::NewGame {
+    fn on_game_start(&mut self, reason: StartReason, now: Instant) {
+        if reason == StartReason::NewGame {
             self.last_active = now;
         }
-        if self.search == Some(Advice::Review) && self.status.starts_a_game(occasion) {
+        if self.search == Some(Advice::Review) && self.status.starts_a_game(reason) {
             self.search = None;
             self.input.refuse_held_moves();
             self.show_event(&Event::Refused(Box::new(Refusal::ReviewCutShort)), now);

@@ -1,6 +1,6 @@
 //! Hints and reviews: the computer's analysis, put in terms that a beginner can use.
 
-use super::{Analysis, Clock, Memory, Prospect, analyse, perfect};
+use super::{Analysis, Clock, GameValue, TranspositionTable, analyse, perfect};
 use crate::rules::{Board, Game, Outcome, Shape, Square};
 
 #[derive(Clone, Copy, Debug)]
@@ -11,7 +11,7 @@ pub struct Hint {
     /// A second reason that holds too.
     pub also: Option<Reason>,
     /// What the side to move can force, unless a search proved nothing.
-    pub outlook: Option<Prospect>,
+    pub outlook: Option<GameValue>,
     /// The search's opinion, unless the board was solved.
     pub score: Option<i32>,
     /// Whether others' searches cut this one's time short. Only the caller can know.
@@ -39,7 +39,7 @@ pub enum Reason {
     LooksBest,
 }
 
-pub fn hint(board: &Board, memory: &mut Memory, clock: Clock) -> Hint {
+pub fn hint(board: &Board, memory: &mut TranspositionTable, clock: Clock) -> Hint {
     explain(board, &analyse(board, memory, clock))
 }
 
@@ -49,20 +49,19 @@ fn explain(board: &Board, &Analysis { prospect, ref best, score }: &Analysis) ->
     let reason = match prospect {
         _ if board.wins_at(me, square) => Reason::Wins,
         _ if board.wins_at(!me, square) => Reason::Blocks,
-        Prospect::Win if threats_after(board, square) > 1 => Reason::Forks,
-        Prospect::Win => Reason::ForcesWin,
-        Prospect::Draw if exact => Reason::HoldsDraw,
-        Prospect::Draw => Reason::LooksBest,
-        Prospect::Loss => Reason::Lost,
+        GameValue::Win if threats_after(board, square) > 1 => Reason::Forks,
+        GameValue::Win => Reason::ForcesWin,
+        GameValue::Draw if exact => Reason::HoldsDraw,
+        GameValue::Draw => Reason::LooksBest,
+        GameValue::Loss => Reason::Lost,
     };
     let also = match reason {
         Reason::Wins => board.wins_at(!me, square).then_some(Reason::Blocks),
-        Reason::Blocks => {
-            (prospect == Prospect::Win && threats_after(board, square) > 1).then_some(Reason::Forks)
-        }
+        Reason::Blocks => (prospect == GameValue::Win && threats_after(board, square) > 1)
+            .then_some(Reason::Forks),
         _ => None,
     };
-    let outlook = Some(prospect).filter(|&prospect| exact || prospect != Prospect::Draw);
+    let outlook = Some(prospect).filter(|&prospect| exact || prospect != GameValue::Draw);
     Hint { shape, square, reason, also, outlook, score, is_hurried: false }
 }
 
@@ -89,14 +88,14 @@ pub struct Review {
 #[derive(Clone, Copy, Debug)]
 pub struct Mistake {
     /// The win or draw that the move threw away.
-    pub threw_away: Prospect,
+    pub threw_away: GameValue,
     /// A square that would have kept it.
     pub better: Square,
     /// The reply that it allowed, unless it ended the game.
     pub allowed: Option<Hint>,
 }
 
-pub fn review(game: &Game, memory: &mut Memory, clock: Clock) -> Review {
+pub fn review(game: &Game, memory: &mut TranspositionTable, clock: Clock) -> Review {
     let mut board = Board::new(game.shape());
     let mut history = Vec::new();
     for &square in game.moves() {
@@ -113,8 +112,8 @@ pub fn review(game: &Game, memory: &mut Memory, clock: Clock) -> Review {
     // What the last mover can force after their move. Going backwards, what was
     // proven about each position helps with the one before it.
     let (mut kept, mut reply) = match game.outcome() {
-        Some(Outcome::Win(_)) => (Prospect::Win, None),
-        Some(Outcome::Draw) => (Prospect::Draw, None),
+        Some(Outcome::Win(_)) => (GameValue::Win, None),
+        Some(Outcome::Draw) => (GameValue::Draw, None),
         None => {
             let analysis = analyse_one_of(history.len() + 1, &board);
             (!analysis.prospect, Some((board, analysis)))
@@ -126,7 +125,7 @@ pub fn review(game: &Game, memory: &mut Memory, clock: Clock) -> Review {
         let mut analysis = analyse_one_of(index + 1, &board);
         let was_best = analysis.best.contains(&square);
         // A search can miss what the game itself went on to show.
-        let had = if was_best && analysis.prospect == Prospect::Draw {
+        let had = if was_best && analysis.prospect == GameValue::Draw {
             kept
         } else {
             analysis.prospect.max(kept)
@@ -156,15 +155,16 @@ mod tests {
     use super::*;
 
     fn hinted(moves: &[usize]) -> (usize, Reason) {
-        let hint = hint(Game::after("3x3", moves).board(), &mut Memory::default(), &|| 0.0);
+        let hint =
+            hint(Game::after("3x3", moves).board(), &mut TranspositionTable::default(), &|| 0.0);
         (hint.shape.number(hint.square), hint.reason)
     }
 
     /// The number of each bad move, what it threw away, and the better square.
-    fn mistakes(shape: &str, moves: &[usize]) -> Vec<(usize, Prospect, usize)> {
+    fn mistakes(shape: &str, moves: &[usize]) -> Vec<(usize, GameValue, usize)> {
         let ticks = std::cell::Cell::new(0.0);
         let clock = || ticks.replace(ticks.get() + 0.002);
-        let review = review(&Game::after(shape, moves), &mut Memory::default(), &clock);
+        let review = review(&Game::after(shape, moves), &mut TranspositionTable::default(), &clock);
         assert_eq!(review.mistakes.len(), moves.len());
         let mistake = |(number, mistake): (usize, &Option<Mistake>)| {
             mistake.map(|it| (number, it.threw_away, review.game.shape().number(it.better)))
@@ -185,15 +185,20 @@ mod tests {
 
     #[test]
     fn a_review_names_the_moves_that_changed_the_result() {
-        assert_eq!(mistakes("3x3", &[5, 2, 1, 9, 4, 6, 7]), [(2, Prospect::Draw, 1)]);
-        assert_eq!(mistakes("3x3", &[5, 2, 8]), [(2, Prospect::Draw, 1), (3, Prospect::Win, 1)]);
+        assert_eq!(mistakes("3x3", &[5, 2, 1, 9, 4, 6, 7]), [(2, GameValue::Draw, 1)]);
+        assert_eq!(mistakes("3x3", &[5, 2, 8]), [(2, GameValue::Draw, 1), (3, GameValue::Win, 1)]);
         assert_eq!(mistakes("3x3", &[5, 1, 9, 3, 2, 8, 4, 6, 7]), []);
     }
 
     #[test]
     fn a_review_that_is_out_of_time_stops_and_says_how_far_it_got() {
         let unjudged = |shape| {
-            review(&Game::after(shape, &[1, 2, 3, 4, 5]), &mut Memory::default(), &|| 1.0).unjudged
+            review(
+                &Game::after(shape, &[1, 2, 3, 4, 5]),
+                &mut TranspositionTable::default(),
+                &|| 1.0,
+            )
+            .unjudged
         };
         assert_eq!((unjudged("15x15"), unjudged("4x4")), (4, 0));
     }
@@ -201,6 +206,6 @@ mod tests {
     #[test]
     fn a_review_of_gomoku_finds_the_open_three_that_was_ignored() {
         let found = mistakes("15x15", &[112, 97, 113, 128, 114, 225, 115, 111, 116]);
-        assert!(matches!(found[..], [(6, Prospect::Draw, 110 | 111 | 115 | 116)]), "{found:?}");
+        assert!(matches!(found[..], [(6, GameValue::Draw, 110 | 111 | 115 | 116)]), "{found:?}");
     }
 }

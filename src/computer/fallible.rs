@@ -4,7 +4,7 @@
 use std::cell::Cell;
 
 use super::search::{self, Aim, Glance};
-use super::{Memory, perfect};
+use super::{TranspositionTable, perfect};
 use crate::rules::{Board, Square};
 
 /// How far `hard` searches: this many times 256 positions.
@@ -38,7 +38,7 @@ pub fn easy_small(board: &Board) -> Vec<Square> {
 }
 
 /// On a small board with nothing urgent, it sees to the end with these odds, and else sees no trap.
-pub fn small(board: &Board, memory: &mut Memory, odds: usize) -> Vec<Square> {
+pub fn small(board: &Board, memory: &mut TranspositionTable, odds: usize) -> Vec<Square> {
     mix(odds, &perfect::solve(board, memory).best, &board.free().collect::<Vec<_>>())
 }
 
@@ -57,7 +57,7 @@ pub fn medium(board: &Board) -> Vec<Square> {
 }
 
 /// It mostly looks a few moves ahead, and otherwise plays as `medium`.
-pub fn hard(board: &Board, memory: &mut Memory) -> Vec<Square> {
+pub fn hard(board: &Board, memory: &mut TranspositionTable) -> Vec<Square> {
     let readings = Cell::new(0.0);
     let work = || readings.replace(readings.get() + 1.0) / HARD_WORK;
     mix(3, &[search::search(board, Aim::Verdict, memory, &work).square], &medium(board))

@@ -1,7 +1,7 @@
 //! Which squares each level of the computer is willing to play.
 
 use super::search::{Aim, search};
-use super::{Clock, Memory, fallible, perfect};
+use super::{Clock, TranspositionTable, fallible, perfect};
 use crate::rules::{Board, Shape, Square};
 
 /// How well the computer plays.
@@ -46,7 +46,7 @@ impl Level {
         self,
         board: &Board,
         random: u64,
-        memory: &mut Memory,
+        memory: &mut TranspositionTable,
         clock: Clock,
     ) -> Vec<Square> {
         let is_small = perfect::can_solve(board.shape());
@@ -117,7 +117,7 @@ mod tests {
     use crate::rules::{Game, Outcome, Player};
 
     fn choices(level: Level, game: &Game) -> Vec<Square> {
-        level.choices(game.board(), 0, &mut Memory::default(), &|| 0.0)
+        level.choices(game.board(), 0, &mut TranspositionTable::default(), &|| 0.0)
     }
 
     fn numbers(level: Level, shape: &str, moves: &[usize]) -> Vec<usize> {
@@ -184,7 +184,7 @@ mod tests {
     #[test]
     fn every_level_has_a_legal_move_to_the_end_on_any_board() {
         use rand::prelude::*;
-        let (mut rng, mut memory) = (SmallRng::seed_from_u64(1), Memory::default());
+        let (mut rng, mut memory) = (SmallRng::seed_from_u64(1), TranspositionTable::default());
         for shape in ["3x5x5", "4x4x3", "3x19x6", "6x3x6", "5x5x5", "7x7x3", "9x9x6"] {
             for level in [Level::Easy, Level::Medium, Level::Hard] {
                 let mut game = Game::after(shape, &[]);

@@ -26,9 +26,9 @@ pub struct Entry {
 /// Takes no room until something is put in it. Keys include the board's
 /// shape, so one table serves game after game without clearing.
 #[derive(Default)]
-pub struct Memory(Vec<Entry>);
+pub struct TranspositionTable(Vec<Entry>);
 
-impl Memory {
+impl TranspositionTable {
     pub(super) fn get(&self, key: u64) -> Option<Entry> {
         self.0.get(key as usize % ENTRIES).copied().filter(|entry| entry.key == key)
     }

@@ -16,7 +16,7 @@ use std::sync::Arc;
 use crate::rules::{Board, Game, Shape, Square};
 pub use coach::{Hint, Mistake, Reason, Review};
 pub use levels::Level;
-pub use memory::Memory;
+pub use memory::TranspositionTable;
 pub use perfect::{can_solve, prepare};
 use search::Aim;
 #[cfg(feature = "tune")]
@@ -30,21 +30,21 @@ pub type Clock<'a> = &'a dyn Fn() -> f32;
 
 /// What a player can force from a position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Prospect {
+pub enum GameValue {
     Loss,
     Draw,
     Win,
 }
 
 /// The same position from the other side.
-impl Not for Prospect {
-    type Output = Prospect;
+impl Not for GameValue {
+    type Output = GameValue;
 
-    fn not(self) -> Prospect {
+    fn not(self) -> GameValue {
         match self {
-            Prospect::Loss => Prospect::Win,
-            Prospect::Draw => Prospect::Draw,
-            Prospect::Win => Prospect::Loss,
+            GameValue::Loss => GameValue::Win,
+            GameValue::Draw => GameValue::Draw,
+            GameValue::Win => GameValue::Loss,
         }
     }
 }
@@ -107,10 +107,11 @@ impl Question {
 
     /// The answer, unless it needs a thread of its own.
     pub fn answer_at_once(&self) -> Option<Answer> {
-        (self.effort() == Effort::Instant).then(|| self.answer(&mut Memory::default(), &|| 0.0))
+        (self.effort() == Effort::Instant)
+            .then(|| self.answer(&mut TranspositionTable::default(), &|| 0.0))
     }
 
-    pub fn answer(&self, memory: &mut Memory, clock: Clock) -> Answer {
+    pub fn answer(&self, memory: &mut TranspositionTable, clock: Clock) -> Answer {
         match self {
             Question::Move(level, game, random) => {
                 Answer::Move(level.choices(game.board(), *random, memory, clock))
@@ -124,14 +125,14 @@ impl Question {
 /// What the side to move can force, and the squares that do it.
 #[derive(Debug)]
 struct Analysis {
-    prospect: Prospect,
+    prospect: GameValue,
     best: Vec<Square>,
     /// What a search made of it, where it is not solved.
     score: Option<i32>,
 }
 
 /// Exact where the board can be solved. Elsewhere a draw means only that no forced win was found.
-fn analyse(board: &Board, memory: &mut Memory, clock: Clock) -> Analysis {
+fn analyse(board: &Board, memory: &mut TranspositionTable, clock: Clock) -> Analysis {
     if perfect::can_solve(board.shape()) {
         perfect::solve(board, memory)
     } else {

@@ -2,8 +2,8 @@
 
 use std::sync::LazyLock;
 
-use super::memory::{self, Entry, Memory};
-use super::{Analysis, Prospect};
+use super::memory::{self, Entry, TranspositionTable};
+use super::{Analysis, GameValue};
 use crate::rules::{Board, Shape, Square};
 
 type Squares = u16;
@@ -14,7 +14,7 @@ pub fn can_solve(shape: Shape) -> bool {
 
 /// The best squares are the wins if there are any, else the blocks, else all that keep the
 /// prospect.
-pub fn solve(board: &Board, memory: &mut Memory) -> Analysis {
+pub fn solve(board: &Board, memory: &mut TranspositionTable) -> Analysis {
     let shape = board.shape();
     let (mut mine, mut theirs) = (0, 0);
     // Without a branch for each square: on a busy server, none of them could be predicted.
@@ -32,10 +32,10 @@ pub fn solve(board: &Board, memory: &mut Memory) -> Analysis {
 }
 
 /// The solution of every way to fill a 3x3 board, worked out on first use.
-static CLASSIC: LazyLock<Vec<(Prospect, Squares)>> = LazyLock::new(|| {
-    let mut memory = Memory::default();
+static CLASSIC: LazyLock<Vec<(GameValue, Squares)>> = LazyLock::new(|| {
+    let mut memory = TranspositionTable::default();
     let mut solver = Solver::new(Shape::CLASSIC, &mut memory);
-    let mut table = vec![(Prospect::Draw, 0); 3_usize.pow(9)];
+    let mut table = vec![(GameValue::Draw, 0); 3_usize.pow(9)];
     for mine in 0..1 << 9 {
         for theirs in (0..1 << 9).filter(|theirs| mine & theirs == 0) {
             table[classic_index(mine, theirs)] = solver.solve(mine, theirs);
@@ -69,7 +69,7 @@ fn each(mut squares: Squares) -> impl Iterator<Item = Squares> {
 struct Solver<'a> {
     shape: Shape,
     lines: Vec<Squares>,
-    memory: &'a mut Memory,
+    memory: &'a mut TranspositionTable,
 }
 
 /// The free squares of the lines that one side can still fill.
@@ -80,42 +80,42 @@ struct Chances {
 }
 
 impl Solver<'_> {
-    fn new(shape: Shape, memory: &mut Memory) -> Solver<'_> {
+    fn new(shape: Shape, memory: &mut TranspositionTable) -> Solver<'_> {
         let lines = shape.lines().map(|line| line.map(|square| bit(shape, square)).sum()).collect();
         Solver { shape, lines, memory }
     }
 
-    fn solve(&mut self, mine: Squares, theirs: Squares) -> (Prospect, Squares) {
+    fn solve(&mut self, mine: Squares, theirs: Squares) -> (GameValue, Squares) {
         let wins = self.chances(mine, theirs).winning;
         if wins != 0 {
-            return (Prospect::Win, wins);
+            return (GameValue::Win, wins);
         }
         let free = (Squares::MAX >> (16 - self.shape.area())) & !(mine | theirs);
         let threats = self.chances(theirs, mine).winning;
         let moves = if threats == 0 { free } else { threats };
-        for goal in [Prospect::Win, Prospect::Draw] {
+        for goal in [GameValue::Win, GameValue::Draw] {
             let best = each(moves).filter(|&bit| self.secures(mine | bit, theirs, goal)).sum();
             if best != 0 {
                 return (goal, best);
             }
         }
-        (Prospect::Loss, moves)
+        (GameValue::Loss, moves)
     }
 
     /// Whether the side that has just moved, without winning yet, gets at least `goal`.
-    fn secures(&mut self, mine: Squares, theirs: Squares, goal: Prospect) -> bool {
+    fn secures(&mut self, mine: Squares, theirs: Squares, goal: GameValue) -> bool {
         // I win unless they can draw; I draw unless they can win.
-        let spoiler = if goal == Prospect::Win { Prospect::Draw } else { Prospect::Win };
+        let spoiler = if goal == GameValue::Win { GameValue::Draw } else { GameValue::Win };
         !self.can_force(theirs, mine, spoiler)
     }
 
     /// Whether the side to move gets at least `goal`, which is a win or a draw.
-    fn can_force(&mut self, mine: Squares, theirs: Squares, goal: Prospect) -> bool {
+    fn can_force(&mut self, mine: Squares, theirs: Squares, goal: GameValue) -> bool {
         let (me, them) = (self.chances(mine, theirs), self.chances(theirs, mine));
-        if me.winning != 0 || (goal == Prospect::Draw && them.useful == 0) {
+        if me.winning != 0 || (goal == GameValue::Draw && them.useful == 0) {
             return true;
         }
-        if them.winning.count_ones() > 1 || (goal == Prospect::Win && me.useful == 0) {
+        if them.winning.count_ones() > 1 || (goal == GameValue::Win && me.useful == 0) {
             return false;
         }
         let key = memory::key(
@@ -155,18 +155,18 @@ mod tests {
 
     /// Plain minimax, which shares nothing with the solver but the rules.
     #[derive(Default)]
-    struct Minimax(HashMap<Board, Prospect>);
+    struct Minimax(HashMap<Board, GameValue>);
 
     impl Minimax {
-        fn of_move(&mut self, board: &Board, square: Square) -> Prospect {
+        fn of_move(&mut self, board: &Board, square: Square) -> GameValue {
             if board.wins_at(board.to_move(), square) {
-                Prospect::Win
+                GameValue::Win
             } else {
                 !self.of_board(&board.after(square))
             }
         }
 
-        fn of_board(&mut self, board: &Board) -> Prospect {
+        fn of_board(&mut self, board: &Board) -> GameValue {
             if let Some(&known) = self.0.get(board) {
                 return known;
             }
@@ -174,12 +174,12 @@ mod tests {
                 .free()
                 .map(|square| self.of_move(board, square))
                 .max()
-                .unwrap_or(Prospect::Draw);
+                .unwrap_or(GameValue::Draw);
             self.0.insert(board.clone(), prospect);
             prospect
         }
 
-        fn check(&mut self, board: &Board, memory: &mut Memory) {
+        fn check(&mut self, board: &Board, memory: &mut TranspositionTable) {
             let prospect = self.of_board(board);
             let me = board.to_move();
             let best = [
@@ -202,14 +202,14 @@ mod tests {
             minimax.0.keys().filter(|board| board.filled() < 9).cloned().collect();
         assert_eq!(open.len(), 5_478 - 958);
         for board in open {
-            minimax.check(&board, &mut Memory::default());
+            minimax.check(&board, &mut TranspositionTable::default());
         }
     }
 
     #[test]
     fn it_agrees_with_minimax_on_seeded_positions_of_every_small_board() {
         let mut rng = SmallRng::seed_from_u64(4);
-        let mut memory = Memory::default();
+        let mut memory = TranspositionTable::default();
         for sides in ["3x4", "4x3", "3x5", "5x3", "4x4"] {
             for shape in (3..=5).filter_map(|line| format!("{sides}x{line}").parse::<Shape>().ok())
             {
@@ -232,12 +232,16 @@ mod tests {
 
     #[test]
     fn empty_boards_have_their_published_values() {
-        use Prospect::{Draw, Win};
+        use GameValue::{Draw, Win};
         for (shape, value) in
             [("3x3x3", Draw), ("4x3x3", Win), ("3x4x3", Win), ("4x4x3", Win), ("4x4x4", Draw)]
         {
             let board = Board::new(shape.parse().unwrap());
-            assert_eq!(solve(&board, &mut Memory::default()).prospect, value, "{shape}");
+            assert_eq!(
+                solve(&board, &mut TranspositionTable::default()).prospect,
+                value,
+                "{shape}"
+            );
         }
     }
 }

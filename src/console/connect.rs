@@ -14,7 +14,7 @@ use super::link::Link;
 use crate::cli::Address;
 use crate::os;
 use crate::protocol::input::{CONTROL_C, Size};
-use crate::protocol::{Bye, Seat, ViewKind};
+use crate::protocol::{Bye, ResumeTicket, ViewKind};
 use crate::view::{GREETING, PREPARE_TERMINAL};
 
 /// For each of connecting and being greeted.
@@ -96,7 +96,7 @@ async fn open(
 async fn resume(
     address: &Address,
     window: Option<Size>,
-    seat: &Seat,
+    seat: &ResumeTicket,
 ) -> io::Result<(TcpStream, Link)> {
     let mut cause = io::Error::from(ErrorKind::TimedOut);
     let attempts = async {

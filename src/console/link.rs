@@ -4,7 +4,7 @@ use std::mem::{replace, take};
 
 use crate::protocol::input::telnet::{self, ECHO, NAWS, SEAT, SUPPRESS_GO_AHEAD, Telnet, Token};
 use crate::protocol::input::{Size, TIMING_MARK, Verb};
-use crate::protocol::{Seat, ViewKind};
+use crate::protocol::{ResumeTicket, ViewKind};
 
 /// Room for a seat, and for the last line of a goodbye.
 const KEPT: usize = 80;
@@ -23,7 +23,7 @@ pub struct Link {
     /// The end of all the text so far.
     tail: Vec<u8>,
     unsent: Vec<u8>,
-    seat: Option<Seat>,
+    seat: Option<ResumeTicket>,
     /// How much text had come before the first seat.
     seat_from: Option<usize>,
     /// Whether the server has dealt with all that was sent before [`Link::resume`] ended.
@@ -53,7 +53,7 @@ impl Link {
         link
     }
 
-    pub fn resume(&mut self, seat: &Seat) {
+    pub fn resume(&mut self, seat: &ResumeTicket) {
         self.send(format!("resume {}\r\n", seat.token).as_bytes());
         self.request(Verb::Do, TIMING_MARK);
     }
@@ -84,7 +84,7 @@ impl Link {
                     self.answer(verb, option)
                 }
                 (Some(Token::Subnegotiation), [SEAT, payload @ ..]) => {
-                    let seat = Seat::decode(payload);
+                    let seat = ResumeTicket::decode(payload);
                     self.seat_from = self.seat_from.or(seat.as_ref().map(|_| self.text.len()));
                     self.seat = seat;
                 }
@@ -138,7 +138,7 @@ impl Link {
         self.character_mode[0]
     }
 
-    pub fn seat(&self) -> Option<&Seat> {
+    pub fn seat(&self) -> Option<&ResumeTicket> {
         self.seat.as_ref()
     }
 

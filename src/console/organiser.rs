@@ -10,7 +10,7 @@ use tokio::sync::mpsc;
 use super::console::output_failed;
 use crate::core::Core;
 use crate::os::{self, Typed};
-use crate::protocol::{Bulletin, Bye, Progress};
+use crate::protocol::{Bye, ConsoleNote, TournamentProgress};
 use crate::server::Server;
 use crate::view::standings;
 
@@ -18,7 +18,7 @@ use crate::view::standings;
 pub async fn organise(server: &Server, stop: impl Future<Output = ()>) -> io::Result<()> {
     let shared = server.shared();
     let mut stdout = tokio::io::stdout();
-    let mut bulletins = shared.bulletins().expect("this server runs a tournament");
+    let mut notes = shared.notes().expect("this server runs a tournament");
     let mut failure = None;
     let stop = async {
         tokio::select! {
@@ -28,12 +28,12 @@ pub async fn organise(server: &Server, stop: impl Future<Output = ()>) -> io::Re
     };
     tokio::select! {
         () = server.run_until(stop, os::another_stop_signal()) => {}
-        () = follow(&mut bulletins, &mut stdout) => {}
+        () = follow(&mut notes, &mut stdout) => {}
     }
 
     let mut text = String::new();
-    while !bulletins.is_empty() {
-        text += &next_line(&mut bulletins).await;
+    while !notes.is_empty() {
+        text += &next_line(&mut notes).await;
     }
     match server.shared().with_core(|core, _| core.standings()).filter(|_| has_started(server)) {
         Some(all) => standings::table(&all, true, &mut |line| _ = writeln!(text, "{line}")),
@@ -74,19 +74,19 @@ async fn start_on_enter(server: &Server) -> io::Result<()> {
 
 fn has_started(server: &Server) -> bool {
     let standings = server.shared().with_core(|core, _| core.standings());
-    standings.is_some_and(|it| !matches!(it.progress, Progress::Gathering { .. }))
+    standings.is_some_and(|it| !matches!(it.progress, TournamentProgress::Gathering { .. }))
 }
 
-/// Prints each bulletin, and never ends: the games go on even if nobody is reading.
-async fn follow(bulletins: &mut broadcast::Receiver<Bulletin>, stdout: &mut Stdout) {
+/// Prints each note, and never ends: the games go on even if nobody is reading.
+async fn follow(notes: &mut broadcast::Receiver<ConsoleNote>, stdout: &mut Stdout) {
     loop {
-        let _ = print(&next_line(bulletins).await, stdout).await;
+        let _ = print(&next_line(notes).await, stdout).await;
     }
 }
 
-async fn next_line(bulletins: &mut broadcast::Receiver<Bulletin>) -> String {
-    match bulletins.recv().await {
-        Ok(bulletin) => standings::bulletin(&bulletin) + "\n",
+async fn next_line(notes: &mut broadcast::Receiver<ConsoleNote>) -> String {
+    match notes.recv().await {
+        Ok(note) => standings::note(&note) + "\n",
         Err(RecvError::Lagged(count)) => format!("({count} lines were left out)\n"),
         Err(RecvError::Closed) => std::future::pending().await,
     }

@@ -154,7 +154,7 @@ impl Handler<'_> {
                 self.tell(Event::Games { newest, total });
             }
             Command::Who => {
-                self.tell(Event::Census(Box::new(self.mode.census(client, self.state))))
+                self.tell(Event::Headcount(Box::new(self.mode.headcount(client, self.state))))
             }
             Command::Standings => {
                 self.tell(Event::Standings(self.mode.standings().ok_or(Refusal::NoTournament)?))

@@ -236,7 +236,7 @@ impl Core {
     pub fn is_empty(&self) -> bool {
         let is_mode_empty = match &self.mode {
             Mode::Lobby(lobby) => lobby.is_empty(),
-            Mode::Tournament(tournament) => tournament.census(&self.state).watching == 0,
+            Mode::Tournament(tournament) => tournament.headcount(&self.state).watching == 0,
         };
         is_mode_empty && self.state.sessions.len() == 0 && self.state.table_ids().is_empty()
     }

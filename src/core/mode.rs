@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use crate::config::Config;
 use crate::lobby::{Destination, Lobby};
-use crate::protocol::{Bye, Census, ClientId, Location, Refusal, Standings};
+use crate::protocol::{Bye, ClientId, Headcount, Location, Refusal, Standings};
 use crate::state::State;
 use crate::tournament::Tournament;
 
@@ -93,10 +93,10 @@ impl Mode {
         }
     }
 
-    pub fn census(&self, asker: ClientId, state: &State) -> Census {
+    pub fn headcount(&self, asker: ClientId, state: &State) -> Headcount {
         match self {
-            Mode::Lobby(lobby) => lobby.census(asker, state),
-            Mode::Tournament(tournament) => tournament.census(state),
+            Mode::Lobby(lobby) => lobby.headcount(asker, state),
+            Mode::Tournament(tournament) => tournament.headcount(state),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::protocol::{ClientId, Event, GameKind, GameStatus, Occasion, Status, Update};
+use crate::protocol::{ClientId, Event, GameKind, GameStatus, StartReason, Status, Update};
 use crate::rules::Shape;
 use crate::session::Session;
 use crate::state::State;
@@ -28,7 +28,9 @@ impl Challengers {
         while let Some(event) = update.events.get(index) {
             index += 1;
             match event {
-                Event::Start(_, Occasion::NewGame) => session.challenger.heard_in_this_game = false,
+                Event::Start(_, StartReason::NewGame) => {
+                    session.challenger.heard_in_this_game = false
+                }
                 Event::Turn(_) | Event::End(..)
                     if !session.challenger.is_subscribed && should_hear(session, status) =>
                 {

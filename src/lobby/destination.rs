@@ -1,7 +1,7 @@
 //! Where a client can ask to go.
 
 use crate::config::{Config, Opponent};
-use crate::protocol::{ComputerGame, Position, Refusal, Room, Setup, TableId, Token};
+use crate::protocol::{ComputerGame, Refusal, Room, Setup, SquareName, TableId, Token};
 use crate::rules::{Game, Mark, Player, Shape, Square};
 use crate::table::{StartPosition, TableKind};
 
@@ -80,7 +80,7 @@ impl Destination {
 }
 
 /// The squares of an opening, if it is legal and leaves a game to play.
-fn rehearse(mut game: Game, positions: &[Position]) -> Result<Vec<Square>, String> {
+fn rehearse(mut game: Game, positions: &[SquareName]) -> Result<Vec<Square>, String> {
     let shape = game.shape();
     for position in positions {
         let square = position.on(shape).map_err(|refusal| refusal.to_string())?;

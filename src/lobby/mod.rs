@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use crate::protocol::{
-    Bye, Cause, Census, ClientId, Event, Listing, Location, Menu, Refusal, Room, TableId, Update,
+    Bye, Cause, ClientId, Event, Headcount, Listing, Location, Menu, Refusal, Room, TableId, Update,
 };
 use crate::rules::Shape;
 use crate::session::Session;
@@ -365,10 +365,10 @@ impl Lobby {
         self.directory.games(state)
     }
 
-    pub fn census(&self, asker: ClientId, state: &State) -> Census {
+    pub fn headcount(&self, asker: ClientId, state: &State) -> Headcount {
         let counts = self.queues.iter().map(|(&shape, queue)| (shape, queue.visible_to(asker)));
         let totals = self.directory.totals();
-        Census {
+        Headcount {
             connections: state.sessions.len(),
             waiting: counts.filter(|&(_, count)| count > 0).collect(),
             playing: totals.playing,

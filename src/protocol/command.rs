@@ -3,14 +3,14 @@
 use std::borrow::Cow;
 
 use super::names::{Name, Room, TableId, Token};
-use super::position::Position;
+use super::square_name::SquareName;
 use super::view_kind::ViewKind;
 use crate::computer::Level;
 use crate::rules::{Mark, Player, Shape};
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Command<'a> {
-    Move(Position<'a>),
+    Move(SquareName<'a>),
     Help(Option<usize>),
     Rules,
     Board,
@@ -54,7 +54,7 @@ pub struct ComputerGame<'a> {
     pub seat: Option<Player>,
     pub mark: Option<Mark>,
     pub shape: Option<Shape>,
-    pub opening: Option<Vec<Position<'a>>>,
+    pub opening: Option<Vec<SquareName<'a>>>,
 }
 
 impl Command<'_> {

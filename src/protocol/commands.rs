@@ -2,8 +2,8 @@
 
 use super::command::{Command, ComputerGame};
 use super::names::{Name, Room, TableId, Token};
-use super::position::{Position, digits};
 use super::refusal::Refusal;
+use super::square_name::{SquareName, digits};
 use super::view_kind::ViewKind;
 use crate::computer::Level;
 use crate::rules::{Mark, Player};
@@ -11,7 +11,7 @@ use crate::rules::{Mark, Player};
 /// `Ok(None)` is arguments of the wrong form, for which the usage is shown.
 type Parsed<'a> = Result<Option<Command<'a>>, Refusal>;
 
-pub struct Spec {
+pub struct CommandSpec {
     pub spellings: &'static [&'static str],
     pub usage: &'static str,
     pub summary: &'static str,
@@ -27,21 +27,29 @@ const fn spec(
     usage: &'static str,
     summary: &'static str,
     parse: fn(&str) -> Parsed,
-) -> Spec {
-    Spec { spellings, usage, summary, example: usage, needs_network: false, is_rare: false, parse }
+) -> CommandSpec {
+    CommandSpec {
+        spellings,
+        usage,
+        summary,
+        example: usage,
+        needs_network: false,
+        is_rare: false,
+        parse,
+    }
 }
 
-impl Spec {
-    const fn like(self, example: &'static str) -> Spec {
-        Spec { example, ..self }
+impl CommandSpec {
+    const fn like(self, example: &'static str) -> CommandSpec {
+        CommandSpec { example, ..self }
     }
 
-    const fn online(self) -> Spec {
-        Spec { needs_network: true, ..self }
+    const fn online(self) -> CommandSpec {
+        CommandSpec { needs_network: true, ..self }
     }
 
-    const fn rare(self) -> Spec {
-        Spec { is_rare: true, ..self }
+    const fn rare(self) -> CommandSpec {
+        CommandSpec { is_rare: true, ..self }
     }
 }
 
@@ -49,7 +57,7 @@ const PLAY_COMPUTER: &str = "play computer [LEVEL] [first|second] [x|o] [BOARD] 
 
 /// In the order that `help` shows them. The first that fits a line takes it.
 #[rustfmt::skip]
-pub const COMMANDS: &[Spec] = &[
+pub const COMMANDS: &[CommandSpec] = &[
     spec(&["move"], "move POSITION", "play a square; the position alone will do", make_move).like("move b2"),
     spec(&["undo"], "undo", "take back your last move; someone online has to agree", |rest| bare(rest, Command::Undo)),
     spec(&["hint"], "hint", "a best move, and why; not against a person", |rest| bare(rest, Command::Hint)),
@@ -83,7 +91,7 @@ pub const COMMANDS: &[Spec] = &[
 
 /// Parses a tidy line. Without a `network`, commands that need one are refused.
 pub fn parse(line: &str, network: bool) -> Result<Command<'_>, Refusal> {
-    if let Some(position) = Position::parse(line) {
+    if let Some(position) = SquareName::parse(line) {
         return Ok(Command::Move(position));
     } else if line.eq_ignore_ascii_case("q") {
         return Ok(Command::QuitUnlessPlaying);
@@ -143,7 +151,7 @@ fn play(rest: &str) -> Parsed<'_> {
         "" => Ok(Some(Command::Menu)),
         _ => {
             let has_level = rest.split_whitespace().any(|word| Level::named(word).is_some());
-            let command = match (Position::parse(rest), rest.parse()) {
+            let command = match (SquareName::parse(rest), rest.parse()) {
                 (Some(position), _) => Some(Command::Move(position)),
                 (_, Ok(shape)) => Some(Command::PlayBoard(shape)),
                 _ => play_computer(rest).ok().flatten().filter(|_| has_level),
@@ -157,14 +165,15 @@ fn play(rest: &str) -> Parsed<'_> {
 
 fn make_move(rest: &str) -> Parsed<'_> {
     let unknown = || Refusal::Unknown(format!("move {rest}").trim_end().into());
-    Ok(Some(Command::Move(Position::parse(rest).ok_or_else(unknown)?)))
+    Ok(Some(Command::Move(SquareName::parse(rest).ok_or_else(unknown)?)))
 }
 
 fn help(rest: &str) -> Parsed<'_> {
     if rest.is_empty() {
         return Ok(Some(Command::Help(None)));
     }
-    let names = |spec: &Spec| spec.spellings.iter().any(|words| after(words, rest).is_some());
+    let names =
+        |spec: &CommandSpec| spec.spellings.iter().any(|words| after(words, rest).is_some());
     Ok(COMMANDS.iter().position(names).map(|index| Command::Help(Some(index))))
 }
 
@@ -205,13 +214,13 @@ fn play_computer(rest: &str) -> Parsed<'_> {
 }
 
 /// Positions with commas between them, and perhaps blanks after those.
-fn opening<'a>(words: &mut impl Iterator<Item = &'a str>) -> Result<Vec<Position<'a>>, Refusal> {
+fn opening<'a>(words: &mut impl Iterator<Item = &'a str>) -> Result<Vec<SquareName<'a>>, Refusal> {
     let misspelt = || Refusal::BadOpening("list its positions like 5,1,9.".into());
     let mut places = Vec::new();
     loop {
         let word = words.next().ok_or_else(misspelt)?;
         for text in word.split_terminator(',') {
-            places.push(Position::parse(text).ok_or_else(misspelt)?);
+            places.push(SquareName::parse(text).ok_or_else(misspelt)?);
         }
         if !word.ends_with(',') {
             return Ok(places);

@@ -33,7 +33,7 @@ pub enum Event {
     NewBoard(Shape),
     /// An offer of another board has been turned down.
     SameBoard(Shape),
-    Census(Box<Census>),
+    Headcount(Box<Headcount>),
     /// For so long, the viewer is paired only with others at their own address.
     Confined {
         seconds: u64,
@@ -61,14 +61,14 @@ pub enum Event {
     /// The same, as they change: for a view that shows them all the time.
     Scoreboard(Arc<Standings>),
 
-    Start(Arc<Lineup>, Occasion),
+    Start(Arc<Lineup>, StartReason),
     Token(Token),
     Board(Arc<Game>),
     /// The last move of this game has just been made.
     Moved(Arc<Game>),
     Turn(Arc<Game>),
     Moves(Arc<Game>),
-    Offered(Player, Proposal),
+    Offered(Player, OfferKind),
     /// Moves have been taken back, which leaves this game. The whole present state follows.
     Undone(Arc<Game>),
     Thinking,
@@ -93,7 +93,7 @@ pub enum Event {
     /// There is a `review` to be had.
     ReviewTip,
     /// A rematch is on offer to the viewer.
-    Offer,
+    RematchOffer,
     Ready(Player),
     Lapsed,
     /// A player has gone between games.
@@ -132,7 +132,7 @@ pub enum Topic {
 
 /// Something that needs both players.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Proposal {
+pub enum OfferKind {
     Undo,
     Draw,
     Board(Shape),
@@ -140,7 +140,7 @@ pub enum Proposal {
 
 /// How many are on the server, and doing what.
 #[derive(Clone, Debug, Default)]
-pub struct Census {
+pub struct Headcount {
     pub connections: usize,
     pub waiting: Vec<(Shape, usize)>,
     pub playing: usize,
@@ -185,26 +185,26 @@ pub enum Prompt {
 pub struct Lineup {
     pub id: TableId,
     pub game: Arc<Game>,
-    pub players: ByPlayer<Who>,
+    pub players: ByPlayer<Identity>,
     pub score: Score,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Occasion {
+pub enum StartReason {
     NewGame,
     /// The marks have changed, or the viewer is being brought up to date.
     Update,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Who {
+pub enum Identity {
     Person(Option<Name>),
     Computer(Level),
 }
 
-impl Default for Who {
-    fn default() -> Who {
-        Who::Person(None)
+impl Default for Identity {
+    fn default() -> Identity {
+        Identity::Person(None)
     }
 }
 
@@ -219,6 +219,6 @@ pub struct Score {
 pub struct Listing {
     pub id: TableId,
     pub shape: Shape,
-    pub players: ByPlayer<Who>,
+    pub players: ByPlayer<Identity>,
     pub watchers: usize,
 }

@@ -12,9 +12,9 @@ pub mod input;
 mod menu;
 mod names;
 mod negotiation;
-mod position;
 mod refusal;
-mod seat;
+mod resume_ticket;
+mod square_name;
 mod standings;
 mod status;
 mod view_kind;
@@ -22,17 +22,18 @@ mod view_kind;
 pub use advice::advise;
 pub use bye::Bye;
 pub use command::{Command, ComputerGame};
-pub use commands::{COMMANDS, Spec, parse};
+pub use commands::{COMMANDS, CommandSpec, parse};
 pub use ending::{Cause, Ending};
 pub use event::{
-    Census, Chat, Event, Lineup, Listing, Occasion, Prompt, Proposal, Score, Topic, Viewer, Who,
+    Chat, Event, Headcount, Identity, Lineup, Listing, OfferKind, Prompt, Score, StartReason,
+    Topic, Viewer,
 };
 pub use menu::{Menu, Setup};
 pub use names::{ClientId, Name, Room, Subnet, TableId, Token};
 pub use negotiation::{Agreement, Negotiation};
-pub use position::Position;
 pub use refusal::{MAX_LINE, Refusal};
-pub use seat::Seat;
-pub use standings::{Bulletin, GameResult, Placing, Progress, Standings, Tally};
+pub use resume_ticket::ResumeTicket;
+pub use square_name::SquareName;
+pub use standings::{ConsoleNote, GameResult, Standings, StandingsRow, Tally, TournamentProgress};
 pub use status::{GameKind, GameStatus, Location, Status, Update};
 pub use view_kind::ViewKind;

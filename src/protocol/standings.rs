@@ -7,13 +7,13 @@ use crate::rules::{ByPlayer, Game};
 
 #[derive(Debug)]
 pub struct Standings {
-    pub progress: Progress,
+    pub progress: TournamentProgress,
     /// Best first.
-    pub placings: Vec<Placing>,
+    pub rows: Vec<StandingsRow>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Progress {
+pub enum TournamentProgress {
     /// With how many more entrants it needs, unless its organiser starts it.
     Gathering {
         missing: Option<usize>,
@@ -34,7 +34,7 @@ pub enum Progress {
 }
 
 #[derive(Debug)]
-pub struct Placing {
+pub struct StandingsRow {
     /// Equal points share one.
     pub rank: usize,
     pub name: Name,
@@ -54,21 +54,24 @@ pub struct Tally {
 
 impl Standings {
     /// Those with equal points stay in the order given.
-    pub fn new(progress: Progress, entrants: impl Iterator<Item = (Name, Tally)>) -> Standings {
-        let mut placings: Vec<_> =
-            entrants.map(|(name, tally)| Placing { rank: 0, name, tally }).collect();
-        placings.sort_by(|one, other| other.tally.points().total_cmp(&one.tally.points()));
-        for index in 0..placings.len() {
-            let points = placings[index].tally.points();
-            placings[index].rank = 1 + placings.partition_point(|it| it.tally.points() > points);
+    pub fn new(
+        progress: TournamentProgress,
+        entrants: impl Iterator<Item = (Name, Tally)>,
+    ) -> Standings {
+        let mut rows: Vec<_> =
+            entrants.map(|(name, tally)| StandingsRow { rank: 0, name, tally }).collect();
+        rows.sort_by(|one, other| other.tally.points().total_cmp(&one.tally.points()));
+        for index in 0..rows.len() {
+            let points = rows[index].tally.points();
+            rows[index].rank = 1 + rows.partition_point(|it| it.tally.points() > points);
         }
-        Standings { progress, placings }
+        Standings { progress, rows }
     }
 }
 
-impl Progress {
+impl TournamentProgress {
     pub fn is_over(self) -> bool {
-        matches!(self, Progress::Stopped { .. } | Progress::Finished { .. })
+        matches!(self, TournamentProgress::Stopped { .. } | TournamentProgress::Finished { .. })
     }
 }
 
@@ -93,7 +96,7 @@ pub struct GameResult {
 }
 
 #[derive(Clone, Debug)]
-pub enum Bulletin {
+pub enum ConsoleNote {
     /// With how many have entered now.
     Entered(Name, usize),
     Gone(Name, usize),

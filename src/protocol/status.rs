@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Event, Menu, Occasion, Prompt, Refusal, Room, TableId, Viewer};
+use super::{Event, Menu, Prompt, Refusal, Room, StartReason, TableId, Viewer};
 use crate::computer::Level;
 use crate::rules::{Game, Player, Shape};
 
@@ -146,8 +146,8 @@ impl Status {
 
     /// Whether an [`Event::Start`] that comes with this status puts the client's last game behind
     /// it. Being brought up to date does that only for a player.
-    pub fn starts_a_game(&self, occasion: Occasion) -> bool {
-        occasion == Occasion::NewGame || self.playing().is_ok()
+    pub fn starts_a_game(&self, reason: StartReason) -> bool {
+        reason == StartReason::NewGame || self.playing().is_ok()
     }
 
     /// Whether the client would lose a game by leaving.

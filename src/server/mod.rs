@@ -25,7 +25,7 @@ use std::time::Duration;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Semaphore;
 
-use crate::cli::{Flags, Mode};
+use crate::cli::{Flags, RunMode};
 use crate::client::{self, Peer};
 use crate::config::Config;
 use crate::os;
@@ -117,13 +117,13 @@ impl Server {
     /// listened on.
     pub fn bind(flags: impl IntoIterator<Item: Into<OsString>>) -> io::Result<Server> {
         match Flags::read(flags) {
-            Ok(Mode::Play(config))
+            Ok(RunMode::Play(config))
                 if config.tournament.as_ref().is_some_and(|terms| terms.entrants.is_none()) =>
             {
                 Err(io::Error::new(io::ErrorKind::InvalidInput, "here --tournament needs its N"))
             }
-            Ok(Mode::Play(config)) => Server::new(*config),
-            Ok(Mode::Connect(..)) => {
+            Ok(RunMode::Play(config)) => Server::new(*config),
+            Ok(RunMode::Connect(..)) => {
                 Err(io::Error::new(io::ErrorKind::InvalidInput, "--connect has no server"))
             }
             Err(usage) => Err(io::Error::new(io::ErrorKind::InvalidInput, usage)),

@@ -10,7 +10,7 @@ use std::{io, thread};
 
 use tokio::sync::oneshot;
 
-use crate::computer::{self, Answer, Effort, Memory, Question};
+use crate::computer::{self, Answer, Effort, Question, TranspositionTable};
 use crate::os;
 
 /// Each thread has a transposition table, so this bounds their memory too.
@@ -126,7 +126,7 @@ impl Pool {
 
 impl Shared {
     fn work(&self) {
-        let mut memory = Memory::default();
+        let mut memory = TranspositionTable::default();
         while let Some(job) = self.next_job() {
             let (started, was_cut) = (Instant::now(), Cell::new(false));
             let clock = || {

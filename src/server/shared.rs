@@ -13,7 +13,7 @@ use super::search_pool::SearchPool;
 use super::timer::{Timer, now};
 use crate::config::Config;
 use crate::core::{Core, Effect, Task};
-use crate::protocol::{Bulletin, Bye, TableId};
+use crate::protocol::{Bye, ConsoleNote, TableId};
 
 /// How long shutdown waits for connections to close. It is just over the second for which a closing
 /// connection lingers, and well within the two seconds that shutdown is promised to take.
@@ -21,7 +21,7 @@ const CLOSE_TIMEOUT: Duration = Duration::from_millis(1300);
 
 /// A tournament's console that falls this many lines behind loses the oldest, so that it holds up
 /// no game.
-const MAX_BULLETINS: usize = 1024;
+const MAX_NOTES: usize = 1024;
 
 /// Spawns the task of a new match. It is passed in so that this file need not import that task,
 /// which imports this file.
@@ -36,7 +36,7 @@ pub struct Shared {
     /// Nothing is awaited while it is held, so this is the standard library's mutex, not tokio's.
     locked: Mutex<Locked>,
     /// Lines for the console. Only a tournament has any.
-    bulletins: Option<broadcast::Sender<Bulletin>>,
+    notes: Option<broadcast::Sender<ConsoleNote>>,
     spawn_match: SpawnMatch,
 }
 
@@ -60,7 +60,7 @@ impl Shared {
                 wakers: FxHashMap::default(),
                 results: results_path.map(ResultsFile::create).transpose()?,
             }),
-            bulletins: tournament.map(|_| broadcast::Sender::new(MAX_BULLETINS)),
+            notes: tournament.map(|_| broadcast::Sender::new(MAX_NOTES)),
             spawn_match,
             config,
         }))
@@ -90,10 +90,10 @@ impl Shared {
                         file.add(&result);
                     }
                 }
-                Effect::Publish(bulletin) => {
-                    if let Some(bulletins) = &self.bulletins {
+                Effect::Publish(note) => {
+                    if let Some(notes) = &self.notes {
                         // This fails if there is no console, as in an embedded server.
-                        let _ = bulletins.send(bulletin);
+                        let _ = notes.send(note);
                     }
                 }
             }
@@ -151,8 +151,8 @@ impl Shared {
     }
 
     /// The lines for a tournament's console, from now on.
-    pub fn bulletins(&self) -> Option<broadcast::Receiver<Bulletin>> {
-        self.bulletins.as_ref().map(broadcast::Sender::subscribe)
+    pub fn notes(&self) -> Option<broadcast::Receiver<ConsoleNote>> {
+        self.notes.as_ref().map(broadcast::Sender::subscribe)
     }
 
     /// Closes a tournament's results file, and says whether all of it was written.

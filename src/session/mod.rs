@@ -9,7 +9,7 @@ use std::time::Instant;
 use rustc_hash::FxHashMap;
 
 use crate::computer::GameRng;
-use crate::protocol::{Bye, ClientId, Event, Location, Name, Occasion, Status, Subnet, Update};
+use crate::protocol::{Bye, ClientId, Event, Location, Name, StartReason, Status, Subnet, Update};
 use crate::rules::Game;
 use limits::RateLimits;
 
@@ -93,9 +93,9 @@ impl Session {
     fn follow_games(&mut self, events: &[Event], status: &Status, now: Instant) {
         for event in events {
             match event {
-                Event::Start(_, occasion) if status.starts_a_game(*occasion) => {
+                Event::Start(_, reason) if status.starts_a_game(*reason) => {
                     self.last_game = None;
-                    if *occasion == Occasion::NewGame {
+                    if *reason == StartReason::NewGame {
                         self.limits.on_new_turn();
                     }
                 }

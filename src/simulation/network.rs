@@ -9,9 +9,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::referee::Referee;
-use crate::cli::{Flags, Mode};
+use crate::cli::{Flags, RunMode};
 use crate::client::{Client, Peer, Wakeup};
-use crate::computer::{Answer, Memory, Question};
+use crate::computer::{Answer, Question, TranspositionTable};
 use crate::core::{Core, Effect, Task};
 use crate::protocol::{ClientId, GameResult, TableId};
 
@@ -28,7 +28,7 @@ pub struct Network {
     pub results: Vec<GameResult>,
     woken: BTreeSet<Task>,
     timer: Option<Instant>,
-    memory: Memory,
+    memory: TranspositionTable,
 }
 
 pub struct FakeSocket {
@@ -52,7 +52,7 @@ pub struct FakeMatchTask {
 
 impl Network {
     pub fn new(flags: &str) -> Network {
-        let Ok(Mode::Play(config)) = Flags::read(flags.split_whitespace()) else {
+        let Ok(RunMode::Play(config)) = Flags::read(flags.split_whitespace()) else {
             panic!("{flags}")
         };
         Network {
@@ -65,7 +65,7 @@ impl Network {
             results: Vec::new(),
             woken: BTreeSet::from([Task::Timer]),
             timer: None,
-            memory: Memory::default(),
+            memory: TranspositionTable::default(),
         }
     }
 
@@ -235,6 +235,6 @@ impl Network {
 }
 
 /// Every search has run out of time as it starts.
-fn answer(question: &Question, memory: &mut Memory) -> Answer {
+fn answer(question: &Question, memory: &mut TranspositionTable) -> Answer {
     question.answer(memory, &|| 1.0)
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Instant;
 
 use crate::core::{Core, Reply, Request};
-use crate::protocol::{Bye, ClientId, Ending, Event, GameStatus, Location, Occasion, Update};
+use crate::protocol::{Bye, ClientId, Ending, Event, GameStatus, Location, StartReason, Update};
 use crate::rules::{Game, Player, Square};
 use crate::session::Presence;
 use crate::state::State;
@@ -102,9 +102,9 @@ impl Referee {
         let moves = &mut self.stories.entry(client).or_default().moves;
         for event in &update.events {
             match event {
-                Event::Start(lineup, occasion) => {
+                Event::Start(lineup, reason) => {
                     let last = moves.replace(lineup.game.moves().to_vec());
-                    if *occasion == Occasion::NewGame {
+                    if *reason == StartReason::NewGame {
                         assert_eq!(last, None, "the last game never ended");
                         self.starts += 1;
                     }

@@ -6,7 +6,7 @@ use rand::prelude::*;
 
 use super::script::Script;
 use crate::core::Core;
-use crate::protocol::{ClientId, Progress};
+use crate::protocol::{ClientId, TournamentProgress};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Habit {
@@ -85,7 +85,7 @@ impl Bot {
     }
 }
 
-fn progress(script: &mut Script) -> Progress {
+fn progress(script: &mut Script) -> TournamentProgress {
     script.0.core.standings().unwrap().progress
 }
 
@@ -141,7 +141,7 @@ fn check_the_books(script: &mut Script, games: u32) {
         *seatings.entry(names).or_insert(0) += result.count;
     }
     let seated = |one: &str, two: &str| seatings.get(&[one.into(), two.into()]).map_or(0, |it| *it);
-    for placing in &standings.placings {
+    for placing in &standings.rows {
         let (name, tally) = (placing.name.as_str(), placing.tally);
         assert_eq!(tally.points(), points[name]);
         assert_eq!(placing.rank, 1 + points.values().filter(|&&it| it > points[name]).count());
@@ -152,7 +152,7 @@ fn check_the_books(script: &mut Script, games: u32) {
         }
     }
     let all = points.len() as u64 * (points.len() as u64 - 1) / 2 * u64::from(games);
-    assert_eq!(standings.progress, Progress::Finished { games: all });
+    assert_eq!(standings.progress, TournamentProgress::Finished { games: all });
 }
 
 #[test]

@@ -9,7 +9,9 @@ use super::members::Members;
 use super::offers::Offers;
 use super::seats::Occupant;
 use crate::computer::{Answer, Question};
-use crate::protocol::{Ending, Event, GameKind, GameStatus, Occasion, Proposal, Refusal, Viewer};
+use crate::protocol::{
+    Ending, Event, GameKind, GameStatus, OfferKind, Refusal, StartReason, Viewer,
+};
 use crate::rules::{Game, Mark, Outcome, Player, Square};
 
 /// One game at a table, from its first turn until the table ends it.
@@ -47,7 +49,7 @@ impl ActiveGame {
     ) -> ActiveGame {
         let game = Arc::new(game);
         let lineup = Arc::new(members.seats.lineup(cx.table, &game));
-        members.tell_all(Event::Start(lineup, Occasion::NewGame));
+        members.tell_all(Event::Start(lineup, StartReason::NewGame));
         for player in Player::BOTH {
             if let Some(token) = members.seats.token(player).cloned() {
                 members.tell_those(|viewer| viewer.is(player), Event::Token(token));
@@ -173,13 +175,13 @@ impl ActiveGame {
         members: &mut Members,
         cx: &mut Context,
     ) -> Result<bool, Refusal> {
-        let is_agreed = self.offers.would_agree(player, Proposal::Undo)?;
+        let is_agreed = self.offers.would_agree(player, OfferKind::Undo)?;
         let asker = if is_agreed { !player } else { player };
         let is_theirs =
             |&index: &usize| self.kind == GameKind::OneKeyboard || Player::BOTH[index % 2] == asker;
         let count = (opening..self.game.moves().len()).rfind(is_theirs).ok_or(Refusal::NoUndo)?;
         if self.kind.is_between_people() && !is_agreed {
-            members.tell_all(self.offers.add(player, Proposal::Undo));
+            members.tell_all(self.offers.add(player, OfferKind::Undo));
             return Ok(false);
         }
         self.game = Arc::new(self.game.rewound(count));
@@ -193,13 +195,13 @@ impl ActiveGame {
     pub fn draw(&mut self, player: Player, members: &mut Members) -> Result<bool, Refusal> {
         let is_agreed = match self.kind {
             GameKind::Provisional => return Err(Refusal::EarlyDraw),
-            GameKind::Binding => self.offers.would_agree(player, Proposal::Draw)?,
+            GameKind::Binding => self.offers.would_agree(player, OfferKind::Draw)?,
             GameKind::OneKeyboard => true,
             GameKind::Tournament => return Err(Refusal::TournamentDraw),
             GameKind::AgainstComputer(_) | GameKind::Exhibition => return Err(Refusal::NoDraw),
         };
         if !is_agreed {
-            members.tell_all(self.offers.add(player, Proposal::Draw));
+            members.tell_all(self.offers.add(player, OfferKind::Draw));
         }
         Ok(is_agreed)
     }
@@ -219,7 +221,7 @@ impl ActiveGame {
         }
         Arc::make_mut(&mut self.game).first_mark = mark;
         let lineup = Arc::new(members.seats.lineup(cx.table, &self.game));
-        members.tell_all(Event::Start(lineup, Occasion::Update));
+        members.tell_all(Event::Start(lineup, StartReason::Update));
         Ok(())
     }
 

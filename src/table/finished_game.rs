@@ -6,9 +6,10 @@ use super::active_game::ActiveGame;
 use super::clock::Timing;
 use super::members::Members;
 use super::offers::Offers;
-use super::seats::Intent;
+use super::seats::Readiness;
 use crate::protocol::{
-    ClientId, Ending, Event, GameKind, GameStatus, Lineup, Proposal, Refusal, TableId, Viewer, Who,
+    ClientId, Ending, Event, GameKind, GameStatus, Identity, Lineup, OfferKind, Refusal, TableId,
+    Viewer,
 };
 use crate::rules::{Player, Shape};
 
@@ -53,15 +54,15 @@ impl FinishedGame {
 
     /// Takes a `y`, which turns down any other board. Returns whether nobody is left to answer.
     pub fn accept_rematch(&mut self, client: ClientId, members: &mut Members) -> bool {
-        let Some((player, intent)) = members.seats.of_client(client) else { return false };
-        if intent == Intent::Undecided && self.withdraw_offers() {
+        let Some((player, readiness)) = members.seats.of_client(client) else { return false };
+        if readiness == Readiness::Undecided && self.withdraw_offers() {
             members.tell_all(Event::SameBoard(self.lineup.game.shape()));
         }
         members.seats.make_ready(client);
         let is_settled = members.seats.client(!player).is_none() || members.seats.is_ready(!player);
         if !is_settled {
             // The others hear of it once, however often it is repeated.
-            let hears = |viewer: Viewer| intent == Intent::Undecided || viewer.is(player);
+            let hears = |viewer: Viewer| readiness == Readiness::Undecided || viewer.is(player);
             members.tell_those(hears, Event::Ready(player));
         }
         is_settled
@@ -78,10 +79,10 @@ impl FinishedGame {
         let seats = &mut members.seats;
         let is_alone =
             seats.client(!player).is_none_or(|other| Some(other) == seats.client(player));
-        let is_agreed = self.offers.would_agree(player, Proposal::Board(shape))? || is_alone;
+        let is_agreed = self.offers.would_agree(player, OfferKind::Board(shape))? || is_alone;
         seats.allow_chat(player, now)?;
         if !is_agreed {
-            members.tell_all(self.offers.add(player, Proposal::Board(shape)));
+            members.tell_all(self.offers.add(player, OfferKind::Board(shape)));
         }
         Ok(is_agreed)
     }
@@ -100,7 +101,7 @@ pub fn log_end(lineup: &Lineup, ending: Option<Ending>, reason: &str) {
         parent: &tracing::info_span!("table", id),
         game = id,
         board = %game.shape(),
-        computer = players.iter().any(|who| matches!(who, Who::Computer(_))),
+        computer = players.iter().any(|who| matches!(who, Identity::Computer(_))),
         moves = game.moves().len(),
         winner = ending.and_then(Ending::winner).map(|winner| winner.number()),
         reason = %reason,

@@ -27,7 +27,7 @@ use finished_game::{FinishedGame, log_end};
 pub use kind::{StartPosition, TableKind};
 use members::Members;
 use phase::Phase;
-use seats::{Intent, Occupant, Seats};
+use seats::{Occupant, Readiness, Seats};
 
 /// Each move is sent to every watcher, on the players' time.
 pub const MAX_WATCHERS: usize = 50;
@@ -517,7 +517,7 @@ impl Table {
             return self.clear(cx);
         }
         if ending.is_a_result() && !is_exhibition {
-            self.members.tell_those(|viewer| viewer != Viewer::Onlooker, Event::Offer);
+            self.members.tell_those(|viewer| viewer != Viewer::Onlooker, Event::RematchOffer);
         }
         let finished = FinishedGame::new(lineup, active.kind(), ending, cx.now);
         self.phase = Phase::Finished(Box::new(finished));
@@ -530,7 +530,7 @@ impl Table {
     fn lapse(&mut self, cx: &mut Context) {
         for player in Player::BOTH {
             let seats = &self.members.seats;
-            let Occupant::Client(client, Intent::Undecided) = seats.occupant(player) else {
+            let Occupant::Client(client, Readiness::Undecided) = seats.occupant(player) else {
                 continue;
             };
             let other_stays = seats.is_ready(!player);

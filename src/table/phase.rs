@@ -6,8 +6,8 @@ use std::time::Instant;
 use super::active_game::ActiveGame;
 use super::context::Context;
 use super::finished_game::FinishedGame;
-use super::seats::{Intent, Seats};
-use crate::protocol::{ClientId, Event, GameStatus, Lineup, Occasion, Room};
+use super::seats::{Readiness, Seats};
+use crate::protocol::{ClientId, Event, GameStatus, Lineup, Room, StartReason};
 use crate::time::whole_seconds;
 
 #[derive(Debug)]
@@ -32,9 +32,9 @@ impl Phase {
             Phase::Waiting | Phase::Scheduled(_) => GameStatus::NoGame,
             Phase::Playing(active) => active.status(),
             Phase::Finished(finished) => match seats.of_client(client) {
-                Some((_, Intent::Newcomer)) => GameStatus::NoGame,
-                Some((_, Intent::Undecided)) => finished.status(true),
-                Some((_, Intent::Ready)) | None => finished.status(false),
+                Some((_, Readiness::Newcomer)) => GameStatus::NoGame,
+                Some((_, Readiness::Undecided)) => finished.status(true),
+                Some((_, Readiness::Ready)) | None => finished.status(false),
             },
         }
     }
@@ -50,7 +50,7 @@ impl Phase {
         let seat = seats.of_client(client);
         let introduce = |lineup: Lineup| {
             let board = Event::Board(lineup.game.clone());
-            let mut events = vec![Event::Start(Arc::new(lineup), Occasion::Update)];
+            let mut events = vec![Event::Start(Arc::new(lineup), StartReason::Update)];
             if let Some(token) = seat.and_then(|(player, _)| seats.token(player)) {
                 events.push(Event::Token(token.clone()));
             }
@@ -67,13 +67,13 @@ impl Phase {
                 events.extend(active.turn_events(cx.now));
                 events
             }
-            (Phase::Finished(finished), None | Some((_, Intent::Undecided)), _) => {
+            (Phase::Finished(finished), None | Some((_, Readiness::Undecided)), _) => {
                 let mut events = introduce(finished.lineup.clone());
                 events.push(Event::End(finished.ending, finished.lineup.game.clone()));
                 events.push(Event::Score(finished.lineup.score));
                 events.extend(finished.offers());
                 if seat.is_some() {
-                    events.push(Event::Offer);
+                    events.push(Event::RematchOffer);
                 }
                 events
             }

@@ -8,7 +8,7 @@ use rand::seq::IndexedRandom;
 
 use crate::computer::{GameRng, Level, can_solve};
 use crate::protocol::{
-    ClientId, Ending, Lineup, Name, Refusal, Score, Subnet, TableId, Token, Viewer, Who,
+    ClientId, Ending, Identity, Lineup, Name, Refusal, Score, Subnet, TableId, Token, Viewer,
 };
 use crate::rules::{ByPlayer, Game, Player, Shape, Square};
 use crate::session::{Presence, Sessions};
@@ -41,7 +41,7 @@ pub enum Occupant {
     #[default]
     Nobody,
     /// At one keyboard, both seats have the same client.
-    Client(ClientId, Intent),
+    Client(ClientId, Readiness),
     Computer(Level),
     /// The player's connection has dropped, and they may resume until then.
     HeldUntil(Instant),
@@ -49,7 +49,7 @@ pub enum Occupant {
 
 /// Whether a player wants the next game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Intent {
+pub enum Readiness {
     /// They do, and had no part in the last.
     Newcomer,
     Undecided,
@@ -92,9 +92,9 @@ impl Seats {
         self.seats[player].subnet
     }
 
-    pub fn of_client(&self, client: ClientId) -> Option<(Player, Intent)> {
+    pub fn of_client(&self, client: ClientId) -> Option<(Player, Readiness)> {
         Player::BOTH.into_iter().find_map(|player| match self.occupant(player) {
-            Occupant::Client(seated, intent) if seated == client => Some((player, intent)),
+            Occupant::Client(seated, readiness) if seated == client => Some((player, readiness)),
             _ => None,
         })
     }
@@ -117,7 +117,7 @@ impl Seats {
     }
 
     pub fn is_ready(&self, player: Player) -> bool {
-        use Intent::{Newcomer, Ready};
+        use Readiness::{Newcomer, Ready};
         matches!(
             self.occupant(player),
             Occupant::Computer(_) | Occupant::Client(_, Newcomer | Ready)
@@ -140,10 +140,12 @@ impl Seats {
         })
     }
 
-    pub fn players(&self) -> ByPlayer<Who> {
+    pub fn players(&self) -> ByPlayer<Identity> {
         ByPlayer::from_fn(|player| match self.occupant(player) {
-            Occupant::Computer(level) if self.seats[player].name.is_none() => Who::Computer(level),
-            _ => Who::Person(self.seats[player].name.clone()),
+            Occupant::Computer(level) if self.seats[player].name.is_none() => {
+                Identity::Computer(level)
+            }
+            _ => Identity::Person(self.seats[player].name.clone()),
         })
     }
 
@@ -165,7 +167,7 @@ impl Seats {
     /// The score starts again, and whoever was here first will be Player 1.
     pub fn sit(&mut self, player: Player, client: ClientId, name: Option<Name>, subnet: Subnet) {
         let seat = &mut self.seats[player];
-        seat.occupant = Occupant::Client(client, Intent::Newcomer);
+        seat.occupant = Occupant::Client(client, Readiness::Newcomer);
         seat.name = name;
         seat.subnet = subnet;
         (self.seats[player].wins, self.seats[!player].wins, self.draws) = (0, 0, 0);
@@ -185,11 +187,11 @@ impl Seats {
         if let Occupant::HeldUntil(until) = seat.occupant {
             seat.grace = until - now;
         }
-        let intent = match seat.occupant {
-            Occupant::Client(_, intent) => intent,
-            _ => Intent::Undecided,
+        let readiness = match seat.occupant {
+            Occupant::Client(_, readiness) => readiness,
+            _ => Readiness::Undecided,
         };
-        seat.occupant = Occupant::Client(client, intent);
+        seat.occupant = Occupant::Client(client, readiness);
         seat.subnet = subnet;
         seat.name = name.or(seat.name.take());
         seat.name.clone()
@@ -219,8 +221,8 @@ impl Seats {
 
     pub fn make_ready(&mut self, client: ClientId) {
         for seat in self.seats.iter_mut() {
-            if seat.occupant == Occupant::Client(client, Intent::Undecided) {
-                seat.occupant = Occupant::Client(client, Intent::Ready);
+            if seat.occupant == Occupant::Client(client, Readiness::Undecided) {
+                seat.occupant = Occupant::Client(client, Readiness::Ready);
             }
         }
     }
@@ -267,8 +269,8 @@ impl Seats {
             self.seats.swap();
         }
         for seat in self.seats.iter_mut() {
-            if let Occupant::Client(_, intent) = &mut seat.occupant {
-                *intent = Intent::Undecided;
+            if let Occupant::Client(_, readiness) = &mut seat.occupant {
+                *readiness = Readiness::Undecided;
             }
             if between_people {
                 seat.grace = grace;

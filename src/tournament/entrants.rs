@@ -3,14 +3,14 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::computer::Level;
-use crate::protocol::{Cause, ClientId, Ending, Name, Progress, Standings, Tally};
+use crate::protocol::{Cause, ClientId, Ending, Name, Standings, Tally, TournamentProgress};
 use crate::rules::{ByPlayer, Player};
 
 /// Whoever runs out of time in so many games in a row is not waited for again.
 const MAX_TIMEOUTS_IN_A_ROW: u32 = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Contender {
+pub enum Participant {
     Client(ClientId),
     Computer(Level),
 }
@@ -24,7 +24,7 @@ pub struct Entrants {
 
 #[derive(Debug)]
 struct Entrant {
-    contender: Contender,
+    participant: Participant,
     name: Name,
     tally: Tally,
     timeouts_in_a_row: u32,
@@ -34,11 +34,11 @@ struct Entrant {
 impl Entrants {
     /// Of equal names the first stays as it is, and the others are numbered. A spreadsheet ignores
     /// case, so this does too.
-    pub fn new(entries: Vec<(Contender, Name)>) -> Entrants {
+    pub fn new(entries: Vec<(Participant, Name)>) -> Entrants {
         let key = |name: &Name| name.as_str().to_ascii_lowercase();
         let mut taken: HashSet<String> = entries.iter().map(|(_, name)| key(name)).collect();
         let mut last_numbers = HashMap::new();
-        let entrant = |(contender, wanted): (Contender, Name)| {
+        let entrant = |(participant, wanted): (Participant, Name)| {
             let number = last_numbers.entry(key(&wanted)).or_insert(0);
             let name = loop {
                 *number += 1;
@@ -49,7 +49,7 @@ impl Entrants {
                 }
             };
             let tally = Tally::default();
-            Entrant { contender, name, tally, timeouts_in_a_row: 0, is_withdrawn: false }
+            Entrant { participant, name, tally, timeouts_in_a_row: 0, is_withdrawn: false }
         };
         Entrants { entrants: entries.into_iter().map(entrant).collect(), played: 0 }
     }
@@ -63,12 +63,16 @@ impl Entrants {
         self.played
     }
 
-    pub fn contender(&self, entrant: usize) -> Contender {
-        self.entrants[entrant].contender
+    pub fn participant(&self, entrant: usize) -> Participant {
+        self.entrants[entrant].participant
     }
 
     pub fn client(&self, entrant: usize) -> Option<ClientId> {
-        if let Contender::Client(client) = self.contender(entrant) { Some(client) } else { None }
+        if let Participant::Client(client) = self.participant(entrant) {
+            Some(client)
+        } else {
+            None
+        }
     }
 
     pub fn name(&self, entrant: usize) -> Name {
@@ -124,7 +128,7 @@ impl Entrants {
         }
     }
 
-    pub fn standings(&self, progress: Progress) -> Standings {
+    pub fn standings(&self, progress: TournamentProgress) -> Standings {
         Standings::new(progress, self.entrants.iter().map(|it| (it.name.clone(), it.tally)))
     }
 }
@@ -136,9 +140,10 @@ mod tests {
     #[test]
     fn equal_names_are_told_apart_and_no_other_changes() {
         let wanted = "ann Ann ann-2 ann abcdefghijklmnop abcdefghijklmnop bob";
-        let entry = |name| (Contender::Computer(Level::Basic), Name::parse(name).unwrap());
-        let field = Entrants::new(wanted.split(' ').map(entry).collect());
-        let names: Vec<String> = (0..field.len()).map(|it| field.name(it).to_string()).collect();
+        let entry = |name| (Participant::Computer(Level::Basic), Name::parse(name).unwrap());
+        let entrants = Entrants::new(wanted.split(' ').map(entry).collect());
+        let names: Vec<String> =
+            (0..entrants.len()).map(|it| entrants.name(it).to_string()).collect();
         assert_eq!(names.join(" "), "ann Ann-3 ann-2 ann-4 abcdefghijklmnop abcdefghijklmn-2 bob");
     }
 }

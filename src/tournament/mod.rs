@@ -2,7 +2,7 @@
 
 mod audience;
 mod entrants;
-mod meeting;
+mod pairing;
 mod roster;
 mod round_robin;
 mod schedule;
@@ -16,15 +16,15 @@ use crate::computer::GameRng;
 use crate::config::TournamentConfig;
 use crate::lobby::Destination;
 use crate::protocol::{
-    Bulletin, Bye, Cause, Census, ClientId, Event, Location, Name, Progress, Refusal, Standings,
-    TableId, Update,
+    Bye, Cause, ClientId, ConsoleNote, Event, Headcount, Location, Name, Refusal, Standings,
+    TableId, TournamentProgress, Update,
 };
 use crate::rules::ByPlayer;
 use crate::state::{Effect, State, Task};
 use crate::table::{Played, Report, StartPosition, TableKind};
 use crate::time::earliest;
 use audience::Audience;
-use entrants::Contender;
+use entrants::Participant;
 use roster::Roster;
 use round_robin::{Fixture, RoundRobin};
 
@@ -92,9 +92,9 @@ impl Tournament {
         self.audience.remove(client);
         self.strike_off(client, state, now);
         let Stage::Playing(round_robin) = &mut self.stage else { return };
-        let Some(entrant) = round_robin.field().find(client) else { return };
+        let Some(entrant) = round_robin.entrants().find(client) else { return };
         if bye.is_a_limit() {
-            state.publish(Bulletin::Closed(round_robin.field().name(entrant), bye));
+            state.publish(ConsoleNote::Closed(round_robin.entrants().name(entrant), bye));
         }
         // An entrant that was at a table is withdrawn when that game is reported.
         if location.table().is_none() && !self.is_draining {
@@ -139,8 +139,8 @@ impl Tournament {
     ) -> Result<(), Refusal> {
         match &mut self.stage {
             Stage::Gathering(roster) => {
-                if let Some(bulletin) = roster.rename(client, name.clone(), now)? {
-                    state.publish(bulletin);
+                if let Some(note) = roster.rename(client, name.clone(), now)? {
+                    state.publish(note);
                 }
                 self.audience.on_standings_change(now);
                 self.has_changed = true;
@@ -156,7 +156,7 @@ impl Tournament {
         let Stage::Gathering(roster) = &mut self.stage else { return };
         let count = roster.len() + self.config.computers.len();
         if count < 2 {
-            return state.publish(Bulletin::TooFew(count));
+            return state.publish(ConsoleNote::TooFew(count));
         }
         self.config.entrants = Some(roster.len());
         while roster.stayed() < roster.len() {
@@ -168,7 +168,7 @@ impl Tournament {
     /// The client has sent a move for a game that was over, so its next game need not wait for one.
     pub fn on_late_move(&mut self, client: ClientId) {
         if let Stage::Playing(round_robin) = &mut self.stage
-            && let Some(entrant) = round_robin.field().find(client)
+            && let Some(entrant) = round_robin.entrants().find(client)
         {
             round_robin.stop_waiting_for(entrant);
             self.has_changed = true;
@@ -231,16 +231,16 @@ impl Tournament {
             return;
         }
         for entrant in pair {
-            let client = round_robin.field().client(entrant);
+            let client = round_robin.entrants().client(entrant);
             if client.is_some_and(|client| !state.sessions.contains(client)) {
                 round_robin.withdraw(entrant, Cause::Left, state);
-            } else if round_robin.field().has_stalled(entrant) {
+            } else if round_robin.entrants().has_stalled(entrant) {
                 round_robin.withdraw(entrant, Cause::OutOfTime, state);
             }
         }
         for entrant in pair {
             if round_robin.awaits_a_round(entrant)
-                && let Some(client) = round_robin.field().client(entrant)
+                && let Some(client) = round_robin.entrants().client(entrant)
             {
                 state.sessions.tell(client, Event::RoundPlayed);
             }
@@ -266,8 +266,8 @@ impl Tournament {
     /// Takes a client off the roster, if the tournament has yet to start.
     fn strike_off(&mut self, client: ClientId, state: &mut State, now: Instant) {
         if let Stage::Gathering(roster) = &mut self.stage {
-            if let Some(bulletin) = roster.remove(client) {
-                state.publish(bulletin);
+            if let Some(note) = roster.remove(client) {
+                state.publish(note);
             }
             self.audience.on_standings_change(now);
         }
@@ -283,15 +283,15 @@ impl Tournament {
             }
             state.publish(roster.admit());
         }
-        let entrants = roster.field(&self.config.computers, roster.stayed());
+        let entrants = roster.entrants(&self.config.computers, roster.stayed());
         for entrant in 0..entrants.len() {
             if let Some(client) = entrants.client(entrant) {
                 assign_name(client, entrants.name(entrant), state);
             }
         }
         let round_robin = RoundRobin::new(entrants, self.config.games);
-        let entrants = round_robin.field().len();
-        state.publish(Bulletin::Started { entrants, games: round_robin.games_in_all() });
+        let entrants = round_robin.entrants().len();
+        state.publish(ConsoleNote::Started { entrants, games: round_robin.games_in_all() });
         let standings = Arc::new(round_robin.standings());
         for client in roster.beyond(roster.stayed()) {
             self.audience.add(client, standings.clone(), &mut state.sessions);
@@ -316,7 +316,7 @@ impl Tournament {
         let is_news = |(round, at)| round != round_robin.round() || at + PROGRESS_INTERVAL <= now;
         if !fixtures.is_empty() && self.reported.is_none_or(is_news) {
             self.reported = Some((round_robin.round(), now));
-            state.publish(Bulletin::Progress(Arc::new(round_robin.standings())));
+            state.publish(ConsoleNote::Progress(Arc::new(round_robin.standings())));
             self.audience.on_standings_change(now);
         }
         // The watchers go before the game begins, so that they see it from its start.
@@ -365,22 +365,22 @@ impl Tournament {
         match &self.stage {
             Stage::Gathering(roster) => {
                 let missing = self.config.entrants.map(|all| all.saturating_sub(roster.len()));
-                let entrants = roster.field(&self.config.computers, roster.len());
-                Arc::new(entrants.standings(Progress::Gathering { missing }))
+                let entrants = roster.entrants(&self.config.computers, roster.len());
+                Arc::new(entrants.standings(TournamentProgress::Gathering { missing }))
             }
             Stage::Playing(round_robin) => Arc::new(round_robin.standings()),
             Stage::Over(standings, _) => standings.clone(),
         }
     }
 
-    pub fn census(&self, state: &State) -> Census {
+    pub fn headcount(&self, state: &State) -> Headcount {
         let connections = state.sessions.len();
         let watching = self.audience.len();
         let at_tables =
             state.sessions.iter().filter(|(_, session)| session.location.table().is_some());
         let playing = at_tables.filter(|&(client, _)| !self.audience.contains(client)).count();
         let waiting = vec![(state.config.board, connections - playing - watching)];
-        Census { connections, waiting, playing, watching }
+        Headcount { connections, waiting, playing, watching }
     }
 }
 
@@ -389,7 +389,7 @@ fn assign_name(client: ClientId, name: Name, state: &mut State) {
     let old_name = state.sessions[client].name.replace(name.clone());
     if old_name.as_ref() != Some(&name) {
         if let Some(old_name) = old_name {
-            state.publish(Bulletin::Renamed(old_name, name.clone()));
+            state.publish(ConsoleNote::Renamed(old_name, name.clone()));
         }
         state.sessions.tell(client, Event::Named(name));
     }
@@ -397,17 +397,17 @@ fn assign_name(client: ClientId, name: Name, state: &mut State) {
 
 /// Opens a table for one game, with its players in their seats.
 fn open_table(
-    seats: ByPlayer<Contender>,
+    seats: ByPlayer<Participant>,
     rng: &mut GameRng,
     state: &mut State,
     now: Instant,
 ) -> TableId {
-    let level = |seat| if let Contender::Computer(level) = seat { Some(level) } else { None };
+    let level = |seat| if let Participant::Computer(level) = seat { Some(level) } else { None };
     let kind = TableKind::Tournament(ByPlayer(seats.0.map(level)));
     let start = StartPosition::empty(state.config.board);
     let id = state.open_table(kind, start, GameRng::seed_from_u64(rng.random()));
     for seat in seats.0 {
-        if let Contender::Client(client) = seat {
+        if let Participant::Client(client) = seat {
             state.with_table(id, now, |table, cx| table.join(client, false, cx));
         }
     }

@@ -2,9 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use super::entrants::{Contender, Entrants};
+use super::entrants::{Entrants, Participant};
 use crate::computer::Level;
-use crate::protocol::{Bulletin, ClientId, Name, Refusal};
+use crate::protocol::{ClientId, ConsoleNote, Name, Refusal};
 use crate::time::ChatRateLimit;
 
 /// A connection counts once it has stayed this long. By then a health probe has gone, and a script
@@ -42,12 +42,12 @@ impl Roster {
         self.entries.push(Entry { client, name, since: now, renamings: ChatRateLimit::default() });
     }
 
-    pub fn remove(&mut self, client: ClientId) -> Option<Bulletin> {
+    pub fn remove(&mut self, client: ClientId) -> Option<ConsoleNote> {
         let index = self.find(client)?;
         let (name, had_stayed) = (self.name(index), index < self.stayed);
         self.entries.remove(index);
         self.stayed -= usize::from(had_stayed);
-        had_stayed.then_some(Bulletin::Gone(name, self.stayed))
+        had_stayed.then_some(ConsoleNote::Gone(name, self.stayed))
     }
 
     /// Watchers see each new name, so it counts as a remark.
@@ -56,12 +56,12 @@ impl Roster {
         client: ClientId,
         name: Name,
         now: Instant,
-    ) -> Result<Option<Bulletin>, Refusal> {
+    ) -> Result<Option<ConsoleNote>, Refusal> {
         let Some(index) = self.find(client) else { return Ok(None) };
         let (old, entry) = (self.name(index), &mut self.entries[index]);
         entry.renamings.allow(now)?;
         entry.name = Some(name.clone());
-        Ok((index < self.stayed).then_some(Bulletin::Renamed(old, name)))
+        Ok((index < self.stayed).then_some(ConsoleNote::Renamed(old, name)))
     }
 
     /// When the next will have stayed.
@@ -70,11 +70,11 @@ impl Roster {
     }
 
     /// Counts the next, who has stayed.
-    pub fn admit(&mut self) -> Bulletin {
+    pub fn admit(&mut self) -> ConsoleNote {
         let name = self.name(self.stayed);
         self.entries[self.stayed].name = Some(name.clone());
         (self.stayed, self.last_number) = (self.stayed + 1, self.last_number + 1);
-        Bulletin::Entered(name, self.stayed)
+        ConsoleNote::Entered(name, self.stayed)
     }
 
     /// The clients after the first `count`.
@@ -83,10 +83,10 @@ impl Roster {
     }
 
     /// The computers and the first `count` clients.
-    pub fn field(&self, computers: &[Level], count: usize) -> Entrants {
-        let computer = |&level| (Contender::Computer(level), Name::of_level(level));
+    pub fn entrants(&self, computers: &[Level], count: usize) -> Entrants {
+        let computer = |&level| (Participant::Computer(level), Name::of_level(level));
         let client =
-            |index: usize| (Contender::Client(self.entries[index].client), self.name(index));
+            |index: usize| (Participant::Client(self.entries[index].client), self.name(index));
         Entrants::new(computers.iter().map(computer).chain((0..count).map(client)).collect())
     }
 

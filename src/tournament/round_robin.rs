@@ -3,11 +3,12 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::entrants::{Contender, Entrants};
-use super::meeting::Meeting;
+use super::entrants::{Entrants, Participant};
+use super::pairing::Pairing;
 use super::schedule::Schedule;
 use crate::protocol::{
-    Bulletin, Cause, ClientId, Ending, Event, GameResult, Name, Progress, Score, Standings, TableId,
+    Cause, ClientId, ConsoleNote, Ending, Event, GameResult, Name, Score, Standings, TableId,
+    TournamentProgress,
 };
 use crate::rules::{ByPlayer, Game, Player};
 use crate::state::{Effect, State};
@@ -15,14 +16,14 @@ use crate::table::Played;
 
 #[derive(Debug)]
 pub struct RoundRobin {
-    field: Entrants,
+    entrants: Entrants,
     schedule: Schedule,
     /// Between each pair.
     games: u32,
     /// Counted from 1.
     round: usize,
     /// Those of this round that are not over. The first is the one that watchers see.
-    meetings: Vec<Meeting>,
+    pairings: Vec<Pairing>,
 }
 
 /// A game that is to start now.
@@ -33,14 +34,14 @@ pub struct Fixture {
 }
 
 impl RoundRobin {
-    pub fn new(field: Entrants, games: u32) -> RoundRobin {
-        assert!(field.len() >= 2, "a tournament needs two entrants");
-        let schedule = Schedule { entrants: field.len() };
-        RoundRobin { field, schedule, games, round: 0, meetings: Vec::new() }
+    pub fn new(entrants: Entrants, games: u32) -> RoundRobin {
+        assert!(entrants.len() >= 2, "a tournament needs two entrants");
+        let schedule = Schedule { entrants: entrants.len() };
+        RoundRobin { entrants, schedule, games, round: 0, pairings: Vec::new() }
     }
 
-    pub fn field(&self) -> &Entrants {
-        &self.field
+    pub fn entrants(&self) -> &Entrants {
+        &self.entrants
     }
 
     pub fn round(&self) -> usize {
@@ -53,56 +54,56 @@ impl RoundRobin {
 
     /// Whether that client has games still to play.
     pub fn needs(&self, client: ClientId) -> bool {
-        self.field.find(client).is_some_and(|entrant| self.field.is_in(entrant))
+        self.entrants.find(client).is_some_and(|entrant| self.entrants.is_in(entrant))
     }
 
     pub fn tables(&self) -> impl Iterator<Item = TableId> {
-        self.meetings.iter().filter_map(Meeting::table)
+        self.pairings.iter().filter_map(Pairing::table)
     }
 
     /// `None` while the leading pair are between games.
     pub fn leading_table(&self) -> Option<TableId> {
-        self.meetings.first()?.table()
+        self.pairings.first()?.table()
     }
 
     pub fn deadline(&self) -> Option<Instant> {
-        self.meetings.iter().filter_map(Meeting::deadline).min()
+        self.pairings.iter().filter_map(Pairing::deadline).min()
     }
 
     /// After [`RoundRobin::advance`]: whether every game has a result.
     pub fn is_over(&self) -> bool {
-        self.meetings.is_empty()
+        self.pairings.is_empty()
     }
 
-    /// Ends the meetings that are over, starts the next round once all are, and has `open` make a
+    /// Ends the pairings that are over, starts the next round once all are, and has `open` make a
     /// table for each game that is due. Returns those games.
     pub fn advance(
         &mut self,
         now: Instant,
-        mut open: impl FnMut(ByPlayer<Contender>) -> TableId,
+        mut open: impl FnMut(ByPlayer<Participant>) -> TableId,
     ) -> Vec<(TableId, Fixture)> {
-        let leaders = self.meetings.first().map(Meeting::seats);
-        self.meetings.retain(|meeting| meeting.games_left() > 0 || !meeting.has_rested(now));
-        while self.meetings.is_empty() && self.round < self.schedule.rounds() {
+        let leaders = self.pairings.first().map(Pairing::seats);
+        self.pairings.retain(|pairing| pairing.games_left() > 0 || !pairing.has_rested(now));
+        while self.pairings.is_empty() && self.round < self.schedule.rounds() {
             self.round += 1;
             let pairs = self.schedule.round(self.round);
-            let pairs = pairs.filter(|pair| pair.iter().all(|&it| self.field.is_in(it)));
-            self.meetings.extend(pairs.map(|pair| Meeting::new(pair, self.games, now)));
+            let pairs = pairs.filter(|pair| pair.iter().all(|&it| self.entrants.is_in(it)));
+            self.pairings.extend(pairs.map(|pair| Pairing::new(pair, self.games, now)));
         }
         // Watchers stay with one pair until its last game.
-        if self.meetings.first().map(Meeting::seats) != leaders {
-            let best = |it: &Meeting| {
-                it.seats().iter().map(|&it| self.field.points(it)).fold(0.0, f64::max)
+        if self.pairings.first().map(Pairing::seats) != leaders {
+            let best = |it: &Pairing| {
+                it.seats().iter().map(|&it| self.entrants.points(it)).fold(0.0, f64::max)
             };
-            self.meetings.sort_by(|one, other| best(other).total_cmp(&best(one)));
+            self.pairings.sort_by(|one, other| best(other).total_cmp(&best(one)));
         }
-        let start = |meeting: &mut Meeting| {
-            let seats = ByPlayer(meeting.seats().0.map(|it| self.field.contender(it)));
-            let names = ByPlayer(meeting.seats().0.map(|it| self.field.name(it)));
+        let start = |pairing: &mut Pairing| {
+            let seats = ByPlayer(pairing.seats().0.map(|it| self.entrants.participant(it)));
+            let names = ByPlayer(pairing.seats().0.map(|it| self.entrants.name(it)));
             let table = open(seats);
-            (table, Fixture { names, score: meeting.start_game(table) })
+            (table, Fixture { names, score: pairing.start_game(table) })
         };
-        self.meetings.iter_mut().filter(|meeting| meeting.has_rested(now)).map(start).collect()
+        self.pairings.iter_mut().filter(|pairing| pairing.has_rested(now)).map(start).collect()
     }
 
     /// Takes the end of the game at `table`, and gives its two entrants.
@@ -113,11 +114,11 @@ impl RoundRobin {
         state: &mut State,
         now: Instant,
     ) -> Option<[usize; 2]> {
-        let meeting = self.meetings.iter_mut().find(|meeting| meeting.table() == Some(table))?;
-        let seats = meeting.seats();
-        meeting.end_game(played, &state.config, now);
+        let pairing = self.pairings.iter_mut().find(|pairing| pairing.table() == Some(table))?;
+        let seats = pairing.seats();
+        pairing.end_game(played, &state.config, now);
         if played.ending.is_a_result() {
-            self.field.note_timekeeping(seats, played.ending, played.game.moves().len());
+            self.entrants.note_timekeeping(seats, played.ending, played.game.moves().len());
             self.score(seats, played.ending, Some(played.game.clone()), 1, state);
         }
         Some(seats.0)
@@ -125,30 +126,30 @@ impl RoundRobin {
 
     /// Whether that entrant will next play in another round.
     pub fn awaits_a_round(&self, entrant: usize) -> bool {
-        let is_done = |meeting: &Meeting| meeting.has(entrant) && meeting.games_left() == 0;
-        self.field.is_in(entrant)
+        let is_done = |pairing: &Pairing| pairing.has(entrant) && pairing.games_left() == 0;
+        self.entrants.is_in(entrant)
             && self.round < self.schedule.rounds()
-            && self.meetings.iter().any(is_done)
+            && self.pairings.iter().any(is_done)
     }
 
     pub fn stop_waiting_for(&mut self, entrant: usize) {
-        self.meetings.iter_mut().for_each(|meeting| meeting.stop_waiting_for(entrant));
+        self.pairings.iter_mut().for_each(|pairing| pairing.stop_waiting_for(entrant));
     }
 
     /// Has an entrant who is in no game forfeit all that they have still to play.
     pub fn withdraw(&mut self, entrant: usize, cause: Cause, state: &mut State) {
         self.stop_waiting_for(entrant);
-        if !self.field.is_in(entrant) {
+        if !self.entrants.is_in(entrant) {
             return;
         }
         let later = (self.round + 1..=self.schedule.rounds())
             .filter_map(|round| self.schedule.pair(entrant, round))
-            .filter(|pair| pair.iter().all(|&it| self.field.is_in(it)))
+            .filter(|pair| pair.iter().all(|&it| self.entrants.is_in(it)))
             .map(|pair| (ByPlayer(pair), self.games));
-        let present = self.meetings.iter_mut().find(|meeting| meeting.has(entrant));
+        let present = self.pairings.iter_mut().find(|pairing| pairing.has(entrant));
         let unplayed: Vec<_> =
             present.map(|it| (it.seats(), it.call_off())).into_iter().chain(later).collect();
-        self.field.withdraw(entrant);
+        self.entrants.withdraw(entrant);
         let games = unplayed.iter().map(|&(_, count)| count).sum();
         for (mut seats, count) in unplayed {
             for count in [count.div_ceil(2), count / 2] {
@@ -157,10 +158,10 @@ impl RoundRobin {
                 seats.swap();
             }
         }
-        if let Some(client) = self.field.client(entrant).filter(|_| games > 0) {
+        if let Some(client) = self.entrants.client(entrant).filter(|_| games > 0) {
             state.sessions.tell(client, Event::Withdrawn { games });
-            let name = self.field.name(entrant);
-            state.publish(Bulletin::Withdrawn { name, cause, games });
+            let name = self.entrants.name(entrant);
+            state.publish(ConsoleNote::Withdrawn { name, cause, games });
         }
     }
 
@@ -172,21 +173,21 @@ impl RoundRobin {
         count: u32,
         state: &mut State,
     ) {
-        self.field.score(seats, ending, count);
-        let players = ByPlayer(seats.0.map(|entrant| self.field.name(entrant)));
+        self.entrants.score(seats, ending, count);
+        let players = ByPlayer(seats.0.map(|entrant| self.entrants.name(entrant)));
         state.effects.push_back(Effect::Record(GameResult { players, ending, game, count }));
     }
 
     pub fn standings(&self) -> Standings {
-        let (played, games) = (self.field.played(), self.games_in_all());
+        let (played, games) = (self.entrants.played(), self.games_in_all());
         let (round, rounds) = (self.round, self.schedule.rounds());
-        self.field.standings(Progress::Playing { round, rounds, played, games })
+        self.entrants.standings(TournamentProgress::Playing { round, rounds, played, games })
     }
 
     pub fn last_standings(&self) -> Standings {
-        self.field.standings(match (self.field.played(), self.games_in_all()) {
-            (played, games) if played < games => Progress::Stopped { played, games },
-            (_, games) => Progress::Finished { games },
+        self.entrants.standings(match (self.entrants.played(), self.games_in_all()) {
+            (played, games) if played < games => TournamentProgress::Stopped { played, games },
+            (_, games) => TournamentProgress::Finished { games },
         })
     }
 }

@@ -3,10 +3,10 @@
 use std::fmt::Display;
 
 use super::{OutputBuffer, help};
-use crate::computer::{Prospect, Reason, Review};
+use crate::computer::{GameValue, Reason, Review};
 use crate::protocol::COMMANDS;
 use crate::protocol::{
-    Ending, Event, Lineup, Listing, Menu, Placing, Proposal, Score, Topic, Viewer, Who,
+    Ending, Event, Identity, Lineup, Listing, Menu, OfferKind, Score, StandingsRow, Topic, Viewer,
 };
 use crate::rules::{ByPlayer, Game, Mark, Player, Shape};
 
@@ -32,11 +32,12 @@ pub fn render(event: &Event, viewer: Viewer, out: &mut OutputBuffer) {
         Event::Outside(ref room) => line("outside", out).field("room", room).end(),
         Event::NewBoard(shape) => line("changed", out).shape(shape).end(),
         Event::SameBoard(shape) => line("kept", out).shape(shape).end(),
-        Event::Census(ref census) => {
-            let waiting: usize = census.waiting.iter().map(|&(_, count)| count).sum();
-            let counts =
-                line("who", out).field("connections", census.connections).field("waiting", waiting);
-            counts.field("playing", census.playing).field("watching", census.watching).end();
+        Event::Headcount(ref headcount) => {
+            let waiting: usize = headcount.waiting.iter().map(|&(_, count)| count).sum();
+            let counts = line("who", out)
+                .field("connections", headcount.connections)
+                .field("waiting", waiting);
+            counts.field("playing", headcount.playing).field("watching", headcount.watching).end();
         }
         Event::Confined { seconds } => line("confined", out).field("seconds", seconds).end(),
         Event::Vacancy(ref room) => line("vacancy", out).field("room", room).end(),
@@ -55,7 +56,7 @@ pub fn render(event: &Event, viewer: Viewer, out: &mut OutputBuffer) {
 
         Event::Entrant(_) => out.line("waiting"),
         Event::Withdrawn { games } => line("withdrawn", out).field("games", games).end(),
-        Event::Audience(ref all) | Event::Standings(ref all) => standings(&all.placings, out),
+        Event::Audience(ref all) | Event::Standings(ref all) => standings(&all.rows, out),
 
         Event::Start(ref lineup, _) => start(lineup, viewer, out),
         Event::Token(ref token) => line("resume", out).field("token", token).end(),
@@ -73,9 +74,9 @@ pub fn render(event: &Event, viewer: Viewer, out: &mut OutputBuffer) {
         Event::Offered(player, proposal) => {
             let offer = line("offer", out);
             match proposal {
-                Proposal::Undo => offer.field("kind", "undo").player(player).end(),
-                Proposal::Draw => offer.field("kind", "draw").player(player).end(),
-                Proposal::Board(shape) => {
+                OfferKind::Undo => offer.field("kind", "undo").player(player).end(),
+                OfferKind::Draw => offer.field("kind", "draw").player(player).end(),
+                OfferKind::Board(shape) => {
                     offer.field("kind", "board").player(player).shape(shape).end()
                 }
             }
@@ -110,7 +111,7 @@ pub fn render(event: &Event, viewer: Viewer, out: &mut OutputBuffer) {
                 .end();
         }
 
-        Event::Offer => out.line("rematch"),
+        Event::RematchOffer => out.line("rematch"),
         Event::Ready(player) => line("ready", out).player(player).end(),
         Event::Lapsed => out.line("lapsed"),
         Event::Gone(player) => line("gone", out).player(player).end(),
@@ -181,9 +182,9 @@ fn start(Lineup { id, game, players, .. }: &Lineup, viewer: Viewer, out: &mut Ou
         .end();
 }
 
-fn standings(placings: &[Placing], out: &mut OutputBuffer) {
-    line("standings", out).field("count", placings.len()).end();
-    for Placing { rank, name, tally } in placings {
+fn standings(rows: &[StandingsRow], out: &mut OutputBuffer) {
+    line("standings", out).field("count", rows.len()).end();
+    for StandingsRow { rank, name, tally } in rows {
         line("standing", out)
             .field("rank", rank)
             .field("name", name)
@@ -216,11 +217,11 @@ fn review(Review { game, mistakes, unjudged, exact }: &Review, out: &mut OutputB
     }
 }
 
-fn prospect(prospect: Prospect) -> &'static str {
+fn prospect(prospect: GameValue) -> &'static str {
     match prospect {
-        Prospect::Win => "win",
-        Prospect::Draw => "draw",
-        Prospect::Loss => "loss",
+        GameValue::Win => "win",
+        GameValue::Draw => "draw",
+        GameValue::Loss => "loss",
     }
 }
 
@@ -273,11 +274,11 @@ impl Line<'_> {
             .field("line", shape.line())
     }
 
-    fn players(self, players: &ByPlayer<Who>) -> Self {
+    fn players(self, players: &ByPlayer<Identity>) -> Self {
         let keys = [("name1", "computer1"), ("name2", "computer2")];
         players.iter().zip(keys).fold(self, |line, (who, (person, computer))| match who {
-            Who::Person(name) => line.maybe(person, name.as_ref()),
-            Who::Computer(level) => line.field(computer, level.name()),
+            Identity::Person(name) => line.maybe(person, name.as_ref()),
+            Identity::Computer(level) => line.field(computer, level.name()),
         })
     }
 

@@ -1,7 +1,7 @@
 //! Hints and reviews in English.
 
 use super::phrases::{Position, Sink, list, say};
-use crate::computer::{Hint, Mistake, Prospect, Reason, Review};
+use crate::computer::{GameValue, Hint, Mistake, Reason, Review};
 use crate::protocol::MAX_LINE;
 use crate::rules::Player;
 
@@ -23,9 +23,9 @@ pub fn hint(hint: &Hint, to: Sink) {
         (Reason::Blocks, Some(_), _) => {
             say!(to, "It also forks: you make two threats, so you will win.")
         }
-        (Reason::Blocks, _, Some(Prospect::Win)) => say!(to, "With best play you win from here."),
-        (Reason::Blocks, _, Some(Prospect::Draw)) => say!(to, "With best play it is a draw."),
-        (Reason::Blocks, _, Some(Prospect::Loss)) => say!(to, "Even so, best play beats you."),
+        (Reason::Blocks, _, Some(GameValue::Win)) => say!(to, "With best play you win from here."),
+        (Reason::Blocks, _, Some(GameValue::Draw)) => say!(to, "With best play it is a draw."),
+        (Reason::Blocks, _, Some(GameValue::Loss)) => say!(to, "Even so, best play beats you."),
         (Reason::Wins, Some(_), _) => say!(to, "It also blocks your opponent's line."),
         _ => {}
     }
@@ -50,7 +50,7 @@ pub fn played(review: &Review, index: usize) -> String {
 /// What the move at `index` did wrong, if anything.
 pub fn fault(review: &Review, index: usize) -> Option<String> {
     let Mistake { threw_away, better, .. } = review.mistakes[index]?;
-    let had = if threw_away == Prospect::Win { "a win" } else { "a draw" };
+    let had = if threw_away == GameValue::Win { "a win" } else { "a draw" };
     Some(format!("threw away {had}; {} was better", Position(review.game.shape(), better)))
 }
 
@@ -60,7 +60,7 @@ pub fn consequence(review: &Review, index: usize) -> Option<String> {
     let what = match (reason, also, outlook) {
         (Reason::Wins, ..) => "wins",
         (Reason::Forks, ..) | (_, Some(Reason::Forks), _) => "makes two threats at once",
-        (.., Some(Prospect::Win)) => "wins in the end",
+        (.., Some(GameValue::Win)) => "wins in the end",
         _ => "holds the draw",
     };
     Some(format!(

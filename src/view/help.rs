@@ -1,7 +1,7 @@
 //! What `help` and `rules` say.
 
 use super::phrases::{Sink, say};
-use crate::protocol::{COMMANDS, Spec, Topic};
+use crate::protocol::{COMMANDS, CommandSpec, Topic};
 
 /// Unless `aligned`, it is in sentences with no brackets or bars, for a screen reader.
 pub fn explain(topic: Topic, aligned: bool, to: Sink) {
@@ -47,6 +47,6 @@ fn commands(network: bool, aligned: bool, to: Sink) {
     say!(to, "For more on one, with an example, type: help play computer");
 }
 
-fn spoken(spec: &Spec) -> String {
+fn spoken(spec: &CommandSpec) -> String {
     spec.usage.replace('|', " or ").replace(['[', ']'], "")
 }

@@ -1,35 +1,37 @@
 //! A tournament in English: its standings, and the news on its organiser's console.
 
 use super::phrases::{Count, Sink, say};
-use crate::protocol::{Bulletin, Cause, Placing, Progress, Standings, Tally};
+use crate::protocol::{Cause, ConsoleNote, Standings, StandingsRow, Tally, TournamentProgress};
 
-pub fn heading(progress: Progress) -> String {
+pub fn heading(progress: TournamentProgress) -> String {
     match progress {
-        Progress::Gathering { missing: Some(missing @ 1..) } => {
+        TournamentProgress::Gathering { missing: Some(missing @ 1..) } => {
             format!("Waiting for {}", Count(missing as u64, "more entrant"))
         }
-        Progress::Gathering { .. } => "Waiting for the start".into(),
-        Progress::Playing { round, rounds, played, games } => {
+        TournamentProgress::Gathering { .. } => "Waiting for the start".into(),
+        TournamentProgress::Playing { round, rounds, played, games } => {
             format!(
                 "Round {} of {rounds}: {played} of {} played",
                 round.max(1),
                 Count(games, "game")
             )
         }
-        Progress::Stopped { played, games } => {
+        TournamentProgress::Stopped { played, games } => {
             format!("Stopped after {played} of {}", Count(games, "game"))
         }
-        Progress::Finished { games } => format!("Final standings, after {}", Count(games, "game")),
+        TournamentProgress::Finished { games } => {
+            format!("Final standings, after {}", Count(games, "game"))
+        }
     }
 }
 
 /// Unless `aligned`, it is in sentences, for a screen reader.
-pub fn table(Standings { progress, placings }: &Standings, aligned: bool, to: Sink) {
+pub fn table(Standings { progress, rows }: &Standings, aligned: bool, to: Sink) {
     say!(to, "{}.", heading(*progress));
-    if aligned && !placings.is_empty() {
+    if aligned && !rows.is_empty() {
         say!(to, "Rank  Name              Points    Won  Drawn   Lost  Forfeits");
     }
-    for Placing { rank, name, tally } in placings {
+    for StandingsRow { rank, name, tally } in rows {
         let (points, forfeits) = (tally.points(), forfeits(*tally));
         let Tally { won, drawn, lost, .. } = tally;
         if aligned {
@@ -53,20 +55,22 @@ fn forfeits(Tally { timeout, illegal, left, .. }: Tally) -> String {
     if parts.is_empty() { "0".into() } else { parts.join(", ") }
 }
 
-pub fn bulletin(bulletin: &Bulletin) -> String {
-    match *bulletin {
-        Bulletin::Entered(ref name, count) => format!("{name} has entered ({count} so far)."),
-        Bulletin::Gone(ref name, count) => format!("{name} is no longer entered ({count} so far)."),
-        Bulletin::Renamed(ref old, ref new) => format!("{old} is now called {new}."),
-        Bulletin::TooFew(count) => {
+pub fn note(note: &ConsoleNote) -> String {
+    match *note {
+        ConsoleNote::Entered(ref name, count) => format!("{name} has entered ({count} so far)."),
+        ConsoleNote::Gone(ref name, count) => {
+            format!("{name} is no longer entered ({count} so far).")
+        }
+        ConsoleNote::Renamed(ref old, ref new) => format!("{old} is now called {new}."),
+        ConsoleNote::TooFew(count) => {
             format!(
                 "Error: a tournament needs two entrants, and has {count}. Press Enter again later."
             )
         }
-        Bulletin::Started { entrants, games } => {
+        ConsoleNote::Started { entrants, games } => {
             format!("The tournament has started: {entrants} entrants, {}.", Count(games, "game"))
         }
-        Bulletin::Progress(ref standings) => match &standings.placings[..] {
+        ConsoleNote::Progress(ref standings) => match &standings.rows[..] {
             [first, second, ..] if second.rank > 1 => {
                 format!(
                     "{}. {} leads with {}.",
@@ -77,8 +81,8 @@ pub fn bulletin(bulletin: &Bulletin) -> String {
             }
             _ => heading(standings.progress) + ".",
         },
-        Bulletin::Closed(ref name, bye) => format!("{name} was disconnected: {}.", bye.code()),
-        Bulletin::Withdrawn { ref name, cause, games } => {
+        ConsoleNote::Closed(ref name, bye) => format!("{name} was disconnected: {}.", bye.code()),
+        ConsoleNote::Withdrawn { ref name, cause, games } => {
             let what = if cause == Cause::Left { "has left" } else { "keeps running out of time" };
             format!("{name} {what}, and forfeits {}.", Count(games.into(), "more game"))
         }

@@ -4,7 +4,7 @@ use super::buffer::WIDTH;
 use super::wrap::wrap;
 use super::{OutputBuffer, coaching, grid, help, palette, spoken, standings, words};
 use crate::computer::Review;
-use crate::protocol::{Event, Occasion, Prompt, Viewer, Who};
+use crate::protocol::{Event, Identity, Prompt, StartReason, Viewer};
 use crate::rules::Game;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,8 +85,8 @@ fn is_news_of_the_opponent(event: &Event, viewer: Viewer) -> bool {
     match event {
         Event::Moved(game) => game.to_move() == me,
         Event::Returned(player) => *player != me,
-        Event::Start(lineup, Occasion::NewGame) => {
-            matches!(lineup.players[!me], Who::Person(_))
+        Event::Start(lineup, StartReason::NewGame) => {
+            matches!(lineup.players[!me], Identity::Person(_))
         }
         _ => false,
     }

@@ -5,7 +5,7 @@ use std::fmt::{self, Display};
 use super::phrases::{Count, Position, Sink, list, say};
 use super::{coaching, grid, help};
 use crate::protocol::{
-    Cause, Census, Chat, Ending, Event, Lineup, Listing, Proposal, Score, Viewer, Who,
+    Cause, Chat, Ending, Event, Headcount, Identity, Lineup, Listing, OfferKind, Score, Viewer,
 };
 use crate::rules::{Player, Shape};
 
@@ -51,7 +51,7 @@ pub fn tell(event: &Event, viewer: Viewer, to: Sink) {
         }
         Event::NewBoard(shape) => say!(to, "The board is now {shape}."),
         Event::SameBoard(shape) => say!(to, "The board stays {shape}."),
-        Event::Census(ref counts) => census(counts, to),
+        Event::Headcount(ref counts) => headcount(counts, to),
         Event::Confined { seconds } => {
             let time = Count(seconds, "second");
             say!(
@@ -152,7 +152,8 @@ pub fn tell(event: &Event, viewer: Viewer, to: Sink) {
         Event::Here => say!(to, "Yes, the server is here."),
         Event::Refused(ref refusal) => say!(to, "Error: {refusal}"),
         Event::Bye(bye) => to(&bye.words()),
-        Event::Board(_) | Event::Review(_) | Event::Chat(_) | Event::Offer | Event::Ping => {}
+        Event::Board(_) | Event::Review(_) | Event::Chat(_) | Event::RematchOffer | Event::Ping => {
+        }
         Event::Standings(_) | Event::Scoreboard(_) => {}
     }
 }
@@ -171,7 +172,9 @@ fn start(Lineup { id, game, players, .. }: &Lineup, viewer: Viewer, to: Sink) {
         Viewer::Both => {}
         Viewer::Onlooker => say!(to, "You are watching game {id}."),
     }
-    if !matches!(viewer, Viewer::Player(_)) || players.iter().any(|who| *who != Who::Person(None)) {
+    if !matches!(viewer, Viewer::Player(_))
+        || players.iter().any(|who| *who != Identity::Person(None))
+    {
         let [one, two] = Player::BOTH.map(|player| Seated(player, &players[player]));
         say!(to, "{one} is {}; {two} is {}.", game.mark(Player::One), game.mark(Player::Two));
     }
@@ -219,11 +222,11 @@ fn games(newest: &[Listing], total: usize, to: Sink) {
     say!(to, "Type 'watch' and a game's number to watch it.");
 }
 
-fn offered(player: Player, proposal: Proposal, viewer: Viewer, to: Sink) {
+fn offered(player: Player, proposal: OfferKind, viewer: Viewer, to: Sink) {
     let (what, command): (String, String) = match proposal {
-        Proposal::Undo => ("to take back their last move".into(), "undo".into()),
-        Proposal::Draw => ("a draw".into(), "draw".into()),
-        Proposal::Board(shape) => (format!("a {shape} board"), format!("play {shape}")),
+        OfferKind::Undo => ("to take back their last move".into(), "undo".into()),
+        OfferKind::Draw => ("a draw".into(), "draw".into()),
+        OfferKind::Board(shape) => (format!("a {shape} board"), format!("play {shape}")),
     };
     match viewer {
         Viewer::Player(me) if me == player => {
@@ -236,15 +239,15 @@ fn offered(player: Player, proposal: Proposal, viewer: Viewer, to: Sink) {
         Viewer::Player(_) => {
             say!(to, "{player} would like {what}. To agree, type: {command}");
             match proposal {
-                Proposal::Board(_) => say!(to, "To keep this board, answer y."),
-                Proposal::Undo | Proposal::Draw => say!(to, "To decline, just play on."),
+                OfferKind::Board(_) => say!(to, "To keep this board, answer y."),
+                OfferKind::Undo | OfferKind::Draw => say!(to, "To decline, just play on."),
             }
         }
         Viewer::Both | Viewer::Onlooker => say!(to, "{player} would like {what}."),
     }
 }
 
-fn census(Census { connections, waiting, playing, watching }: &Census, to: Sink) {
+fn headcount(Headcount { connections, waiting, playing, watching }: &Headcount, to: Sink) {
     let total: usize = waiting.iter().map(|&(_, count)| count).sum();
     say!(to, "{connections} connected: {total} waiting, {playing} playing, {watching} watching.");
     if total > 0 {
@@ -268,14 +271,14 @@ impl Display for Verdict {
 }
 
 /// "Player 1", with who that is if it is known.
-struct Seated<'a>(Player, &'a Who);
+struct Seated<'a>(Player, &'a Identity);
 
 impl Display for Seated<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self.1 {
-            Who::Person(None) => self.0.fmt(f),
-            Who::Person(Some(name)) => write!(f, "{} ({name})", self.0),
-            Who::Computer(level) => write!(f, "{} ({} computer)", self.0, level.name()),
+            Identity::Person(None) => self.0.fmt(f),
+            Identity::Person(Some(name)) => write!(f, "{} ({name})", self.0),
+            Identity::Computer(level) => write!(f, "{} ({} computer)", self.0, level.name()),
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::mem::{discriminant, take};
 use std::time::{Duration, Instant};
 
-use crate::protocol::{Event, Occasion};
+use crate::protocol::{Event, StartReason};
 
 /// A client whose output has not moved for this long is dropped. It is long enough to ride out a
 /// change of Wi-Fi.
@@ -122,7 +122,7 @@ fn is_never_skipped(event: &Event) -> bool {
     use Event::{Bye, Confined, End, Idle, Lapsed, Moved, Start, Undone};
     matches!(
         event,
-        Start(_, Occasion::NewGame)
+        Start(_, StartReason::NewGame)
             | Moved(_)
             | Undone(_)
             | End(..)

@@ -79,7 +79,7 @@ impl Output {
             _ => {}
         }
         self.renderer.show(event, status.viewer);
-        if matches!(event, Event::Offer) && !self.has_had_review_tip {
+        if matches!(event, Event::RematchOffer) && !self.has_had_review_tip {
             self.has_had_review_tip = true;
             self.renderer.show(&Event::ReviewTip, status.viewer);
         }

@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 use crate::protocol::input::telnet::{GO_AHEAD, IAC};
 use crate::protocol::input::{Size, Verb};
 use crate::protocol::{
-    Agreement, Bye, Event, Negotiation, Prompt, Refusal, Seat, Subnet, Token, ViewKind, Viewer,
+    Agreement, Bye, Event, Negotiation, Prompt, Refusal, ResumeTicket, Subnet, Token, ViewKind,
+    Viewer,
 };
 use crate::view::{OutputBuffer, Screen, View};
 
@@ -49,7 +50,7 @@ pub struct Renderer {
     window: Size,
     is_prompt_marked: bool,
     /// What the client has been handed to resume with.
-    seat: Option<Box<Seat>>,
+    seat: Option<Box<ResumeTicket>>,
     /// When to stop waiting for the client to agree to the full screen.
     agreement_due: Option<Instant>,
 }
@@ -201,9 +202,10 @@ impl Renderer {
     /// Hands the token of a game that counts to a client that has asked for it, or withdraws it.
     pub fn hand_over(&mut self, token: Option<&Token>, grace: Duration) {
         let token = token.filter(|_| self.negotiation.wants_seat() && !grace.is_zero());
-        let seat = token.map(|token| Seat { token: token.clone(), grace, view: self.view.kind() });
+        let seat =
+            token.map(|token| ResumeTicket { token: token.clone(), grace, view: self.view.kind() });
         if seat.as_ref() != self.seat.as_deref() {
-            self.buffer.push(Seat::encode(seat.as_ref()));
+            self.buffer.push(ResumeTicket::encode(seat.as_ref()));
             self.seat = seat.map(Box::new);
         }
     }

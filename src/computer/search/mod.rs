@@ -16,7 +16,7 @@ mod weights;
 
 use std::cmp::Reverse;
 
-use super::{Clock, Memory, Prospect};
+use super::{Clock, GameValue, TranspositionTable};
 use crate::rules::{Board, Square};
 use grid::{Spot, spot_of, square_of};
 use pattern::Threat;
@@ -30,13 +30,13 @@ use weights::{WEIGHTS, Weights};
 pub struct Estimate {
     pub square: Square,
     /// `Draw` stands for "no forced win was found for either side".
-    pub prospect: Prospect,
+    pub prospect: GameValue,
     /// For the side to move, with 200 to a logit.
     pub score: i32,
 }
 
 /// Searches a board that has a free square until `clock` runs out or the result is proven.
-pub fn search(board: &Board, aim: Aim, memory: &mut Memory, clock: Clock) -> Estimate {
+pub fn search(board: &Board, aim: Aim, memory: &mut TranspositionTable, clock: Clock) -> Estimate {
     search_with(&WEIGHTS, board, aim, memory, clock)
 }
 
@@ -44,7 +44,7 @@ fn search_with(
     weights: &Weights,
     board: &Board,
     aim: Aim,
-    memory: &mut Memory,
+    memory: &mut TranspositionTable,
     clock: Clock,
 ) -> Estimate {
     let position = || Position::new(board, weights);
@@ -53,9 +53,9 @@ fn search_with(
         None => (opening(&position(), board), 0),
     };
     let prospect = match score {
-        PROVEN.. => Prospect::Win,
-        _ if score <= -PROVEN => Prospect::Loss,
-        _ => Prospect::Draw,
+        PROVEN.. => GameValue::Win,
+        _ if score <= -PROVEN => GameValue::Loss,
+        _ => GameValue::Draw,
     };
     Estimate { square, prospect, score }
 }

@@ -10,7 +10,7 @@ use super::ordering::Ordering;
 use super::pattern::Threat;
 use super::position::Position;
 use crate::computer::Clock;
-use crate::computer::memory::{self, Bound, Entry, Memory};
+use crate::computer::memory::{self, Bound, Entry, TranspositionTable};
 
 /// A win in `n` plies scores `WIN - n`.
 const WIN: i32 = 30_000;
@@ -53,7 +53,7 @@ pub enum Aim {
 pub struct Search<'a> {
     position: Position<'a>,
     ordering: Ordering,
-    memory: &'a mut Memory,
+    memory: &'a mut TranspositionTable,
     clock: Clock<'a>,
     nodes: u64,
     stopped: bool,
@@ -88,7 +88,11 @@ impl Move {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(position: Position<'a>, memory: &'a mut Memory, clock: Clock<'a>) -> Search<'a> {
+    pub fn new(
+        position: Position<'a>,
+        memory: &'a mut TranspositionTable,
+        clock: Clock<'a>,
+    ) -> Search<'a> {
         Search { position, ordering: Ordering::new(), memory, clock, nodes: 0, stopped: false }
     }
 

@@ -8,13 +8,13 @@ use super::*;
 use crate::computer::{Answer, Level, Question, perfect};
 use crate::rules::{Game, Outcome, Player};
 
-fn think(board: &Board, memory: &mut Memory, readings: u16) -> Estimate {
+fn think(board: &Board, memory: &mut TranspositionTable, readings: u16) -> Estimate {
     let taken = Cell::new(0.0);
     search(board, Aim::Verdict, memory, &|| taken.replace(taken.get() + 1.0) / f32::from(readings))
 }
 
 fn self_play(mut game: Game, readings: u16) -> Option<Outcome> {
-    let mut memory = Memory::default();
+    let mut memory = TranspositionTable::default();
     while game.outcome().is_none() {
         game.play(think(game.board(), &mut memory, readings).square).unwrap();
     }
@@ -24,13 +24,14 @@ fn self_play(mut game: Game, readings: u16) -> Option<Outcome> {
 #[test]
 fn a_proven_result_is_the_one_that_the_solver_finds() {
     let mut rng = SmallRng::seed_from_u64(2);
-    let (mut memory, mut solver_memory) = (Memory::default(), Memory::default());
+    let (mut memory, mut solver_memory) =
+        (TranspositionTable::default(), TranspositionTable::default());
     let mut proven = 0;
     for shape in ["4x4x3", "4x4x4", "5x3x3", "3x5x4"].repeat(20) {
         let mut game = Game::after(shape, &[]);
         while game.outcome().is_none() {
             let estimate = think(game.board(), &mut memory, 8);
-            if estimate.prospect != Prospect::Draw {
+            if estimate.prospect != GameValue::Draw {
                 let solution = perfect::solve(game.board(), &mut solver_memory);
                 assert_eq!(estimate.prospect, solution.prospect, "{shape} {:?}", game.moves());
                 assert!(solution.best.contains(&estimate.square), "{shape} {:?}", game.moves());
@@ -44,21 +45,24 @@ fn a_proven_result_is_the_one_that_the_solver_finds() {
 
 #[test]
 fn it_opens_in_the_centre() {
-    let estimate = think(Game::after("15x15", &[]).board(), &mut Memory::default(), 1);
+    let estimate = think(Game::after("15x15", &[]).board(), &mut TranspositionTable::default(), 1);
     assert_eq!(estimate.square.to_string(), "h8");
 }
 
 #[test]
 fn it_stops_an_open_three_even_with_no_time() {
     let game = Game::after("15x15", &[112, 1, 113, 15, 114]);
-    let estimate = search(game.board(), Aim::Verdict, &mut Memory::default(), &|| 1.0);
+    let estimate = search(game.board(), Aim::Verdict, &mut TranspositionTable::default(), &|| 1.0);
     assert!([111, 115].contains(&game.shape().number(estimate.square)), "{estimate:?}");
 }
 
 #[test]
 fn it_finds_and_finishes_a_win_by_two_threes() {
     let game = Game::after("15x15", &[111, 1, 112, 15, 83, 211, 98, 225]);
-    assert_eq!(think(game.board(), &mut Memory::default(), 50).prospect, Prospect::Win);
+    assert_eq!(
+        think(game.board(), &mut TranspositionTable::default(), 50).prospect,
+        GameValue::Win
+    );
     assert_eq!(self_play(game, 50), Some(Outcome::Win(Player::One)));
 }
 
@@ -86,8 +90,12 @@ fn it_answers_at_once_when_every_other_move_loses() {
     // Three closed threes point at h8, and a mark anywhere else leaves two of them.
     let moves = [114, 117, 115, 53, 116, 169, 68, 1, 83, 15, 98, 211, 127, 225, 141, 8, 155];
     let clock = || panic!("it went on thinking");
-    let estimate =
-        search(Game::after("15x15", &moves).board(), Aim::Play(0), &mut Memory::default(), &clock);
+    let estimate = search(
+        Game::after("15x15", &moves).board(),
+        Aim::Play(0),
+        &mut TranspositionTable::default(),
+        &clock,
+    );
     assert_eq!(estimate.square.to_string(), "h8");
 }
 
@@ -97,11 +105,11 @@ fn the_moves_that_beat_it_once_do_not_get_the_same_game_again() {
     let mut reply = |game: &Game| {
         let (taken, aim) = (Cell::new(0.0), Aim::Play(rng.random()));
         let clock = || taken.replace(taken.get() + 1.0) / 8.0;
-        search(game.board(), aim, &mut Memory::default(), &clock).square
+        search(game.board(), aim, &mut TranspositionTable::default(), &clock).square
     };
     let mut game = Game::after("15x15", &[]);
     while game.outcome().is_none() {
-        let stronger = || think(game.board(), &mut Memory::default(), 200).square;
+        let stronger = || think(game.board(), &mut TranspositionTable::default(), 200).square;
         let square = if game.to_move() == Player::One { stronger() } else { reply(&game) };
         game.play(square).unwrap();
     }

@@ -13,7 +13,7 @@ pub use super::weights::{
     COUNTED, DANGERS, DISTANCES, INPUTS, LAYER_SCALE, LOGIT, MOST_COUNTED, TRAITS, UNITS, Weights,
 };
 use super::{Aim, fours, search_with, weights};
-pub use crate::computer::Memory;
+pub use crate::computer::TranspositionTable;
 use crate::rules::{Board, Square};
 
 pub const PATTERNS: usize = Pattern::ALL.len();
@@ -47,7 +47,7 @@ pub fn think(
     weights: &Weights,
     moves: &[(u8, u8)],
     effort: u16,
-    memory: &mut Memory,
+    memory: &mut TranspositionTable,
 ) -> ((u8, u8), i32) {
     let mut board = empty_board();
     moves.iter().for_each(|&(row, column)| board.place(Square { row, column }));

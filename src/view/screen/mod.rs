@@ -21,7 +21,7 @@ use super::{OutputBuffer, grid, standings, words};
 use crate::computer::Review;
 use crate::protocol::input::{Key, Size};
 use crate::protocol::{
-    Ending, Event, Occasion, Prompt, Score, Standings, Token, Topic, Viewer, Who,
+    Ending, Event, Identity, Prompt, Score, Standings, StartReason, Token, Topic, Viewer,
 };
 use crate::rules::{ByPlayer, Game, Square};
 use frame::{Frame, Target};
@@ -72,7 +72,7 @@ enum Scene {
 
 struct Match {
     game: Arc<Game>,
-    players: ByPlayer<Who>,
+    players: ByPlayer<Identity>,
     score: Score,
     ending: Option<Ending>,
     cursor: Square,
@@ -196,7 +196,7 @@ impl Screen {
     fn follow(&mut self, event: &Event, viewer: Viewer) {
         let is_new_game = matches!(
             (event, &self.scene),
-            (Event::Start(_, Occasion::NewGame), _) | (Event::Start(..), Scene::Waiting)
+            (Event::Start(_, StartReason::NewGame), _) | (Event::Start(..), Scene::Waiting)
         );
         if is_new_game
             || matches!(event, Event::Idle | Event::Menu | Event::Entered { .. } | Event::Undone(_))
@@ -219,8 +219,9 @@ impl Screen {
                 } else {
                     None
                 };
-                let token = token
-                    .filter(|_| lineup.players.iter().all(|who| matches!(who, Who::Person(_))));
+                let token = token.filter(|_| {
+                    lineup.players.iter().all(|who| matches!(who, Identity::Person(_)))
+                });
                 *scene = Scene::Match(Box::new(Match {
                     game,
                     players,
@@ -244,11 +245,11 @@ impl Screen {
             (Event::Score(score), Scene::Match(current)) => current.score = *score,
             (Event::Token(token), Scene::Match(current)) => current.token = Some(token.clone()),
             (Event::Renamed(player, name), Scene::Match(current)) => {
-                current.players[*player] = Who::Person(Some(name.clone()))
+                current.players[*player] = Identity::Person(Some(name.clone()))
             }
             (Event::Named(name), Scene::Match(current)) => {
                 if let Viewer::Player(me) = viewer {
-                    current.players[me] = Who::Person(Some(name.clone()));
+                    current.players[me] = Identity::Person(Some(name.clone()));
                 }
             }
             _ => {}

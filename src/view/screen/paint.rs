@@ -6,7 +6,7 @@ use super::frame::{Frame, Rect, Target};
 use super::layout::{self, Layout};
 use super::replay::Replay;
 use super::{Match, Message, Page, Scene, Screen, projector, theme, tiles};
-use crate::protocol::{Prompt, Viewer, Who};
+use crate::protocol::{Identity, Prompt, Viewer};
 use crate::rules::{Player, Shape};
 use crate::view::words::Verdict;
 use crate::view::wrap::{clip, columns, wrap};
@@ -117,10 +117,10 @@ fn players(frame: &mut Frame, panel: Rect, current: &Match, viewer: Viewer) -> R
         let mark = current.game.mark(player);
         let on_turn = current.ending.is_none() && current.game.to_move() == player;
         let who = match &current.players[player] {
-            Who::Computer(level) => format!("({})", level.name()),
-            Who::Person(Some(name)) => format!("({name})"),
-            Who::Person(None) if viewer == Viewer::Player(player) => "(you)".into(),
-            Who::Person(None) => String::new(),
+            Identity::Computer(level) => format!("({})", level.name()),
+            Identity::Person(Some(name)) => format!("({name})"),
+            Identity::Person(None) if viewer == Viewer::Player(player) => "(you)".into(),
+            Identity::Person(None) => String::new(),
         };
         let mut column = frame.put(panel.left, row, theme::STRONG, if on_turn { ">" } else { " " });
         column = frame.put(column, row, theme::chip(mark), format!(" {mark} "));

@@ -6,7 +6,7 @@
 use super::frame::{Frame, Rect};
 use super::layout::{self, Tile};
 use super::{Match, theme, tiles};
-use crate::protocol::{Name, Placing, Progress, Standings, Who};
+use crate::protocol::{Identity, Name, Standings, StandingsRow, TournamentProgress};
 use crate::rules::Player;
 use crate::view::OutputBuffer;
 use crate::view::standings::heading;
@@ -85,8 +85,8 @@ fn draw_game(frame: &mut Frame, side: Rect, tile: Tile, game: &Match) {
 
 fn name(game: &Match, player: Player) -> &str {
     match &game.players[player] {
-        Who::Person(name) => name.as_ref().map_or("", Name::as_str),
-        Who::Computer(level) => level.name(),
+        Identity::Person(name) => name.as_ref().map_or("", Name::as_str),
+        Identity::Computer(level) => level.name(),
     }
 }
 
@@ -100,7 +100,7 @@ fn shorten(name: &str, width: usize) -> String {
 
 /// The standings, and the widths of their parts.
 struct List<'a> {
-    placings: &'a [Placing],
+    rows: &'a [StandingsRow],
     rank: usize,
     name: usize,
     /// `None` before the start.
@@ -108,19 +108,19 @@ struct List<'a> {
 }
 
 impl List<'_> {
-    fn new(Standings { progress, placings }: &Standings) -> List<'_> {
-        let most = placings.first().map_or(0.0, |it| it.tally.points());
-        let has_started = !matches!(progress, Progress::Gathering { .. });
+    fn new(Standings { progress, rows }: &Standings) -> List<'_> {
+        let most = rows.first().map_or(0.0, |it| it.tally.points());
+        let has_started = !matches!(progress, TournamentProgress::Gathering { .. });
         List {
-            placings,
-            rank: placings.len().to_string().len(),
-            name: placings.iter().map(|it| it.name.as_str().len()).max().unwrap_or(0),
+            rows,
+            rank: rows.len().to_string().len(),
+            name: rows.iter().map(|it| it.name.as_str().len()).max().unwrap_or(0),
             points: has_started.then(|| format!("{most:5.1}").len()),
         }
     }
 
     fn columns(&self, rows: usize) -> usize {
-        self.placings.len().div_ceil(rows.max(1)).max(1)
+        self.rows.len().div_ceil(rows.max(1)).max(1)
     }
 
     /// All of a line but its name.
@@ -138,12 +138,12 @@ impl List<'_> {
         let Some(columns) = (1..=self.columns(area.height)).rfind(fits) else { return };
         let pitch = (area.width + GUTTER) / columns;
         let name_width = self.name.min(pitch - GUTTER - self.figures());
-        let rows = self.placings.len().div_ceil(columns).min(area.height);
+        let rows = self.rows.len().div_ceil(columns).min(area.height);
         let spacing = if 2 * rows <= area.height { 2 } else { 1 };
         let top = area.centre(0, rows * spacing).top + spacing - 1;
-        for index in 0..self.placings.len().min(rows * columns) {
+        for index in 0..self.rows.len().min(rows * columns) {
             let (left, row) = (area.left + index / rows * pitch, top + index % rows * spacing);
-            let unshown = self.placings.len() - index;
+            let unshown = self.rows.len() - index;
             if index + 1 == rows * columns && unshown > 1 {
                 frame.put(left, row, theme::STRONG, format!("and {unshown} more"));
             } else {
@@ -161,8 +161,8 @@ impl List<'_> {
         name_width: usize,
         game: Option<&Match>,
     ) {
-        let Placing { rank, name: whose, tally } = &self.placings[index];
-        let (points, most) = (tally.points(), self.placings[0].tally.points());
+        let StandingsRow { rank, name: whose, tally } = &self.rows[index];
+        let (points, most) = (tally.points(), self.rows[0].tally.points());
         let style = if *rank == 1 && points > 0.0 { theme::WINNING } else { theme::STRONG };
         let mark = game.and_then(|game| {
             let player = Player::BOTH.into_iter().find(|&it| name(game, it) == whose.as_str());

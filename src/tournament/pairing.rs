@@ -12,7 +12,7 @@ use crate::table::Played;
 const REFLEX: Duration = Duration::from_millis(200);
 
 #[derive(Debug)]
-pub struct Meeting {
+pub struct Pairing {
     /// The entrants' seats in the game that is on, or else the next, and their score in that order.
     seats: ByPlayer<usize>,
     score: Score,
@@ -32,10 +32,10 @@ enum State {
     },
 }
 
-impl Meeting {
-    pub fn new(pair: [usize; 2], games: u32, now: Instant) -> Meeting {
+impl Pairing {
+    pub fn new(pair: [usize; 2], games: u32, now: Instant) -> Pairing {
         let state = State::Resting { until: now, late_move: None };
-        Meeting { seats: ByPlayer(pair), score: Score::default(), games_left: games, state }
+        Pairing { seats: ByPlayer(pair), score: Score::default(), games_left: games, state }
     }
 
     pub fn seats(&self) -> ByPlayer<usize> {

@@ -5,17 +5,17 @@ use crate::rules::{Shape, Square};
 
 /// Something spelled like a square, `5` or `h8`. Whether it is one depends on the board.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Position<'a> {
+pub struct SquareName<'a> {
     column: Option<u8>,
     digits: &'a str,
 }
 
-impl<'a> Position<'a> {
-    pub(super) fn parse(text: &'a str) -> Option<Position<'a>> {
+impl<'a> SquareName<'a> {
+    pub(super) fn parse(text: &'a str) -> Option<SquareName<'a>> {
         let column =
             text.bytes().next().filter(u8::is_ascii_alphabetic).map(|c| c.to_ascii_lowercase());
         let digits = digits(&text[usize::from(column.is_some())..])?;
-        Some(Position { column, digits })
+        Some(SquareName { column, digits })
     }
 
     pub fn on(self, shape: Shape) -> Result<Square, Refusal> {
