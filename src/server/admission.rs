@@ -1,4 +1,4 @@
-//! Counts connections, in all and by address, and says when there are too many.
+//! ConnectionCounts connections, in all and by address, and says when there are too many.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
@@ -8,30 +8,32 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use crate::protocol::{Bye, Subnet};
 
 #[derive(Clone, Copy, Debug)]
-pub struct Limits {
+pub struct ConnectionLimits {
     pub connections: usize,
     pub per_address: Option<usize>,
 }
 
+/// Admission control for one server. The `Server` and every [`Permit`] share it.
 pub struct Admission {
-    limits: Limits,
-    counts: Mutex<Counts>,
+    limits: ConnectionLimits,
+    counts: Mutex<ConnectionCounts>,
 }
 
 #[derive(Default)]
-struct Counts {
+struct ConnectionCounts {
     total: usize,
     by_subnet: HashMap<Subnet, usize>,
 }
 
-/// One connection's place in the counts, given back when it is dropped.
+/// One connection's place in the counts. Its task holds it until the socket has closed, and
+/// dropping it gives the place back.
 pub struct Permit {
     admission: Arc<Admission>,
     subnet: Subnet,
 }
 
 impl Admission {
-    pub fn new(limits: Limits) -> Arc<Admission> {
+    pub fn new(limits: ConnectionLimits) -> Arc<Admission> {
         Arc::new(Admission { limits, counts: Mutex::default() })
     }
 
@@ -54,7 +56,7 @@ impl Admission {
         self.counts().total
     }
 
-    fn counts(&self) -> MutexGuard<'_, Counts> {
+    fn counts(&self) -> MutexGuard<'_, ConnectionCounts> {
         self.counts.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -78,7 +80,7 @@ mod tests {
 
     #[test]
     fn an_address_is_one_ipv4_host_or_one_ipv6_subnet() {
-        let admission = Admission::new(Limits { connections: 10, per_address: Some(1) });
+        let admission = Admission::new(ConnectionLimits { connections: 10, per_address: Some(1) });
         let admit = |address: &str| admission.admit(address.parse().unwrap());
         let held = ["2001:db8::1", "2001:db8:0:1::1", "192.0.2.1", "::ffff:192.0.2.2"].map(admit);
         assert!(held.iter().all(Result::is_ok));

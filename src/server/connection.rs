@@ -10,7 +10,7 @@ use tokio::task::coop::consume_budget;
 
 use super::search_pool::PendingSearch;
 use super::shared::Shared;
-use super::source::Source;
+use super::socket::ByteSource;
 use super::timer::{Timer, now};
 use crate::client::{Client, Peer, Wakeup};
 use crate::core::Task;
@@ -56,7 +56,7 @@ impl Connection {
     /// `self` is boxed because an async function would otherwise hold two copies of it.
     pub async fn run(
         mut self: Box<Self>,
-        mut reader: impl Source,
+        mut reader: impl ByteSource,
         mut writer: impl AsyncWrite + Unpin,
     ) -> (Bye, Vec<u8>) {
         let mut buffer = [0; READ_SIZE];

@@ -10,12 +10,13 @@ use crate::os;
 
 /// A class may connect all at once. The kernel lowers this to its own limit.
 const BACKLOG: i32 = 4096;
-/// Left to itself, the kernel would queue megabytes for a client that has stopped reading.
+/// The kernel's send buffer. Left to itself, the kernel would queue megabytes for a client that has stopped reading.
 const SEND_BUFFER: usize = 32 * 1024;
-/// The same for a client that sends faster than it is read. Linux doubles both.
+/// The kernel's receive buffer, which bounds what is queued from a client that sends faster than it
+/// is read. Linux doubles both sizes.
 const RECEIVE_BUFFER: usize = 16 * 1024;
 
-/// An error is one line that names the cause and the flag to change.
+/// Listens on `bind`, or on every interface. An error is one line that names the cause and the flag to change.
 pub fn listen(bind: Option<&str>, port: u16) -> io::Result<TcpListener> {
     let on = |ip: IpAddr| open((ip, port).into());
     let listener = match bind {
@@ -39,15 +40,16 @@ pub fn listen(bind: Option<&str>, port: u16) -> io::Result<TcpListener> {
     })
 }
 
-/// Not every system hands options down from the listener, or has them all. A refusal stops nothing.
-pub fn tune(stream: &TcpStream) {
+/// Sets an accepted socket's options, since not every system hands them down from the listener.
+/// An option that the system refuses is done without.
+pub fn set_options(stream: &TcpStream) {
     let socket = SockRef::from(stream);
     let _ = socket.set_tcp_nodelay(true);
     let _ = socket.set_send_buffer_size(SEND_BUFFER);
     os::watch_peer(&socket);
 }
 
-/// An IP address, with or without brackets, or a host's name.
+/// Resolves an IP address, with or without brackets, or a host's name.
 fn resolve(host: &str) -> io::Result<IpAddr> {
     let addresses = (host.trim_matches(['[', ']']), 0).to_socket_addrs().into_iter().flatten();
     // Where a name has both, IPv4 is the one that every client tries.
@@ -64,7 +66,7 @@ fn open(address: SocketAddr) -> io::Result<TcpListener> {
     }
     socket.set_nonblocking(true)?;
     let _ = socket.set_reuse_address(os::REUSE_ADDRESS);
-    // These bear on what arrives before a connection is accepted. Telnet's Synch is urgent data,
+    // These two options apply to bytes that arrive before a connection is accepted. Telnet's Synch is urgent data,
     // and half of it would go missing from the stream.
     let _ = socket.set_recv_buffer_size(RECEIVE_BUFFER);
     let _ = socket.set_out_of_band_inline(true);
@@ -84,7 +86,7 @@ mod tests {
         let listener = listen(Some("127.0.0.1"), 0).unwrap();
         let _client = std::net::TcpStream::connect(listener.local_addr().unwrap()).unwrap();
         let accepted = listener.accept().await.unwrap().0;
-        tune(&accepted);
+        set_options(&accepted);
         let socket = SockRef::from(&accepted);
         assert!(
             socket.recv_buffer_size().unwrap() + socket.send_buffer_size().unwrap() <= 96 * 1024

@@ -3,14 +3,13 @@
 //! This folder holds all the tasks, locks, threads and timers. The game itself is in `core/`.
 
 mod admission;
-mod closing;
 mod connection;
 mod listener;
 mod match_task;
 mod results_file;
 mod search_pool;
 mod shared;
-mod source;
+mod socket;
 #[cfg(test)]
 mod tests;
 mod timer;
@@ -30,14 +29,15 @@ use crate::client::{self, Peer};
 use crate::config::Config;
 use crate::os;
 use crate::protocol::Bye;
-use admission::{Admission, Limits};
+use admission::{Admission, ConnectionLimits};
 pub use connection::Connection;
 pub use shared::Shared;
-use source::Socket;
+use socket::SocketReader;
 
-/// Refused connections that may linger to see why. Any more are closed at once.
+/// How many refused connections may linger so that their clients can read why. Any more are closed
+/// at once, so that a flood of them cannot use up the descriptors.
 const MAX_LINGERING: usize = 32;
-/// Descriptors kept for those, the listener and the runtime.
+/// Descriptors that are kept back for refused connections, the listener and the runtime.
 const SPARE_DESCRIPTORS: u64 = 64;
 /// The pause after a failed accept, which would otherwise fail again at once.
 const ACCEPT_BACKOFF: Duration = Duration::from_millis(100);
@@ -59,11 +59,12 @@ const ACCEPT_BACKOFF: Duration = Duration::from_millis(100);
 /// # }
 /// ```
 pub struct Server {
-    /// A drain takes it out, which frees the port.
+    /// A drain takes the listener out, which frees the port.
     listener: Mutex<Option<Arc<TcpListener>>>,
     address: SocketAddr,
     shared: Arc<Shared>,
     admission: Arc<Admission>,
+    /// One permit for each refused connection that may linger.
     lingering: Arc<Semaphore>,
 }
 
@@ -86,11 +87,11 @@ impl Server {
     ///
     /// If parts of `config` conflict, or the address cannot be listened on.
     pub fn new(config: Config) -> io::Result<Server> {
-        let local = (!config.network).then_some("--local has no server");
-        if let Some(cause) = config.conflict().or(local) {
-            return Err(io::Error::new(io::ErrorKind::InvalidInput, cause));
+        match config.conflict() {
+            Some(cause) => Err(invalid_input(cause)),
+            None if !config.network => Err(invalid_input("--local has no server")),
+            None => Server::listen(config),
         }
-        Server::listen(config)
     }
 
     fn listen(mut config: Config) -> io::Result<Server> {
@@ -99,7 +100,7 @@ impl Server {
         let allowed =
             usize::try_from(files - SPARE_DESCRIPTORS.min(files / 2)).unwrap_or(usize::MAX);
         let connections = *config.max_connections.get_or_insert(allowed);
-        let limits = Limits { connections, per_address: config.max_per_address };
+        let limits = ConnectionLimits { connections, per_address: config.max_per_address };
         Ok(Server {
             address: listener.local_addr()?,
             listener: Mutex::new(Some(Arc::new(listener))),
@@ -118,15 +119,16 @@ impl Server {
     pub fn bind(flags: impl IntoIterator<Item: Into<OsString>>) -> io::Result<Server> {
         match Flags::read(flags) {
             Ok(RunMode::Play(config))
-                if config.tournament.as_ref().is_some_and(|terms| terms.entrants.is_none()) =>
+                if config
+                    .tournament
+                    .as_ref()
+                    .is_some_and(|tournament| tournament.entrants.is_none()) =>
             {
-                Err(io::Error::new(io::ErrorKind::InvalidInput, "here --tournament needs its N"))
+                Err(invalid_input("here --tournament needs its N"))
             }
             Ok(RunMode::Play(config)) => Server::new(*config),
-            Ok(RunMode::Connect(..)) => {
-                Err(io::Error::new(io::ErrorKind::InvalidInput, "--connect has no server"))
-            }
-            Err(usage) => Err(io::Error::new(io::ErrorKind::InvalidInput, usage)),
+            Ok(RunMode::Connect(..)) => Err(invalid_input("--connect has no server")),
+            Err(usage) => Err(invalid_input(usage)),
         }
     }
 
@@ -154,7 +156,8 @@ impl Server {
         self.run_until(shutdown, std::future::pending()).await
     }
 
-    /// As [`Server::run`], where `hurry` cuts a drain short. It is first polled when that starts.
+    /// As [`Server::run`], where `hurry` cuts a drain short. It is first polled when the drain
+    /// starts.
     pub(crate) async fn run_until(
         &self,
         shutdown: impl Future<Output = ()>,
@@ -202,18 +205,20 @@ impl Server {
         }
     }
 
+    /// Gives a new connection its task, or turns it away.
     fn admit(&self, mut stream: TcpStream, peer: SocketAddr) {
         let permit = match self.admission.admit(peer.ip()) {
             Ok(permit) => permit,
             Err(bye) => return self.turn_away(stream, peer, bye),
         };
-        listener::tune(&stream);
+        listener::set_options(&stream);
         let connection = Connection::new(&self.shared, Peer::Socket(peer));
         let task = async move {
             let (reader, writer) = stream.split();
-            let (bye, last_bytes) = connection.run(Socket::new(reader), writer).await;
-            // A task is as large as the largest future in it, and this one is seldom running.
-            Box::pin(closing::close(stream, &last_bytes, bye)).await;
+            let (bye, last_bytes) = connection.run(SocketReader::new(reader), writer).await;
+            // A task is as large as the largest future in it. Unboxed, this one would enlarge every
+            // connection for the whole of its life.
+            Box::pin(socket::close(stream, &last_bytes, bye)).await;
             drop(permit);
         };
         self.shared.tasks.spawn(task);
@@ -221,12 +226,12 @@ impl Server {
 
     fn turn_away(&self, stream: TcpStream, peer: SocketAddr, bye: Bye) {
         let last_bytes = client::refusal_bytes(Peer::Socket(peer), self.shared.config.view, bye);
-        let Ok(place) = self.lingering.clone().try_acquire_owned() else {
-            return closing::close_at_once(stream, &last_bytes);
+        let Ok(permit) = self.lingering.clone().try_acquire_owned() else {
+            return socket::close_at_once(stream, &last_bytes);
         };
         self.shared.tasks.spawn(async move {
-            closing::close(stream, &last_bytes, bye).await;
-            drop(place);
+            socket::close(stream, &last_bytes, bye).await;
+            drop(permit);
         });
     }
 }
@@ -234,4 +239,8 @@ impl Server {
 /// The state of a new server, with or without a listener.
 pub fn new_shared(config: Config) -> io::Result<Arc<Shared>> {
     Shared::new(config, match_task::spawn)
+}
+
+fn invalid_input(cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> io::Error {
+    io::Error::new(io::ErrorKind::InvalidInput, cause)
 }

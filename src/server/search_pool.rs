@@ -39,31 +39,32 @@ impl PendingSearch {
     }
 }
 
-/// The threads end when this is dropped and their queues are empty.
+/// The server's search threads. `Shared` holds them, and they end once it has been dropped and their
+/// queues are empty.
 pub struct SearchPool {
-    searchers: Pool,
+    searchers: ThreadPool,
     /// Solving takes milliseconds and cannot be cut short, so it never queues behind searches.
-    solver: Pool,
+    solver: ThreadPool,
 }
 
 impl SearchPool {
     pub fn start(think_time: Duration) -> io::Result<SearchPool> {
         let cores = thread::available_parallelism().map_or(1, NonZero::get);
         Ok(SearchPool {
-            searchers: Pool::start(
+            searchers: ThreadPool::start(
                 "searcher",
                 cores.min(MAX_SEARCH_THREADS),
                 think_time,
                 os::lower_thread_priority,
             )?,
-            solver: Pool::start("solver", 1, think_time, computer::prepare)?,
+            solver: ThreadPool::start("solver", 1, think_time, computer::prepare)?,
         })
     }
 
     /// How many searches are queued or running.
     #[cfg(test)]
     pub fn jobs(&self) -> usize {
-        self.searchers.shared.jobs.load(Relaxed)
+        self.searchers.queue.jobs.load(Relaxed)
     }
 
     pub fn submit(&self, question: Question) -> PendingSearch {
@@ -76,87 +77,104 @@ impl SearchPool {
 
 struct Job {
     question: Question,
+    /// How many think times it may take if nobody else is waiting.
     think_times: u32,
     submitted: Instant,
     reply: oneshot::Sender<Answer>,
 }
 
-struct Pool {
-    /// A connection has one search at a time, and an abandoned job is skipped, which bounds this.
-    queue: mpsc::Sender<Box<Job>>,
-    shared: Arc<Shared>,
+/// Threads that take jobs from one queue.
+struct ThreadPool {
+    /// The channel is unbounded, but a task has one search at a time, and a cancelled job is
+    /// skipped at once.
+    sender: mpsc::Sender<Box<Job>>,
+    queue: Arc<JobQueue>,
 }
 
-struct Shared {
-    queue: Mutex<mpsc::Receiver<Box<Job>>>,
-    /// Queued and running.
+/// What the threads of a pool share.
+struct JobQueue {
+    receiver: Mutex<mpsc::Receiver<Box<Job>>>,
+    /// How many jobs are queued or running.
     jobs: AtomicUsize,
     threads: usize,
     think_time: Duration,
 }
 
-impl Pool {
-    fn start(name: &str, threads: usize, think_time: Duration, prepare: fn()) -> io::Result<Pool> {
-        let (queue, jobs) = mpsc::channel();
-        let shared =
-            Arc::new(Shared { queue: Mutex::new(jobs), jobs: 0.into(), threads, think_time });
+impl ThreadPool {
+    /// Each thread calls `prepare` before its first job.
+    fn start(
+        name: &str,
+        threads: usize,
+        think_time: Duration,
+        prepare: fn(),
+    ) -> io::Result<ThreadPool> {
+        let (sender, receiver) = mpsc::channel();
+        let receiver = Mutex::new(receiver);
+        let queue = Arc::new(JobQueue { receiver, jobs: AtomicUsize::new(0), threads, think_time });
         for _ in 0..threads {
-            let shared = shared.clone();
+            let queue = queue.clone();
             thread::Builder::new().name(name.into()).spawn(move || {
                 prepare();
-                shared.work();
+                queue.work();
             })?;
         }
-        Ok(Pool { queue, shared })
+        Ok(ThreadPool { sender, queue })
     }
 
     fn submit(&self, question: Question, think_times: u32) -> PendingSearch {
         let (reply, answer) = oneshot::channel();
-        self.shared.jobs.fetch_add(1, Relaxed);
-        // This cannot fail, as `shared` holds the receiver.
-        let _ = self.queue.send(Box::new(Job {
-            question,
-            think_times,
-            submitted: Instant::now(),
-            reply,
-        }));
+        let job = Job { question, think_times, submitted: Instant::now(), reply };
+        self.queue.jobs.fetch_add(1, Relaxed);
+        // This cannot fail, since `queue` holds the receiver.
+        let _ = self.sender.send(Box::new(job));
         PendingSearch(Some(answer))
     }
 }
 
-impl Shared {
+impl JobQueue {
+    /// A thread's whole life: it runs jobs until the pool is dropped.
     fn work(&self) {
-        let mut memory = TranspositionTable::default();
+        let mut table = TranspositionTable::default();
         while let Some(job) = self.next_job() {
-            let (started, was_cut) = (Instant::now(), Cell::new(false));
-            let clock = || {
-                let allowed = self.allowance(job.think_times, started - job.submitted);
-                let spent = match job.reply.is_closed() || allowed.is_zero() {
-                    true => 1.0,
-                    false => started.elapsed().div_duration_f32(allowed),
-                };
-                was_cut.set(was_cut.get() || (spent >= 1.0 && allowed < self.think_time));
-                spent
-            };
-            // A panic drops the reply, which ends the task that asked, and the thread goes on.
-            let answer = (!job.reply.is_closed()).then(|| {
-                catch_unwind(AssertUnwindSafe(|| job.question.answer(&mut memory, &clock)))
-            });
+            let answer = if job.reply.is_closed() { None } else { self.run(&job, &mut table) };
             self.jobs.fetch_sub(1, Relaxed);
-            if let Some(Ok(mut answer)) = answer {
-                if let Answer::Hint(hint) = &mut answer {
-                    hint.is_hurried = was_cut.get();
-                }
+            // After a panic the reply is dropped unsent, which tells the task that asked.
+            if let Some(answer) = answer {
                 let _ = job.reply.send(answer);
             }
         }
     }
 
     fn next_job(&self) -> Option<Box<Job>> {
-        self.queue.lock().ok()?.recv().ok()
+        self.receiver.lock().ok()?.recv().ok()
     }
 
-    /// How long a search may run, having queued for `waited`. It shrinks as others arrive.
+    /// Returns `None` if the search panics.
+    fn run(&self, job: &Job, table: &mut TranspositionTable) -> Option<Answer> {
+        let started = Instant::now();
+        let was_hurried = Cell::new(false);
+        // The search keeps asking what share of its time it has spent, and stops at 1.
+        let spent = || {
+            let allowed = self.allowance(job.think_times, started - job.submitted);
+            let spent = if job.reply.is_closed() || allowed.is_zero() {
+                1.0
+            } else {
+                started.elapsed().div_duration_f32(allowed)
+            };
+            if spent >= 1.0 && allowed < self.think_time {
+                was_hurried.set(true);
+            }
+            spent
+        };
+        let mut answer =
+            catch_unwind(AssertUnwindSafe(|| job.question.answer(table, &spent))).ok()?;
+        if let Answer::Hint(hint) = &mut answer {
+            hint.is_hurried = was_hurried.get();
+        }
+        Some(answer)
+    }
+
+    /// How long a search may run, having queued for `waited`. It shrinks as other jobs arrive.
     fn allowance(&self, think_times: u32, waited: Duration) -> Duration {
         let jobs = self.jobs.load(Relaxed);
         if jobs <= self.threads {
@@ -180,10 +198,10 @@ mod tests {
     #[test]
     fn a_search_gets_its_whole_time_alone_and_a_share_under_load() {
         let ms = Duration::from_millis;
-        let pool = Pool::start("test", 2, ms(500), || {}).unwrap();
+        let pool = ThreadPool::start("test", 2, ms(500), || {}).unwrap();
         let allowance = |jobs, think_times, waited| {
-            pool.shared.jobs.store(jobs, Relaxed);
-            pool.shared.allowance(think_times, waited)
+            pool.queue.jobs.store(jobs, Relaxed);
+            pool.queue.allowance(think_times, waited)
         };
         assert_eq!(allowance(2, 1, ms(0)), ms(500));
         assert_eq!(allowance(2, 4, ms(0)), ms(2000));
@@ -195,17 +213,18 @@ mod tests {
     #[tokio::test]
     async fn a_hint_says_whether_load_has_cut_its_time() {
         for (think_time, others) in [(1, 0), (3_600_000, 1_000_000)] {
-            let pool = Pool::start("test", 1, Duration::from_millis(think_time), || {}).unwrap();
-            pool.shared.jobs.store(others, Relaxed);
+            let pool =
+                ThreadPool::start("test", 1, Duration::from_millis(think_time), || {}).unwrap();
+            pool.queue.jobs.store(others, Relaxed);
             let answer =
                 pool.submit(Question::Hint(Game::after("15x15", &[1]).into()), 1).answer().await;
-            assert!(matches!(answer, Some(Answer::Hint(it)) if it.is_hurried == (others > 0)));
+            assert!(matches!(answer, Some(Answer::Hint(hint)) if hint.is_hurried == (others > 0)));
         }
     }
 
     #[tokio::test]
     async fn an_abandoned_search_frees_its_thread() {
-        let pool = Pool::start("test", 1, Duration::from_secs(3600), || {}).unwrap();
+        let pool = ThreadPool::start("test", 1, Duration::from_secs(3600), || {}).unwrap();
         let endless = pool.submit(gomoku_move(), 1);
         let mut quick = pool.submit(Question::Hint(Game::after("4x4", &[1]).into()), 1);
         drop(endless);
