@@ -1,56 +1,72 @@
-//! How much of strangers' time each address has wasted lately, and which are kept to themselves.
+//! How much of strangers' time each address has wasted lately, by abandoning the starts of games.
+//!
+//! An address that wastes too much is *confined*: for a while it is paired only with itself.
 
 use std::collections::{HashMap, VecDeque};
 use std::time::{Duration, Instant};
 
 use crate::protocol::Subnet;
 
-/// Even a start that is abandoned at once is a screenful for its victim.
+/// The least that a start costs. Even one that is abandoned at once is a screenful for its victim.
 const LEAST_COST: Duration = Duration::from_secs(5);
-/// Three silent first moves, or twelve quick exits.
+/// The cost at which an address is confined: three silent first moves, or twelve quick exits.
 const LIMIT: Duration = Duration::from_secs(60);
-/// How long a start counts for, and how long an address is then confined.
-const MEMORY: Duration = Duration::from_secs(300);
-/// With more than this, the oldest are forgotten early. It takes thousands of addresses.
-const MAX_NOTES: usize = 1 << 16;
+/// How long a start counts for, and how long an address is then confined. With `LIMIT`, it lets an
+/// address waste a fifth of strangers' time at most.
+const WINDOW: Duration = Duration::from_secs(300);
+/// Beyond this many starts, the oldest are forgotten early. It takes thousands of addresses.
+const MAX_STARTS: usize = 1 << 16;
 
+/// The recent abandoned starts of every address. The lobby holds it.
 #[derive(Debug, Default)]
 pub struct Abandons {
-    /// Each start that still counts, oldest first, with its cost.
-    notes: VecDeque<(Instant, Subnet, Duration)>,
-    totals: HashMap<Subnet, Total>,
+    /// Oldest first.
+    starts: VecDeque<AbandonedStart>,
+    totals: HashMap<Subnet, WastedTime>,
+}
+
+#[derive(Debug)]
+struct AbandonedStart {
+    at: Instant,
+    by: Subnet,
+    cost: Duration,
 }
 
 #[derive(Debug, Default)]
-struct Total {
+struct WastedTime {
     cost: Duration,
     confined_until: Option<Instant>,
 }
 
 impl Abandons {
-    /// Says whether the address is confined from now on.
-    pub fn note(&mut self, subnet: Subnet, took: Duration, now: Instant) -> bool {
-        while let Some(&(then, subnet, cost)) = self.notes.front()
-            && (then + MEMORY <= now || self.notes.len() >= MAX_NOTES)
-        {
-            self.notes.pop_front();
-            let total = self.totals.entry(subnet).or_default();
-            total.cost -= cost;
-            // A confinement lasts just as long as the note that began it.
-            if total.cost.is_zero() {
-                self.totals.remove(&subnet);
-            }
-        }
-        let (cost, total) = (took.max(LEAST_COST), self.totals.entry(subnet).or_default());
-        self.notes.push_back((now, subnet, cost));
+    /// Counts a start that `by` has abandoned. Returns whether that address is now confined.
+    pub fn record(&mut self, by: Subnet, took: Duration, now: Instant) -> bool {
+        self.forget_old_starts(now);
+        let cost = took.max(LEAST_COST);
+        self.starts.push_back(AbandonedStart { at: now, by, cost });
+        let total = self.totals.entry(by).or_default();
         total.cost += cost;
         if total.cost >= LIMIT {
-            total.confined_until = Some(now + MEMORY);
+            total.confined_until = Some(now + WINDOW);
         }
         total.cost >= LIMIT
     }
 
-    /// Until when the address is paired only with itself, if it is now.
+    fn forget_old_starts(&mut self, now: Instant) {
+        while let Some(&AbandonedStart { at, by, cost }) = self.starts.front()
+            && (at + WINDOW <= now || self.starts.len() >= MAX_STARTS)
+        {
+            self.starts.pop_front();
+            let total = self.totals.entry(by).or_default();
+            total.cost -= cost;
+            // A confinement lasts just as long as the start that began it, so it is over too.
+            if total.cost.is_zero() {
+                self.totals.remove(&by);
+            }
+        }
+    }
+
+    /// Until when the address is confined, if it is now.
     pub fn confinement(&self, subnet: Subnet, now: Instant) -> Option<Instant> {
         self.totals.get(&subnet)?.confined_until.filter(|&until| now < until)
     }

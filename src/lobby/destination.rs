@@ -5,6 +5,8 @@ use crate::protocol::{ComputerGame, Refusal, Room, Setup, SquareName, TableId, T
 use crate::rules::{Game, Mark, Player, Shape, Square};
 use crate::table::{StartPosition, TableKind};
 
+/// What `play`, `join`, `watch` or `resume` asks for. The command makes it, and the lobby turns it
+/// into a `Location`.
 #[derive(Debug)]
 pub enum Destination {
     Menu,
@@ -35,14 +37,15 @@ impl Destination {
 
     /// Where the game that `setup` describes is played.
     pub fn game(setup: Setup, opening: Vec<Square>, config: &Config) -> Destination {
-        let plan = StartPosition { shape: setup.shape, first_mark: setup.first_mark, opening };
+        let start = StartPosition { shape: setup.shape, first_mark: setup.first_mark, opening };
         match (setup.against_computer, config.network) {
-            (true, _) => Destination::Alone(TableKind::Computer(!setup.seat, setup.level), plan),
+            (true, _) => Destination::Alone(TableKind::Computer(!setup.seat, setup.level), start),
             (false, true) => Destination::Queue(setup.shape),
-            (false, false) => Destination::Alone(TableKind::Keyboard, plan),
+            (false, false) => Destination::Alone(TableKind::Keyboard, start),
         }
     }
 
+    /// For `play human`.
     pub fn human(shape: Option<Shape>, config: &Config) -> Destination {
         let shape = shape.unwrap_or(config.board);
         Destination::game(
@@ -52,6 +55,7 @@ impl Destination {
         )
     }
 
+    /// For `play computer`.
     pub fn computer(asked: ComputerGame, config: &Config) -> Result<Destination, Refusal> {
         let mut setup = Setup {
             against_computer: true,
@@ -67,10 +71,11 @@ impl Destination {
             return Err(Refusal::BookIsClassic);
         }
         let game = Game::new(setup.shape, config.early_draw);
-        let opening = rehearse(game, &asked.opening.unwrap_or_default());
+        let opening = check_opening(game, &asked.opening.unwrap_or_default());
         Ok(Destination::game(setup, opening.map_err(Refusal::BadOpening)?, config))
     }
 
+    /// For `join`. With no room named, it is a new one with a made-up code.
     pub fn room(room: Option<Room>, shape: Option<Shape>, config: &Config) -> Destination {
         // A code that someone typed has to exist already.
         let may_create = !room.as_ref().is_some_and(Room::is_code);
@@ -80,7 +85,7 @@ impl Destination {
 }
 
 /// The squares of an opening, if it is legal and leaves a game to play.
-fn rehearse(mut game: Game, positions: &[SquareName]) -> Result<Vec<Square>, String> {
+fn check_opening(mut game: Game, positions: &[SquareName]) -> Result<Vec<Square>, String> {
     let shape = game.shape();
     for position in positions {
         let square = position.on(shape).map_err(|refusal| refusal.to_string())?;

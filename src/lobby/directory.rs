@@ -24,7 +24,7 @@ type SeatRateLimit = RateLimit<20, 20>;
 #[derive(Debug, Default)]
 pub struct Directory {
     /// The rooms and the public tables.
-    tables: FxHashMap<TableId, Indexed>,
+    tables: FxHashMap<TableId, IndexEntry>,
     rooms: HashMap<Room, TableId>,
     tokens: HashMap<Token, (TableId, SeatRateLimit)>,
     /// The public tables that have two players.
@@ -32,21 +32,21 @@ pub struct Directory {
     /// Those who will watch a room once it is created.
     outside: HashMap<Room, Vec<ClientId>>,
     deserted: Deserted,
-    totals: Counts,
+    totals: PlayerCounts,
 }
 
 /// What the indexes hold for one table, so that it can be taken out again.
 #[derive(Debug, Default)]
-struct Indexed {
+struct IndexEntry {
     tokens: ByPlayer<Option<Token>>,
-    counts: Counts,
+    counts: PlayerCounts,
     is_listed: bool,
     joins: SeatRateLimit,
 }
 
 /// How many are at tables, for `who`. Someone alone in a room is neither playing nor watching.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Counts {
+pub struct PlayerCounts {
     pub playing: usize,
     pub watching: usize,
 }
@@ -111,10 +111,10 @@ impl Directory {
         }
     }
 
-    /// Counts an arrival against its seat's rate limit, if it takes a seat.
+    /// PlayerCounts an arrival against its seat's rate limit, if it takes a seat.
     pub fn count_seat_taken(&mut self, id: TableId, to: &Destination, state: &State, now: Instant) {
         if let Some(limit) = state.table(id).and_then(|table| self.seat_limit(table, to)) {
-            limit.note(now);
+            limit.record(now);
         }
     }
 
@@ -130,9 +130,9 @@ impl Directory {
 
     /// Enters a table that has just opened.
     pub fn add(&mut self, id: TableId, kind: &TableKind) {
-        self.totals.replace(Counts::default(), Counts::of_private_table(kind));
+        self.totals.replace(PlayerCounts::default(), PlayerCounts::of_private_table(kind));
         if kind.is_between_people() {
-            self.tables.insert(id, Indexed::default());
+            self.tables.insert(id, IndexEntry::default());
         }
         if let Some(room) = kind.room() {
             self.rooms.insert(room.clone(), id);
@@ -165,7 +165,7 @@ impl Directory {
         }
 
         let playing = if is_full { members.seated() } else { 0 };
-        let counts = Counts { playing, watching: members.watchers() };
+        let counts = PlayerCounts { playing, watching: members.watchers() };
         self.totals.replace(std::mem::replace(&mut indexed.counts, counts), counts);
         if members.len() > 0 {
             self.deserted.remove(table.id());
@@ -174,9 +174,9 @@ impl Directory {
 
     /// Takes out a table that is closing.
     pub fn remove(&mut self, table: &Table) {
-        self.totals.replace(Counts::of_private_table(table.kind()), Counts::default());
+        self.totals.replace(PlayerCounts::of_private_table(table.kind()), PlayerCounts::default());
         let Some(indexed) = self.tables.remove(&table.id()) else { return };
-        self.totals.replace(indexed.counts, Counts::default());
+        self.totals.replace(indexed.counts, PlayerCounts::default());
         for token in indexed.tokens.iter().flatten() {
             self.tokens.remove(token);
         }
@@ -187,7 +187,7 @@ impl Directory {
         self.deserted.remove(table.id());
     }
 
-    /// Counts a table that has a seat held and nobody at it, or returns the limit that forbids it.
+    /// PlayerCounts a table that has a seat held and nobody at it, or returns the limit that forbids it.
     pub fn keep_deserted(&mut self, table: &Table, config: &Config) -> Result<(), Bye> {
         let subnets = Player::BOTH.map(|player| table.members().seats.subnet(player));
         self.deserted.add(table.id(), subnets, config)
@@ -222,7 +222,7 @@ impl Directory {
         (listings.collect(), self.listed.len())
     }
 
-    pub fn totals(&self) -> Counts {
+    pub fn totals(&self) -> PlayerCounts {
         self.totals
     }
 
@@ -233,22 +233,26 @@ impl Directory {
     #[cfg(test)]
     pub fn is_empty(&self) -> bool {
         self.entries() + self.tables.len() + self.deserted.by_subnet.len() == 0
-            && self.totals == Counts::default()
+            && self.totals == PlayerCounts::default()
     }
 }
 
-impl Counts {
+impl PlayerCounts {
     /// A table that nobody else can come to has its one client for as long as it is open.
-    fn of_private_table(kind: &TableKind) -> Counts {
+    fn of_private_table(kind: &TableKind) -> PlayerCounts {
         match kind {
-            TableKind::Computer(..) | TableKind::Keyboard => Counts { playing: 1, watching: 0 },
-            TableKind::Exhibition(_) => Counts { playing: 0, watching: 1 },
-            TableKind::Public | TableKind::Room(_) | TableKind::Tournament(_) => Counts::default(),
+            TableKind::Computer(..) | TableKind::Keyboard => {
+                PlayerCounts { playing: 1, watching: 0 }
+            }
+            TableKind::Exhibition(_) => PlayerCounts { playing: 0, watching: 1 },
+            TableKind::Public | TableKind::Room(_) | TableKind::Tournament(_) => {
+                PlayerCounts::default()
+            }
         }
     }
 
     /// Swaps one part of these totals for another.
-    fn replace(&mut self, old: Counts, new: Counts) {
+    fn replace(&mut self, old: PlayerCounts, new: PlayerCounts) {
         self.playing = self.playing - old.playing + new.playing;
         self.watching = self.watching - old.watching + new.watching;
     }

@@ -283,7 +283,7 @@ impl Lobby {
                 }
                 Report::Abandoned { by, against, after } => {
                     // People behind one address never lock each other out.
-                    if by != against && self.abandons.note(by, after, now) {
+                    if by != against && self.abandons.record(by, after, now) {
                         self.pair_up_everywhere(state, now);
                     }
                 }

@@ -68,7 +68,7 @@ impl RateLimits {
     pub fn on_ending(&mut self, ending: Ending, viewer: Viewer, now: Instant) {
         match (ending, viewer) {
             (Ending::Abandoned(player, _), _) if viewer.is(player) => {
-                self.abandons.note(now);
+                self.abandons.record(now);
                 if self.abandons.wait_for(1, now).is_some() {
                     self.may_queue_from = Some(now + AbandonRateLimit::WINDOW);
                 }

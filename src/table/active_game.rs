@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::clock::{Alarm, Clock, Signal, Timing};
+use super::clock::{Clock, ClockNotice, ClockTimeout, Timing};
 use super::context::{Context, Played, Report};
 use super::members::Members;
 use super::offers::Offers;
@@ -126,8 +126,8 @@ impl ActiveGame {
         if self.is_searching() {
             return;
         }
-        let random = members.seats.random(level, self.game.shape());
-        let question = Question::Move(level, self.game.clone(), random);
+        let seed = members.seats.search_seed(level, self.game.shape());
+        let question = Question::Move(level, self.game.clone(), seed);
         match question.answer_at_once() {
             Some(Answer::Move(squares)) => self.play_one_of(&squares, members, cx),
             _ => self.search = SearchState::Wanted(question),
@@ -143,7 +143,7 @@ impl ActiveGame {
     }
 
     fn play_one_of(&mut self, squares: &[Square], members: &mut Members, cx: &mut Context) {
-        let square = members.seats.draw_one(squares);
+        let square = members.seats.choose(squares);
         self.play(square, members, cx).expect("the computer only chooses free squares");
     }
 
@@ -285,10 +285,10 @@ impl ActiveGame {
 
     /// Meets the deadline. Returns the player who is out of time, if that is what it was for.
     pub fn on_timeout(&mut self, members: &mut Members, cx: &mut Context) -> Option<Player> {
-        match self.clock.as_mut()?.ring() {
-            Alarm::PauseIsOver => self.start_turn(members, cx),
-            Alarm::Signal(signal) => self.pass_on(signal, members, cx),
-            Alarm::TimeIsUp => return Some(self.game.to_move()),
+        match self.clock.as_mut()?.on_timeout() {
+            ClockTimeout::PauseIsOver => self.start_turn(members, cx),
+            ClockTimeout::Notice(notice) => self.pass_on(notice, members, cx),
+            ClockTimeout::TimeIsUp => return Some(self.game.to_move()),
         }
         None
     }
@@ -301,8 +301,8 @@ impl ActiveGame {
         cx: &mut Context,
     ) {
         let Some(clock) = &mut self.clock else { return };
-        for signal in clock.someone_waits(someone_waits, cx.now) {
-            self.pass_on(signal, members, cx);
+        for notice in clock.on_queue_change(someone_waits, cx.now) {
+            self.pass_on(notice, members, cx);
         }
     }
 
@@ -310,9 +310,9 @@ impl ActiveGame {
     pub fn on_presence_change(&mut self, members: &mut Members, cx: &mut Context) {
         if self.kind == GameKind::Provisional
             && members.seats.presence(self.game.to_move(), cx.sessions).has_spoken
-            && let Some(signal) = self.clock.as_mut().and_then(|clock| clock.note_spoken())
+            && let Some(notice) = self.clock.as_mut().and_then(|clock| clock.on_player_spoke())
         {
-            self.pass_on(signal, members, cx);
+            self.pass_on(notice, members, cx);
         }
     }
 
@@ -327,12 +327,14 @@ impl ActiveGame {
         }
     }
 
-    fn pass_on(&self, signal: Signal, members: &mut Members, cx: &mut Context) {
+    fn pass_on(&self, notice: ClockNotice, members: &mut Members, cx: &mut Context) {
         let player = self.game.to_move();
-        match signal {
-            Signal::Warn { seconds } => members.tell_all(Event::Hurry { player, seconds }),
-            Signal::Reprieve => members.tell_all(Event::Reprieved(player)),
-            Signal::TellWhen { someone_waits } => cx.report(Report::WatchQueue { someone_waits }),
+        match notice {
+            ClockNotice::Warn { seconds } => members.tell_all(Event::Hurry { player, seconds }),
+            ClockNotice::Reprieve => members.tell_all(Event::Reprieved(player)),
+            ClockNotice::WatchQueue { someone_waits } => {
+                cx.report(Report::WatchQueue { someone_waits })
+            }
         }
     }
 }

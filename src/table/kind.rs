@@ -6,7 +6,7 @@ use crate::config::Config;
 use crate::protocol::{GameKind, Room};
 use crate::rules::{ByPlayer, Game, Mark, Player, Shape, Square};
 
-/// It never changes. To do something else, a client goes to another table.
+/// Who plays at a table. It never changes: to do something else, a client goes to another table.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum TableKind {
     /// One client, with the computer in this seat.
@@ -38,7 +38,7 @@ impl TableKind {
         }
     }
 
-    /// A name is text too, which a server with no chat passes on to no stranger.
+    /// Whether names are hidden here. A name is text too, so `--no-chat` shows none to strangers.
     pub(super) fn hides_names(&self, config: &Config) -> bool {
         !config.chat && *self == TableKind::Public
     }
@@ -53,9 +53,9 @@ impl TableKind {
     }
 
     pub(super) fn timing(&self, config: &Config) -> Option<Timing> {
-        let timing = Timing { limit: config.move_time, public: false, pace: config.pace };
+        let timing = Timing { limit: config.move_time, is_public: false, pace: config.pace };
         match self {
-            TableKind::Public => Some(Timing { public: true, ..timing }),
+            TableKind::Public => Some(Timing { is_public: true, ..timing }),
             TableKind::Room(_) | TableKind::Tournament(_) => Some(timing),
             TableKind::Computer(..) | TableKind::Exhibition(_) if !config.pace.is_zero() => {
                 Some(Timing { limit: None, ..timing })
@@ -64,7 +64,7 @@ impl TableKind {
         }
     }
 
-    /// What a game here is at its start.
+    /// The kind of game that starts here.
     pub(super) fn game_kind(&self) -> GameKind {
         match self {
             TableKind::Computer(_, level) => GameKind::AgainstComputer(*level),

@@ -14,25 +14,29 @@ use crate::rules::{ByPlayer, Game, Player, Shape, Square};
 use crate::session::{Presence, Sessions};
 use crate::time::ChatRateLimit;
 
+/// Who is in each seat, with all that goes with a seat: its name, token and wins. The table's
+/// `Members` holds it.
 #[derive(Debug)]
 pub struct Seats {
     seats: ByPlayer<Seat>,
     draws: u32,
     /// Whether the two change places for the next game.
-    swap: bool,
-    /// What the computer chooses among equal squares with.
+    should_swap: bool,
+    /// For the computer's choice among equally good squares.
     rng: GameRng,
 }
 
 #[derive(Debug, Default)]
 struct Seat {
     occupant: Occupant,
+    /// The seat keeps its own name and address, since its connection may have gone.
     name: Option<Name>,
     subnet: Subnet,
     token: Option<Token>,
-    /// What is left of this game's grace, while the player is here.
+    /// How much longer the seat would be held in this game, if its player dropped now.
     grace: Duration,
     wins: u32,
+    /// The seat has a limit as well as the session, or resuming would renew the allowance.
     chat: ChatRateLimit,
 }
 
@@ -50,7 +54,7 @@ pub enum Occupant {
 /// Whether a player wants the next game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Readiness {
-    /// They do, and had no part in the last.
+    /// They want it, and had no part in the last game.
     Newcomer,
     Undecided,
     Ready,
@@ -60,19 +64,21 @@ impl Seats {
     pub fn new(computers: ByPlayer<Option<Level>>, rng: GameRng) -> Seats {
         let occupant = |player| computers[player].map_or(Occupant::Nobody, Occupant::Computer);
         let seat = |player| Seat { occupant: occupant(player), ..Seat::default() };
-        Seats { seats: ByPlayer::from_fn(seat), draws: 0, swap: false, rng }
+        Seats { seats: ByPlayer::from_fn(seat), draws: 0, should_swap: false, rng }
     }
 
     pub fn rng(&self) -> GameRng {
         self.rng.clone()
     }
 
-    /// For a search to vary its play by. Nothing else takes one, so a seed keeps its meaning.
-    pub fn random(&mut self, level: Level, shape: Shape) -> u64 {
+    /// A number for a search to vary its play by. No other level draws one, so `--seed` gives the
+    /// same games from one release to the next.
+    pub fn search_seed(&mut self, level: Level, shape: Shape) -> u64 {
         if level == Level::Advanced && !can_solve(shape) { self.rng.random() } else { 0 }
     }
 
-    pub fn draw_one(&mut self, squares: &[Square]) -> Square {
+    /// One of the squares, at random.
+    pub fn choose(&mut self, squares: &[Square]) -> Square {
         *squares.choose(&mut self.rng).expect("the computer always has a move")
     }
 
@@ -164,17 +170,21 @@ impl Seats {
         session.map(|session| session.presence).unwrap_or_default()
     }
 
-    /// The score starts again, and whoever was here first will be Player 1.
+    /// Gives a free seat to a client. The score starts again, and whoever was here first will be
+    /// Player 1.
     pub fn sit(&mut self, player: Player, client: ClientId, name: Option<Name>, subnet: Subnet) {
         let seat = &mut self.seats[player];
         seat.occupant = Occupant::Client(client, Readiness::Newcomer);
         seat.name = name;
         seat.subnet = subnet;
-        (self.seats[player].wins, self.seats[!player].wins, self.draws) = (0, 0, 0);
-        self.swap = player == Player::One && self.client(Player::Two).is_some();
+        for seat in self.seats.iter_mut() {
+            seat.wins = 0;
+        }
+        self.draws = 0;
+        self.should_swap = player == Player::One && self.client(Player::Two).is_some();
     }
 
-    /// Gives the seat's name, which someone without one takes on.
+    /// Gives a seat back to its player. Returns its name, for a client that has none to take on.
     pub fn resume(
         &mut self,
         player: Player,
@@ -197,20 +207,23 @@ impl Seats {
         seat.name.clone()
     }
 
-    /// Keeps the seat for what is left of its grace, if anything is.
+    /// Holds the seat of a player who has dropped. Returns for how long, unless no grace is left.
     pub fn hold(&mut self, player: Player, now: Instant) -> Option<Duration> {
         let seat = &mut self.seats[player];
-        let grace = Some(seat.grace).filter(|grace| !grace.is_zero())?;
-        seat.occupant = Occupant::HeldUntil(now + grace);
-        Some(grace)
+        if seat.grace.is_zero() {
+            return None;
+        }
+        seat.occupant = Occupant::HeldUntil(now + seat.grace);
+        Some(seat.grace)
     }
 
-    /// The name and the wins stay, for the record of the game that this may end.
+    /// Frees a seat. Its name and wins stay, for the record of the game that this may end.
     pub fn vacate(&mut self, player: Player) {
-        (self.seats[player].occupant, self.seats[player].token) = (Occupant::Nobody, None);
+        self.seats[player].occupant = Occupant::Nobody;
+        self.seats[player].token = None;
     }
 
-    /// Says whether that is a change.
+    /// Returns whether the name has changed.
     pub fn rename(&mut self, player: Player, name: Name) -> bool {
         self.seats[player].name.replace(name.clone()) != Some(name)
     }
@@ -230,9 +243,10 @@ impl Seats {
     pub fn end_game(&mut self, ending: Ending) {
         match ending.winner() {
             Some(winner) => self.seats[winner].wins += 1,
-            None => self.draws += u32::from(ending.is_a_result()),
+            None if ending.is_a_result() => self.draws += 1,
+            None => {}
         }
-        self.swap = true;
+        self.should_swap = true;
         for player in Player::BOTH {
             match self.occupant(player) {
                 // Nobody can resume a game that is over.
@@ -252,10 +266,11 @@ impl Seats {
         }
     }
 
-    /// In a tournament, where a computer goes by a name too.
+    /// Sets the names and the score for a tournament's game, where a computer has a name too.
     pub fn introduce(&mut self, names: ByPlayer<Name>, Score { wins, draws }: Score) {
         for (player, name) in Player::BOTH.into_iter().zip(names.0) {
-            (self.seats[player].name, self.seats[player].wins) = (Some(name), wins[player]);
+            self.seats[player].name = Some(name);
+            self.seats[player].wins = wins[player];
         }
         self.draws = draws;
     }
@@ -264,8 +279,9 @@ impl Seats {
         self.seats.swap();
     }
 
+    /// Makes the seats ready for a new game. Two people swap seats for a rematch, and get tokens.
     pub fn start_game(&mut self, between_people: bool, grace: Duration) {
-        if between_people && self.swap {
+        if between_people && self.should_swap {
             self.seats.swap();
         }
         for seat in self.seats.iter_mut() {

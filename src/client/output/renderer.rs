@@ -11,8 +11,9 @@ use crate::protocol::{
 };
 use crate::view::{OutputBuffer, Screen, View};
 
-/// Two round trips on a bad link. This is also how long a netcat user waits to be told no.
-const AGREEMENT: Duration = Duration::from_secs(2);
+/// How long a client gets to agree to the full screen: two round trips on a bad link. It is also how
+/// long a netcat user waits to be told no.
+const AGREEMENT_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// What is at the other end of a connection.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,7 +37,7 @@ impl Peer {
 pub enum Switch {
     /// The new view needs the whole present state.
     Done,
-    /// Its outcome will arrive as input does.
+    /// The client has been asked to agree to the full screen, and its answer will come as input.
     Asked,
     Refused(Refusal),
 }
@@ -48,30 +49,29 @@ pub struct Renderer {
     buffer: OutputBuffer,
     negotiation: Negotiation,
     window: Size,
+    /// Whether telnet's go-ahead has been sent after the open prompt.
     is_prompt_marked: bool,
     /// What the client has been handed to resume with.
-    seat: Option<Box<ResumeTicket>>,
+    ticket: Option<Box<ResumeTicket>>,
     /// When to stop waiting for the client to agree to the full screen.
     agreement_due: Option<Instant>,
 }
 
 impl Renderer {
-    /// The screen may yet be refused, so it starts as text.
+    /// The client may yet refuse the full screen, so that view starts as text.
     pub fn new(peer: Peer, kind: ViewKind) -> Renderer {
         let (buffer, window) = match peer {
             Peer::Socket(_) => (OutputBuffer::with_crlf(), Size::default()),
             Peer::Console(size) => (OutputBuffer::default(), size.unwrap_or_default()),
         };
-        let (view, negotiation) =
-            (View::of_lines(kind).unwrap_or_default(), Negotiation::default());
         Renderer {
             peer,
-            view,
+            view: View::of_lines(kind).unwrap_or_default(),
             buffer,
-            negotiation,
+            negotiation: Negotiation::default(),
             window,
             is_prompt_marked: false,
-            seat: None,
+            ticket: None,
             agreement_due: None,
         }
     }
@@ -114,6 +114,7 @@ impl Renderer {
         !self.is_prompt_marked && self.negotiation.needs_go_ahead() && self.buffer.is_line_open()
     }
 
+    /// Follows the open prompt with telnet's go-ahead, for a client that waits for that.
     pub fn mark_prompt(&mut self) {
         if self.may_need_mark() {
             self.buffer.push([IAC, GO_AHEAD]);
@@ -149,6 +150,7 @@ impl Renderer {
         self.agreement_due
     }
 
+    /// Changes the view, or starts to ask the client for the full screen.
     pub fn switch(&mut self, kind: ViewKind, now: Instant) -> Switch {
         self.buffer.break_line();
         match (View::of_lines(kind), self.peer) {
@@ -172,7 +174,7 @@ impl Renderer {
                     self.buffer.push("\r\x1b[K");
                     self.buffer.leave_line_open();
                 }
-                self.agreement_due = Some(now + AGREEMENT);
+                self.agreement_due = Some(now + AGREEMENT_TIMEOUT);
                 Switch::Asked
             }
         }
@@ -184,6 +186,7 @@ impl Renderer {
         Some(self.negotiated(agreement))
     }
 
+    /// Opens the full screen if the client has agreed to it, and otherwise leaves it.
     pub fn negotiated(&mut self, agreement: Agreement) -> Switch {
         if agreement == Agreement::Agreed {
             self.agreement_due = None;
@@ -193,20 +196,21 @@ impl Renderer {
         // If it was on the screen, the client has gone back to line mode by itself.
         let was_on = self.is_full_screen();
         self.leave_screen(false);
-        match was_on {
-            true => self.change_to(ViewKind::Text, View::default()),
-            false => Switch::Refused(Refusal::NoScreen),
+        if was_on {
+            self.change_to(ViewKind::Text, View::default())
+        } else {
+            Switch::Refused(Refusal::NoScreen)
         }
     }
 
     /// Hands the token of a game that counts to a client that has asked for it, or withdraws it.
     pub fn hand_over(&mut self, token: Option<&Token>, grace: Duration) {
         let token = token.filter(|_| self.negotiation.wants_seat() && !grace.is_zero());
-        let seat =
+        let ticket =
             token.map(|token| ResumeTicket { token: token.clone(), grace, view: self.view.kind() });
-        if seat.as_ref() != self.seat.as_deref() {
-            self.buffer.push(ResumeTicket::encode(seat.as_ref()));
-            self.seat = seat.map(Box::new);
+        if ticket.as_ref() != self.ticket.as_deref() {
+            self.buffer.push(ResumeTicket::encode(ticket.as_ref()));
+            self.ticket = ticket.map(Box::new);
         }
     }
 
