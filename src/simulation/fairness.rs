@@ -26,7 +26,7 @@ fn two_people_meet_though_probes_keep_coming_between_them() {
     let mut script = Script::new("");
     let waiter = script.silent(1);
     let (probe, honest, _next_probe) =
-        (script.0.connect(2), script.0.connect(3), script.0.connect(2));
+        (script.network.connect(2), script.network.connect(3), script.network.connect(2));
     script.wait_millis(150);
     script.reset(probe);
     script.wait_millis(50);
@@ -36,7 +36,7 @@ fn two_people_meet_though_probes_keep_coming_between_them() {
 #[test]
 fn a_command_that_needs_a_game_starts_it_at_once() {
     let mut script = Script::new("");
-    let (one, two) = (script.0.connect(1), script.0.connect(1));
+    let (one, two) = (script.network.connect(1), script.network.connect(1));
     assert!(script.ask(one, "5").ends_with("turn player=2 board=....X....\n"));
     assert!(script.shown(two).contains("you=2"));
 }
@@ -64,16 +64,18 @@ fn an_address_that_wastes_a_minute_is_paired_only_with_itself_for_five() {
 fn silent_connections_from_one_address_keep_two_people_apart_for_a_minute_at_most() {
     let mut script = Script::new("");
     let table = |script: &mut Script, id| {
-        script.0.socket(id).client.as_ref().unwrap().status().location.table()
+        script.network.socket(id).client.as_ref().unwrap().status().location.table()
     };
     let mut pest = script.silent(2);
     let (first, _, second) = (script.silent(1), script.silent(2), script.silent(3));
     let people = [first, second];
     for _ in 0..60 {
         if table(&mut script, pest).is_some() {
-            pest = script.0.connect(2);
+            pest = script.network.connect(2);
         }
-        people.into_iter().for_each(|id| _ = script.ask(id, "5"));
+        for id in people {
+            script.ask(id, "5");
+        }
         script.wait(1);
     }
     let [one, two] = people.map(|id| table(&mut script, id));
@@ -151,13 +153,13 @@ fn resuming_renews_no_chat_and_buries_no_opponent() {
     for view in [&b"view text\n"[..], SCREEN] {
         let mut script = Script::new("--board 19x19");
         let [(victim, _), (_, token)] = script.pair(&["1", "2"]);
-        script.0.socket(victim).typed.extend(view);
+        script.network.socket(victim).typed.extend(view);
         script.wait(1);
         script.stall(victim);
         let lines = format!("resume {token}\n") + &format!("say {}\n", "x".repeat(500)).repeat(5);
         let said: usize = (0..19)
             .map(|_| {
-                let pest = script.0.connect(1);
+                let pest = script.network.connect(1);
                 script.ask(pest, &lines).matches("chat ").count()
             })
             .sum();
@@ -192,7 +194,7 @@ fn a_watcher_who_falls_behind_gets_the_present_in_place_of_the_backlog() {
         let mut script = Script::new("");
         let [(mut one, _), (mut two, _)] = script.pair(&[]);
         let watcher = script.bot("watch");
-        script.0.socket(watcher).typed.extend(view);
+        script.network.socket(watcher).typed.extend(view);
         script.wait(1);
         script.shown(watcher);
         script.stall(watcher);
@@ -218,9 +220,9 @@ fn a_watcher_who_falls_behind_gets_the_present_in_place_of_the_backlog() {
 fn a_key_that_is_held_down_gets_a_few_redraws_a_second() {
     let mut script = Script::new("-c 2 --board 19x19");
     let pest = script.bot("");
-    script.0.socket(pest).typed.extend(SCREEN);
+    script.network.socket(pest).typed.extend(SCREEN);
     for _ in 0..1000 {
-        script.0.socket(pest).typed.extend(b"\x0c\x0c\x0c");
+        script.network.socket(pest).typed.extend(b"\x0c\x0c\x0c");
         script.wait_millis(1);
     }
     assert_eq!(script.shown(pest).matches("\x1b[2J").count(), 4);
@@ -232,10 +234,11 @@ fn games_with_nobody_at_them_are_bounded_and_the_first_can_still_be_resumed() {
         let mut script = Script::new(flags);
         let tokens = [(); 30].map(|()| {
             let [(one, token), (two, _)] = script.pair(&["5", "1"]);
-            [one, two].into_iter().for_each(|id| script.reset(id));
+            script.reset(one);
+            script.reset(two);
             token
         });
-        assert_eq!(script.0.matches.len(), 10);
+        assert_eq!(script.network.matches.len(), 10);
         let back = script.bot("");
         assert!(script.ask(back, "games").starts_with("games count=10 total=10\n"));
         assert!(script.ask(back, &format!("resume {}", tokens[29])).contains("unknown_token"));
@@ -248,9 +251,9 @@ fn a_move_sent_in_time_to_a_paused_server_is_read_before_its_deadline_is_met() {
     for (line, outcome) in [("9", "move player=1 square=9"), ("board", "reason=timeout")] {
         let mut script = Script::new("");
         let [(one, _), (two, _)] = script.pair(&["5", "1"]);
-        script.0.now += Duration::from_secs(200);
+        script.network.now += Duration::from_secs(200);
         // The table wakes first.
-        script.0.settle();
+        script.network.settle();
         script.ask(one, line);
         script.wait(1);
         let shown = script.shown(two);

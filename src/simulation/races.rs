@@ -16,7 +16,9 @@ fn a_rematch_accepted_as_the_other_leaves_ends_in_the_queue_in_either_order() {
         let [(one, _), (two, _)] = script.pair(&["5", "1", "resign"]);
         let mut lines = [(one, "y"), (two, "n")];
         lines.rotate_left(usize::from(!accept_first));
-        lines.into_iter().for_each(|(id, line)| script.send(id, line));
+        for (id, line) in lines {
+            script.send(id, line);
+        }
         assert_eq!(script.shown(one), expected);
         let ready = if accept_first { "ready player=1\n" } else { "" };
         assert_eq!(script.shown(two), format!("{ready}bye reason=quit\n"));
@@ -32,7 +34,9 @@ fn resuming_as_the_game_ends_shows_the_result_or_says_that_it_is_over() {
         let mut lines = [(two, "resign".into()), (script.bot(""), format!("resume {token}"))];
         let back = lines[1].0;
         lines.rotate_left(usize::from(!resign_first));
-        lines.into_iter().for_each(|(id, line)| script.send(id, &line));
+        for (id, line) in lines {
+            script.send(id, &line);
+        }
         let shown = script.shown(back);
         assert!(shown.contains("end winner=1") != resign_first && shown.ends_with(end), "{shown}");
     }
@@ -45,7 +49,9 @@ fn joining_as_the_last_player_leaves_ends_in_a_room_in_either_order() {
         let mut lines = [(script.bot("join den"), "quit"), (script.bot(""), "join den")];
         let joiner = lines[1].0;
         lines.rotate_left(usize::from(!leave_first));
-        lines.into_iter().for_each(|(id, line)| script.send(id, line));
+        for (id, line) in lines {
+            script.send(id, line);
+        }
         let shown = script.shown(joiner);
         assert_eq!(shown.contains("reason=abandoned"), !leave_first, "{shown}");
         assert!(shown.ends_with("waiting room=den\n"), "{shown}");
@@ -81,8 +87,8 @@ fn a_move_that_crosses_with_the_end_of_its_table_is_refused_and_not_played_at_th
 fn a_table_that_fails_closes_its_own_connections_and_no_others() {
     let mut script = Script::new("");
     let ([(doomed, _), _], [(sound, _), _]) = (script.pair(&[]), script.pair(&[]));
-    script.0.referee.expects_a_fault = true;
-    script.0.with_core(|core, now| core.on_search(TableId(1), None, now));
+    script.network.referee.expects_a_fault = true;
+    script.network.with_core(|core, now| core.on_search(TableId(1), None, now));
     assert_eq!(script.shown(doomed), "bye reason=fault\n");
     assert!(script.ask(sound, "games\n5").contains("total=1\n"));
 }
@@ -100,8 +106,8 @@ fn any_bytes_in_any_chunking_get_the_same_answer() {
             let mut script = Script::new("-c 2");
             let id = script.bot("");
             for chunk in bytes.chunks(size) {
-                script.0.socket(id).typed.extend(chunk);
-                script.0.settle();
+                script.network.socket(id).typed.extend(chunk);
+                script.network.settle();
             }
             script.shown(id)
         });
@@ -113,7 +119,7 @@ fn any_bytes_in_any_chunking_get_the_same_answer() {
 fn a_move_typed_behind_a_review_is_not_played_in_the_rematch() {
     let mut script = Script::new("--board 15x15");
     let [(one, _), (two, _)] = script.pair(&["h8", "a1", "resign"]);
-    script.0.searches_end = false;
+    script.network.searches_end = false;
     script.ask(two, "y\nreview\nh8");
     assert!(script.ask(one, "y").ends_with(&format!("turn player=1 board={}\n", ".".repeat(225))));
     assert!(script.shown(two).contains("error code=not_your_turn"));
@@ -124,7 +130,7 @@ fn a_sequence_left_unfinished_ends_at_a_pause_and_takes_no_later_key() {
     for unfinished in ["\x1b", "\x1b[", "\x1bO", "\x1b]0;", "\x1b[M"] {
         let mut script = Script::new("-c 2 --board 15x15");
         let id = script.bot("");
-        script.0.socket(id).typed.extend(unfinished.bytes());
+        script.network.socket(id).typed.extend(unfinished.bytes());
         script.wait(1);
         assert!(script.ask(id, "h8").starts_with("move player=1 square=113\n"), "{unfinished:?}");
     }
@@ -133,11 +139,11 @@ fn a_sequence_left_unfinished_ends_at_a_pause_and_takes_no_later_key() {
 #[test]
 fn telnet_requests_wait_behind_the_lines_that_wait_for_a_search() {
     let mut script = Script::new("-c 1 -a --board 15x15");
-    script.0.searches_end = false;
+    script.network.searches_end = false;
     let id = script.bot("");
-    script.0.socket(id).typed.extend(b"name first\n\xff\xfd\x06");
+    script.network.socket(id).typed.extend(b"name first\n\xff\xfd\x06");
     assert_eq!(script.shown(id), "");
-    script.0.searches_end = true;
+    script.network.searches_end = true;
     assert!(script.shown(id).ends_with("name name=first\n\u{fffd}\u{fffd}\x06"));
 }
 
@@ -158,17 +164,17 @@ fn with_a_pace_the_computer_pauses_before_each_of_its_turns() {
 #[test]
 fn the_answer_to_a_search_that_was_overtaken_is_not_played() {
     let mut script = Script::new("-c 2 -a --board 15x15");
-    script.0.searches_end = false;
+    script.network.searches_end = false;
     let player = script.bot("h8");
     // The first search is still running when the core is asked for a second.
     for line in ["undo", "a1"] {
-        let Network { core, referee, now, .. } = &mut script.0;
+        let Network { core, referee, now, .. } = &mut script.network;
         let presence = core.state().sessions[player].presence;
         referee.oversee(core, player, presence, Request::Line(line.into()), *now);
     }
-    script.0.searches_end = true;
-    script.0.run_match(TableId(1));
-    let status = script.0.core.state().status(player);
+    script.network.searches_end = true;
+    script.network.run_match(TableId(1));
+    let status = script.network.core.state().status(player);
     assert_eq!(status.shown_game().unwrap().moves().len(), 1);
     assert!(script.shown(player).starts_with("move player=2"));
 }

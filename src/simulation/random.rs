@@ -50,8 +50,8 @@ impl Crowd {
                 1
             }
             9940..9950 => {
-                (network.socket(id).is_reading, network.searches_end) =
-                    (rng.random_bool(0.7), rng.random());
+                network.socket(id).is_reading = rng.random_bool(0.7);
+                network.searches_end = rng.random();
                 1
             }
             9950..9990 => {
@@ -73,8 +73,9 @@ impl Crowd {
         let (socket, rng) = (self.network.socket(id), &mut self.rng);
         let shown = String::from_utf8_lossy(&socket.shown).into_owned();
         for marker in ["token=", "type: resume "] {
-            self.tokens
-                .extend(shown.split(marker).skip(1).filter_map(|it| Some(it.get(..20)?.into())));
+            self.tokens.extend(
+                shown.split(marker).skip(1).filter_map(|rest| Some(rest.get(..20)?.into())),
+            );
         }
         self.tokens.drain(..self.tokens.len().saturating_sub(12));
         socket.shown.drain(..shown.len().saturating_sub(8));
@@ -108,7 +109,10 @@ impl Crowd {
             assert_eq!(status.location, session.location, "{id:?} was not told where it is");
             if client.unsent().is_some() {
                 assert!(client.deadline().is_some(), "{id:?} may stall for ever");
-                assert!(client.unsent().is_some_and(|it| it.len() < 8 * 1024), "{id:?} is buried");
+                assert!(
+                    client.unsent().is_some_and(|unsent| unsent.len() < 8 * 1024),
+                    "{id:?} is buried"
+                );
                 continue;
             }
             assert!(client.wants_bytes(), "{id:?} is not being read: {status:?}");
@@ -150,7 +154,9 @@ impl Crowd {
     }
 
     fn check_that_all_is_given_back(&mut self) {
-        self.network.sockets.values_mut().for_each(|socket| socket.is_reset = true);
+        for socket in self.network.sockets.values_mut() {
+            socket.is_reset = true;
+        }
         self.network.searches_end = true;
         self.network.wait(Duration::from_secs(200));
         assert!(self.network.sockets.values().all(|socket| socket.client.is_none()));

@@ -5,36 +5,38 @@ use std::time::Duration;
 use super::network::Network;
 use crate::protocol::ClientId;
 
-/// Every client starts as a bot.
-pub struct Script(pub Network);
+/// A simulated server on which every client starts in the bot view.
+pub struct Script {
+    pub network: Network,
+}
 
 impl Script {
     pub fn new(flags: &str) -> Script {
-        Script(Network::new(&format!("--view bot --seed 1 {flags}")))
+        Script { network: Network::new(&format!("--view bot --seed 1 {flags}")) }
     }
 
     /// A new client that has sent these lines, with all that it was shown forgotten.
     pub fn bot(&mut self, lines: &str) -> ClientId {
-        let id = self.0.connect(1);
+        let id = self.network.connect(1);
         self.ask(id, lines);
         id
     }
 
     /// A new client at that address, which sends nothing and has been there for a second.
     pub fn silent(&mut self, host: u8) -> ClientId {
-        let id = self.0.connect(host);
+        let id = self.network.connect(host);
         self.wait(1);
         id
     }
 
     /// Has a client stop reading, with the kernel's buffers full.
     pub fn stall(&mut self, id: ClientId) {
-        self.0.socket(id).is_reading = false;
+        self.network.socket(id).is_reading = false;
     }
 
-    /// Has it read again. Gives the size of its outbox, and all that it is then shown.
+    /// Has it read again. Returns the size of its outbox, and all that it is then shown.
     pub fn catch_up(&mut self, id: ClientId) -> (usize, String) {
-        let socket = self.0.socket(id);
+        let socket = self.network.socket(id);
         socket.is_reading = true;
         let unsent = socket.client.as_ref().expect("it was closed").unsent().map_or(0, <[u8]>::len);
         (unsent, self.shown(id))
@@ -42,18 +44,22 @@ impl Script {
 
     /// Two at a public table, after these moves, with their tokens.
     pub fn pair(&mut self, moves: &[&str]) -> [(ClientId, String); 2] {
-        let ids = [self.0.connect(1), self.0.connect(1)];
+        let ids = [self.network.connect(1), self.network.connect(1)];
         self.wait(1);
         let tokens = ids.map(|id| self.shown(id).split_once("token=").unwrap().1[..20].to_owned());
-        ids.into_iter().cycle().zip(moves).for_each(|(id, line)| _ = self.ask(id, line));
-        ids.into_iter().for_each(|id| _ = self.shown(id));
+        for (id, line) in ids.into_iter().cycle().zip(moves) {
+            self.ask(id, line);
+        }
+        for id in ids {
+            self.shown(id);
+        }
         [0, 1].map(|index| (ids[index], tokens[index].clone()))
     }
 
     /// Has a client's task, and no other, take a line as far as it can.
     pub fn send(&mut self, id: ClientId, line: &str) {
-        self.0.socket(id).typed.extend(line.bytes().chain([b'\n']));
-        while self.0.run_client(id) {}
+        self.network.socket(id).typed.extend(line.bytes().chain([b'\n']));
+        while self.network.run_client(id) {}
     }
 
     pub fn ask(&mut self, id: ClientId, line: &str) -> String {
@@ -63,13 +69,14 @@ impl Script {
 
     /// What a client has been shown since the last call, once all is at rest.
     pub fn shown(&mut self, id: ClientId) -> String {
-        self.0.settle();
-        String::from_utf8_lossy(&std::mem::take(&mut self.0.socket(id).shown)).replace("\r\n", "\n")
+        self.network.settle();
+        String::from_utf8_lossy(&std::mem::take(&mut self.network.socket(id).shown))
+            .replace("\r\n", "\n")
     }
 
     pub fn reset(&mut self, id: ClientId) {
-        self.0.socket(id).is_reset = true;
-        self.0.settle();
+        self.network.socket(id).is_reset = true;
+        self.network.settle();
     }
 
     pub fn wait(&mut self, seconds: u64) {
@@ -77,6 +84,6 @@ impl Script {
     }
 
     pub fn wait_millis(&mut self, millis: u64) {
-        self.0.wait(Duration::from_millis(millis));
+        self.network.wait(Duration::from_millis(millis));
     }
 }

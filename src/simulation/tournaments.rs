@@ -42,9 +42,9 @@ struct Bot {
 const TICK: u64 = 250;
 
 impl Bot {
-    /// Says whether it sent anything.
+    /// Returns whether it sent anything.
     fn act(&mut self, script: &mut Script, rng: &mut SmallRng) -> bool {
-        let shown = std::mem::take(&mut script.0.socket(self.id).shown);
+        let shown = std::mem::take(&mut script.network.socket(self.id).shown);
         self.heard.extend(String::from_utf8(shown).unwrap().lines().map(String::from));
         let (mut lines, ready) = (Vec::new(), self.thinking.take_if(|(_, ticks)| *ticks == 0));
         lines.extend(ready.map(|(line, _)| line));
@@ -54,7 +54,8 @@ impl Bot {
             if line.starts_with("start ") {
                 self.me = format!("turn player={}", &line.split_once("you=").unwrap().1[..1]);
             }
-            let Some((_, board)) = line.split_once(" board=").filter(|it| it.0 == self.me) else {
+            let Some((_, board)) = line.split_once(" board=").filter(|(turn, _)| *turn == self.me)
+            else {
                 continue;
             };
             let free = board.match_indices('.').choose(rng).unwrap().0;
@@ -67,16 +68,16 @@ impl Bot {
                 (IsLate, true) => self.thinking = Some((sound, (7500 / TICK) as u32)),
                 (Resigns, true) => lines.push("resign".into()),
                 (Floods, _) => lines.push("standings\nwho\n".repeat(20) + &sound),
-                (Crashes, true) => script.0.socket(self.id).is_reset = true,
+                (Crashes, true) => script.network.socket(self.id).is_reset = true,
                 (Wanders, _) => {
                     lines.push(format!("watch\nplay\nundo\ndraw\nhint\nname z\ny\n{sound}"))
                 }
                 _ => lines.push(sound),
             }
         }
-        lines
-            .iter()
-            .for_each(|line| script.0.socket(self.id).typed.extend(line.bytes().chain([b'\n'])));
+        for line in &lines {
+            script.network.socket(self.id).typed.extend(line.bytes().chain([b'\n']));
+        }
         !lines.is_empty()
     }
 
@@ -86,7 +87,7 @@ impl Bot {
 }
 
 fn progress(script: &mut Script) -> TournamentProgress {
-    script.0.core.standings().unwrap().progress
+    script.network.core.standings().unwrap().progress
 }
 
 /// Plays a tournament to its end, with a watcher, and checks what holds whatever entrants do.
@@ -106,45 +107,52 @@ fn play(habits: &[Habit], computers: &str, games: u32, flags: &str, seed: u64) -
         let mut is_busy = false;
         for _ in 0..20 {
             let bot = bots.choose_mut(&mut rng).unwrap();
-            is_busy |= script.0.run_client(bot.id) | bot.act(&mut script, &mut rng);
-            let table = script.0.match_ids().choose(&mut rng).copied();
-            is_busy |= table.is_some_and(|it| script.0.run_match(it));
+            is_busy |= script.network.run_client(bot.id) | bot.act(&mut script, &mut rng);
+            let table = script.network.match_ids().choose(&mut rng).copied();
+            is_busy |= table.is_some_and(|id| script.network.run_match(id));
         }
         if !is_busy
-            && script.0.settle() == 0
-            && !bots.iter_mut().any(|it| it.act(&mut script, &mut rng))
+            && script.network.settle() == 0
+            && !bots.iter_mut().any(|bot| bot.act(&mut script, &mut rng))
         {
             if progress(&mut script).is_over() {
                 break;
             }
             script.wait_millis(TICK);
-            bots.iter_mut().flat_map(|it| &mut it.thinking).for_each(|(_, ticks)| *ticks -= 1);
+            for (_, ticks) in bots.iter_mut().flat_map(|bot| &mut bot.thinking) {
+                *ticks -= 1;
+            }
         }
     }
     assert!(script.shown(watcher).ends_with("bye reason=finished\n"));
-    assert!(script.0.sockets.values().all(|socket| socket.client.is_none()));
-    assert!(script.0.match_ids().is_empty());
+    assert!(script.network.sockets.values().all(|socket| socket.client.is_none()));
+    assert!(script.network.match_ids().is_empty());
     check_the_books(&mut script, games);
     bots
 }
 
 /// Every pair has its games with the seats balanced, and the standings are the sum of the results.
 fn check_the_books(script: &mut Script, games: u32) {
-    let standings = script.0.core.standings().unwrap();
+    let standings = script.network.core.standings().unwrap();
     let (mut seatings, mut points) = (BTreeMap::new(), BTreeMap::new());
-    for result in &script.0.results {
+    for result in &script.network.results {
         let names = result.players.0.each_ref().map(|name| name.to_string());
         for (seat, name) in names.iter().enumerate() {
-            let share = result.ending.winner().map_or(0.5, |it| f64::from(it as usize == seat));
+            let share =
+                result.ending.winner().map_or(0.5, |winner| f64::from(winner as usize == seat));
             *points.entry(name.clone()).or_insert(0.0) += share * f64::from(result.count);
         }
         *seatings.entry(names).or_insert(0) += result.count;
     }
-    let seated = |one: &str, two: &str| seatings.get(&[one.into(), two.into()]).map_or(0, |it| *it);
+    let seated =
+        |one: &str, two: &str| seatings.get(&[one.into(), two.into()]).copied().unwrap_or(0);
     for placing in &standings.rows {
         let (name, tally) = (placing.name.as_str(), placing.tally);
         assert_eq!(tally.points(), points[name]);
-        assert_eq!(placing.rank, 1 + points.values().filter(|&&it| it > points[name]).count());
+        assert_eq!(
+            placing.rank,
+            1 + points.values().filter(|&&other| other > points[name]).count()
+        );
         assert_eq!(tally.won + tally.drawn + tally.lost, games * (points.len() as u32 - 1));
         for other in points.keys().filter(|&other| other != name) {
             let (first, second) = (seated(name, other), seated(other, name));
@@ -178,7 +186,9 @@ fn it_ends_in_true_standings_whatever_entrants_do_and_costs_a_sound_bot_nothing(
             if bot.habit == Sound {
                 let name = format!("name=b{} ", habits.len() - 1);
                 assert!(
-                    bot.heard.iter().any(|it| it.contains(&name) && it.ends_with("forfeits=0"))
+                    bot.heard
+                        .iter()
+                        .any(|line| line.contains(&name) && line.ends_with("forfeits=0"))
                 );
             }
         }
@@ -192,7 +202,9 @@ fn it_ends_when_everyone_leaves() {
         assert!(bots.iter().filter(|bot| bot.count("bye reason=finished") == 0).count() >= 4);
     }
     let (mut script, bots) = duel("--with basic");
-    bots.into_iter().for_each(|id| script.0.socket(id).is_reset = true);
+    for id in bots {
+        script.network.socket(id).is_reset = true;
+    }
     script.wait(10);
     check_the_books(&mut script, 10);
 }
@@ -202,14 +214,16 @@ fn duel(flags: &str) -> (Script, [ClientId; 2]) {
     let mut script = Script::new(&format!("--tournament 2 {flags}"));
     let bots = ["name ann", "name bob"].map(|line| script.bot(line));
     script.wait(2);
-    bots.into_iter().for_each(|id| _ = script.shown(id));
+    for id in bots {
+        script.shown(id);
+    }
     (script, bots)
 }
 
 #[test]
 fn it_starts_once_enough_have_stayed_and_whoever_else_comes_watches() {
     let mut script = Script::new("--tournament 2 --with basic");
-    let (first, probe) = (script.0.connect(1), script.bot(""));
+    let (first, probe) = (script.network.connect(1), script.bot(""));
     script.wait_millis(1900);
     script.reset(probe);
     let (projector, second, extra) =
@@ -276,7 +290,7 @@ fn a_pace_puts_off_each_turn_and_its_clock() {
 fn a_drain_finishes_the_games_that_are_on_and_a_drop_then_forfeits_nothing() {
     for (drops, points) in [(false, "points=1 "), (true, "points=0 ")] {
         let (mut script, [ann, bob]) = duel("--drain 60");
-        script.0.with_core(Core::drain);
+        script.network.with_core(Core::drain);
         if drops {
             script.reset(bob)
         } else {
@@ -294,15 +308,18 @@ fn a_watcher_who_stops_reading_is_not_buried_in_games() {
     let (watcher, entrant) = (script.bot("watch"), script.bot(""));
     script.stall(watcher);
     script.wait(2);
-    let unsent = script.0.socket(watcher).client.as_ref().unwrap().unsent().unwrap().len();
-    assert!(script.0.results.len() >= 200 && unsent < 6000, "{unsent}");
+    let unsent = script.network.socket(watcher).client.as_ref().unwrap().unsent().unwrap().len();
+    assert!(script.network.results.len() >= 200 && unsent < 6000, "{unsent}");
     script.reset(entrant);
 }
 
 #[test]
 fn two_who_stall_do_not_keep_each_other_in() {
     let bots = play(&[Stalls, Stalls], "", 10, "", 1);
-    assert_eq!((bots[0].count("end "), bots.iter().map(|it| it.count("withdrawn")).sum()), (5, 1));
+    assert_eq!(
+        (bots[0].count("end "), bots.iter().map(|bot| bot.count("withdrawn")).sum()),
+        (5, 1)
+    );
 }
 
 #[test]

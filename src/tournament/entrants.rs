@@ -15,7 +15,7 @@ pub enum Participant {
     Computer(Level),
 }
 
-/// Entrants are known by their index.
+/// Everyone who plays in a tournament, each known by its index. The round robin holds it.
 #[derive(Debug)]
 pub struct Entrants {
     entrants: Vec<Entrant>,
@@ -115,7 +115,10 @@ impl Entrants {
     pub fn score(&mut self, seats: ByPlayer<usize>, ending: Ending, count: u32) {
         self.played += u64::from(count);
         let Some(winner) = ending.winner() else {
-            return seats.iter().for_each(|&entrant| self.entrants[entrant].tally.drawn += count);
+            for entrant in seats.0 {
+                self.entrants[entrant].tally.drawn += count;
+            }
+            return;
         };
         self.entrants[seats[winner]].tally.won += count;
         let loser = &mut self.entrants[seats[!winner]].tally;
@@ -129,7 +132,10 @@ impl Entrants {
     }
 
     pub fn standings(&self, progress: TournamentProgress) -> Standings {
-        Standings::new(progress, self.entrants.iter().map(|it| (it.name.clone(), it.tally)))
+        Standings::new(
+            progress,
+            self.entrants.iter().map(|entrant| (entrant.name.clone(), entrant.tally)),
+        )
     }
 }
 
@@ -143,7 +149,7 @@ mod tests {
         let entry = |name| (Participant::Computer(Level::Basic), Name::parse(name).unwrap());
         let entrants = Entrants::new(wanted.split(' ').map(entry).collect());
         let names: Vec<String> =
-            (0..entrants.len()).map(|it| entrants.name(it).to_string()).collect();
+            (0..entrants.len()).map(|index| entrants.name(index).to_string()).collect();
         assert_eq!(names.join(" "), "ann Ann-3 ann-2 ann-4 abcdefghijklmnop abcdefghijklmn-2 bob");
     }
 }

@@ -7,10 +7,11 @@ use crate::protocol::{Cause, Ending, Score, TableId};
 use crate::rules::{ByPlayer, Player};
 use crate::table::Played;
 
-/// Someone who has ended a game on their own turn owes no move. If they send one all the same, they
-/// do it at once, and this is a slow round trip.
-const REFLEX: Duration = Duration::from_millis(200);
+/// How long the next game waits for a move from an entrant that has ended a game on its own turn.
+/// It owes none, and if it sends one all the same it does so at once. This is a slow round trip.
+const SHORT_WAIT: Duration = Duration::from_millis(200);
 
+/// Two entrants' games against each other. The round robin holds it for one round.
 #[derive(Debug)]
 pub struct Pairing {
     /// The entrants' seats in the game that is on, or else the next, and their score in that order.
@@ -18,23 +19,30 @@ pub struct Pairing {
     score: Score,
     /// How many games are still to start.
     games_left: u32,
-    state: State,
+    state: PairingState,
 }
 
 #[derive(Debug)]
-enum State {
+enum PairingState {
     Playing(TableId),
-    /// The last game stays on show until then. It goes on while a move for that game may be on its
-    /// way, which would otherwise be played in the next.
+    /// Between games. The last one stays on show `until` then. The rest is longer while a late move
+    /// for that game may be on its way, since it would otherwise be played in the next.
     Resting {
         until: Instant,
-        late_move: Option<(usize, Instant)>,
+        late_move: Option<LateMove>,
     },
+}
+
+/// A move that an entrant may still send for a game that is over.
+#[derive(Clone, Copy, Debug)]
+struct LateMove {
+    from: usize,
+    awaited_until: Instant,
 }
 
 impl Pairing {
     pub fn new(pair: [usize; 2], games: u32, now: Instant) -> Pairing {
-        let state = State::Resting { until: now, late_move: None };
+        let state = PairingState::Resting { until: now, late_move: None };
         Pairing { seats: ByPlayer(pair), score: Score::default(), games_left: games, state }
     }
 
@@ -51,22 +59,23 @@ impl Pairing {
     }
 
     pub fn table(&self) -> Option<TableId> {
-        if let State::Playing(table) = self.state { Some(table) } else { None }
+        if let PairingState::Playing(table) = self.state { Some(table) } else { None }
     }
 
-    /// When its rest is over.
+    /// When the rest between games is over.
     pub fn deadline(&self) -> Option<Instant> {
-        let State::Resting { until, late_move } = self.state else { return None };
-        Some(late_move.map_or(until, |(_, awaited_until)| awaited_until.max(until)))
+        let PairingState::Resting { until, late_move } = self.state else { return None };
+        Some(late_move.map_or(until, |late| late.awaited_until.max(until)))
     }
 
     pub fn has_rested(&self, now: Instant) -> bool {
         self.deadline().is_some_and(|due| due <= now)
     }
 
-    /// Gives the score so far.
+    /// Returns the score so far.
     pub fn start_game(&mut self, table: TableId) -> Score {
-        (self.games_left, self.state) = (self.games_left - 1, State::Playing(table));
+        self.games_left -= 1;
+        self.state = PairingState::Playing(table);
         self.score
     }
 
@@ -77,11 +86,16 @@ impl Pairing {
         now: Instant,
     ) {
         let patience = |player: Player| match ending {
-            Ending::Forfeit(loser, Cause::Resigned | Cause::Illegal) if loser == player => REFLEX,
+            Ending::Forfeit(loser, Cause::Resigned | Cause::Illegal) if loser == player => {
+                SHORT_WAIT
+            }
             _ => config.move_time.unwrap_or_default(),
         };
-        let late_move = awaited.map(|player| (self.seats[player], now + patience(player)));
-        self.state = State::Resting { until: now + config.pace, late_move };
+        let late_move = awaited.map(|player| LateMove {
+            from: self.seats[player],
+            awaited_until: now + patience(player),
+        });
+        self.state = PairingState::Resting { until: now + config.pace, late_move };
         match ending.winner() {
             Some(winner) => self.score.wins[winner] += 1,
             None => self.score.draws += 1,
@@ -91,12 +105,12 @@ impl Pairing {
     }
 
     pub fn stop_waiting_for(&mut self, entrant: usize) {
-        if let State::Resting { late_move, .. } = &mut self.state {
-            late_move.take_if(|(awaited, _)| *awaited == entrant);
+        if let PairingState::Resting { late_move, .. } = &mut self.state {
+            late_move.take_if(|late| late.from == entrant);
         }
     }
 
-    /// Calls off the games that are still to start, and gives their number.
+    /// Calls off the games that are still to start, and returns their number.
     pub fn call_off(&mut self) -> u32 {
         std::mem::take(&mut self.games_left)
     }

@@ -11,19 +11,20 @@ use crate::time::ChatRateLimit;
 /// has sent its `name` or `watch`.
 const STAY: Duration = Duration::from_secs(2);
 
+/// The clients that have entered. The tournament holds it until the start.
 #[derive(Debug, Default)]
 pub struct Roster {
-    entries: Vec<Entry>,
-    /// How many of the first have stayed.
+    entries: Vec<Registration>,
+    /// How many entries have stayed long enough to count. They are the first ones.
     stayed: usize,
-    /// How many have stayed, counting those who have gone since.
+    /// The number of the last `entrant-N`. It counts those who have gone, so no number is reused.
     last_number: usize,
 }
 
 #[derive(Debug)]
-struct Entry {
+struct Registration {
     client: ClientId,
-    /// Whoever stays without one is numbered.
+    /// An entrant that stays without a name is given a number.
     name: Option<Name>,
     since: Instant,
     renamings: ChatRateLimit,
@@ -39,18 +40,26 @@ impl Roster {
     }
 
     pub fn add(&mut self, client: ClientId, name: Option<Name>, now: Instant) {
-        self.entries.push(Entry { client, name, since: now, renamings: ChatRateLimit::default() });
+        self.entries.push(Registration {
+            client,
+            name,
+            since: now,
+            renamings: ChatRateLimit::default(),
+        });
     }
 
     pub fn remove(&mut self, client: ClientId) -> Option<ConsoleNote> {
         let index = self.find(client)?;
-        let (name, had_stayed) = (self.name(index), index < self.stayed);
+        let name = self.name(index);
         self.entries.remove(index);
-        self.stayed -= usize::from(had_stayed);
-        had_stayed.then_some(ConsoleNote::Gone(name, self.stayed))
+        if index >= self.stayed {
+            return None;
+        }
+        self.stayed -= 1;
+        Some(ConsoleNote::Gone(name, self.stayed))
     }
 
-    /// Watchers see each new name, so it counts as a remark.
+    /// Watchers see each new name, so renaming is limited as chat is.
     pub fn rename(
         &mut self,
         client: ClientId,
@@ -58,22 +67,24 @@ impl Roster {
         now: Instant,
     ) -> Result<Option<ConsoleNote>, Refusal> {
         let Some(index) = self.find(client) else { return Ok(None) };
-        let (old, entry) = (self.name(index), &mut self.entries[index]);
+        let old = self.name(index);
+        let entry = &mut self.entries[index];
         entry.renamings.allow(now)?;
         entry.name = Some(name.clone());
         Ok((index < self.stayed).then_some(ConsoleNote::Renamed(old, name)))
     }
 
-    /// When the next will have stayed.
+    /// When the next entry will have stayed long enough to count.
     pub fn deadline(&self) -> Option<Instant> {
         self.entries.get(self.stayed).map(|entry| entry.since + STAY)
     }
 
-    /// Counts the next, who has stayed.
+    /// Counts the next entry.
     pub fn admit(&mut self) -> ConsoleNote {
         let name = self.name(self.stayed);
         self.entries[self.stayed].name = Some(name.clone());
-        (self.stayed, self.last_number) = (self.stayed + 1, self.last_number + 1);
+        self.stayed += 1;
+        self.last_number += 1;
         ConsoleNote::Entered(name, self.stayed)
     }
 

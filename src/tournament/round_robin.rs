@@ -14,15 +14,16 @@ use crate::rules::{ByPlayer, Game, Player};
 use crate::state::{Effect, State};
 use crate::table::Played;
 
+/// The games of a tournament. The tournament holds it from the start to the end.
 #[derive(Debug)]
 pub struct RoundRobin {
     entrants: Entrants,
     schedule: Schedule,
-    /// Between each pair.
+    /// How many games each pair plays.
     games: u32,
-    /// Counted from 1.
+    /// The present round, counted from 1.
     round: usize,
-    /// Those of this round that are not over. The first is the one that watchers see.
+    /// The pairings of this round that are not over. The first is the one that watchers see.
     pairings: Vec<Pairing>,
 }
 
@@ -87,26 +88,32 @@ impl RoundRobin {
         while self.pairings.is_empty() && self.round < self.schedule.rounds() {
             self.round += 1;
             let pairs = self.schedule.round(self.round);
-            let pairs = pairs.filter(|pair| pair.iter().all(|&it| self.entrants.is_in(it)));
+            let pairs =
+                pairs.filter(|pair| pair.iter().all(|&entrant| self.entrants.is_in(entrant)));
             self.pairings.extend(pairs.map(|pair| Pairing::new(pair, self.games, now)));
         }
         // Watchers stay with one pair until its last game.
         if self.pairings.first().map(Pairing::seats) != leaders {
-            let best = |it: &Pairing| {
-                it.seats().iter().map(|&it| self.entrants.points(it)).fold(0.0, f64::max)
+            let best = |pairing: &Pairing| {
+                pairing
+                    .seats()
+                    .iter()
+                    .map(|&entrant| self.entrants.points(entrant))
+                    .fold(0.0, f64::max)
             };
             self.pairings.sort_by(|one, other| best(other).total_cmp(&best(one)));
         }
         let start = |pairing: &mut Pairing| {
-            let seats = ByPlayer(pairing.seats().0.map(|it| self.entrants.participant(it)));
-            let names = ByPlayer(pairing.seats().0.map(|it| self.entrants.name(it)));
+            let seats =
+                ByPlayer(pairing.seats().0.map(|entrant| self.entrants.participant(entrant)));
+            let names = ByPlayer(pairing.seats().0.map(|entrant| self.entrants.name(entrant)));
             let table = open(seats);
             (table, Fixture { names, score: pairing.start_game(table) })
         };
         self.pairings.iter_mut().filter(|pairing| pairing.has_rested(now)).map(start).collect()
     }
 
-    /// Takes the end of the game at `table`, and gives its two entrants.
+    /// Takes the end of the game at `table`, and returns its two entrants.
     pub fn record(
         &mut self,
         table: TableId,
@@ -133,7 +140,9 @@ impl RoundRobin {
     }
 
     pub fn stop_waiting_for(&mut self, entrant: usize) {
-        self.pairings.iter_mut().for_each(|pairing| pairing.stop_waiting_for(entrant));
+        for pairing in &mut self.pairings {
+            pairing.stop_waiting_for(entrant);
+        }
     }
 
     /// Has an entrant who is in no game forfeit all that they have still to play.
@@ -144,11 +153,14 @@ impl RoundRobin {
         }
         let later = (self.round + 1..=self.schedule.rounds())
             .filter_map(|round| self.schedule.pair(entrant, round))
-            .filter(|pair| pair.iter().all(|&it| self.entrants.is_in(it)))
+            .filter(|pair| pair.iter().all(|&entrant| self.entrants.is_in(entrant)))
             .map(|pair| (ByPlayer(pair), self.games));
         let present = self.pairings.iter_mut().find(|pairing| pairing.has(entrant));
-        let unplayed: Vec<_> =
-            present.map(|it| (it.seats(), it.call_off())).into_iter().chain(later).collect();
+        let unplayed: Vec<_> = present
+            .map(|pairing| (pairing.seats(), pairing.call_off()))
+            .into_iter()
+            .chain(later)
+            .collect();
         self.entrants.withdraw(entrant);
         let games = unplayed.iter().map(|&(_, count)| count).sum();
         for (mut seats, count) in unplayed {

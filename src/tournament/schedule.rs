@@ -29,8 +29,10 @@ impl Schedule {
         (opponent < self.entrants).then_some(pair)
     }
 
+    /// Every pair of that round.
     pub fn round(self, round: usize) -> impl Iterator<Item = [usize; 2]> {
-        (0..self.entrants).filter_map(move |it| self.pair(it, round).filter(|pair| pair[0] == it))
+        (0..self.entrants)
+            .filter_map(move |first| self.pair(first, round).filter(|pair| pair[0] == first))
     }
 }
 
