@@ -3,9 +3,9 @@
 use anstyle::Style;
 
 use crate::rules::Square;
-use crate::view::OutputBuffer;
+use crate::view::buffer::OutputBuffer;
 
-/// Counted from the top left and from zero.
+/// An area of the terminal, in characters, counted from zero at the top left.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Rect {
     pub left: usize,
@@ -19,9 +19,10 @@ impl Rect {
         self.top + self.height
     }
 
-    /// A rectangle of that size in the middle of this one.
+    /// Returns a rectangle of the given size in the middle of this one, cut down to fit.
     pub fn centre(self, width: usize, height: usize) -> Rect {
-        let (width, height) = (width.min(self.width), height.min(self.height));
+        let width = width.min(self.width);
+        let height = height.min(self.height);
         Rect {
             left: self.left + (self.width - width) / 2,
             top: self.top + (self.height - height) / 2,
@@ -31,6 +32,7 @@ impl Rect {
     }
 }
 
+/// What a click, or Enter, can act on.
 #[derive(Clone, Copy, Debug)]
 pub enum Target {
     Square(Square),
@@ -38,10 +40,13 @@ pub enum Target {
     Line(&'static str),
     /// Turns or closes the page, or closes the replay.
     Page,
+    /// Steps the replay by this many moves.
     Step(i8),
+    /// Starts a game from the move that the replay shows.
     Retry,
 }
 
+/// A run of text in one style, within a row.
 #[derive(PartialEq)]
 struct Span {
     column: usize,
@@ -49,16 +54,17 @@ struct Span {
     text: String,
 }
 
+/// One picture of the screen. The `Screen` keeps the last one drawn until the next replaces it.
 #[derive(Default)]
 pub struct Frame {
     /// Later spans are drawn over earlier ones. With no rows, what the terminal shows is unknown.
     rows: Vec<Vec<Span>>,
     targets: Vec<(Rect, Target)>,
-    /// Whether it says only that the window is too small.
+    /// Whether the frame says only that the window is too small.
     pub is_too_small: bool,
-    /// The first line of a page that did not fit.
+    /// The first line of the page that did not fit in this frame.
     pub next_page: Option<usize>,
-    /// How far a page scrolls.
+    /// The furthest that the page can scroll, in lines.
     pub last_top: usize,
     /// Where typing goes, as (column, row).
     pub caret: (usize, usize),
@@ -69,15 +75,17 @@ impl Frame {
         Frame { rows: (0..rows).map(|_| Vec::new()).collect(), ..Frame::default() }
     }
 
+    /// Has the next frame redraw everything.
     pub fn forget_rows(&mut self) {
         self.rows.clear();
     }
 
+    /// Returns whether what the terminal shows is unknown, so that all of it must be redrawn.
     pub fn is_unknown(&self) -> bool {
         self.rows.is_empty()
     }
 
-    /// Writes `text`, and gives the column after it if it is ASCII.
+    /// Writes `text`, and returns the column after it if it is ASCII.
     pub fn put(
         &mut self,
         column: usize,
@@ -97,7 +105,7 @@ impl Frame {
         self.targets.push((area, target));
     }
 
-    /// For when what it shows is no longer there to click.
+    /// Makes clicks do nothing, for when what the frame shows is not there to be clicked.
     pub fn forget_targets(&mut self) {
         self.targets.clear();
     }
@@ -127,7 +135,9 @@ impl Frame {
 
 fn write_row(row: usize, spans: &[Span], out: &mut OutputBuffer) {
     out.put(format_args!("\x1b[{};1H\x1b[K", row + 1));
-    let (mut column, mut style) = (Some(0), Style::new());
+    // The terminal's column is unknown after text that is not ASCII, as terminals differ on widths.
+    let mut column = Some(0);
+    let mut style = Style::new();
     for span in spans {
         if column != Some(span.column) {
             out.put(format_args!("\x1b[{};{}H", row + 1, span.column + 1));

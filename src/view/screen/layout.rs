@@ -5,19 +5,22 @@ use crate::protocol::input::Size;
 use crate::rules::{Shape, Square};
 use crate::view::grid::is_numbered;
 
-/// The title, the status and the command line.
+/// The rows taken by the title, the status and the command line.
 const BARS: usize = 3;
 const MARGIN: usize = 1;
+/// The blank columns between the board and the panel.
 const GUTTER: usize = 3;
 /// A resume token has to fit on one line, and so do a name and some chat.
 const MIN_PANEL: usize = 24;
+/// The board is centred only if that leaves the panel this wide.
 const GOOD_PANEL: usize = 29;
 const MAX_PANEL: usize = 40;
 const MIN_BODY: usize = 9;
 /// The width of the buttons' side when there is no board.
 const BUTTONS: usize = 29;
 /// A larger window is treated as this size, which bounds a frame.
-const MAX_WINDOW: (usize, usize) = (320, 100);
+const MAX_COLUMNS: usize = 320;
+const MAX_ROWS: usize = 100;
 
 /// The size of a square, and the distance from one to the next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,31 +38,35 @@ const fn tile(width: usize, height: usize, across: usize, down: usize) -> Tile {
 /// Largest first. Numbered squares have grid lines between them.
 const NUMBERED_TILES: [Tile; 3] = [tile(14, 5, 16, 6), tile(7, 3, 9, 4), tile(5, 1, 7, 2)];
 const LABELLED_TILES: [Tile; 2] = [tile(4, 2, 4, 2), tile(2, 1, 2, 1)];
-/// Row numbers to the left, and column letters above.
-const LABELS: (usize, usize) = (3, 1);
+/// A large board has row numbers to its left, and column letters above it.
+const LABEL_COLUMNS: usize = 3;
+const LABEL_ROWS: usize = 1;
 
+/// The areas of one frame. It is worked out again for each frame.
 pub struct Layout {
     /// All that is drawn on, in the middle of the window.
     pub content: Rect,
-    /// Between the title and the status line.
+    /// The area between the title and the status line.
     pub body: Rect,
-    /// The board, or the buttons.
+    /// The area for the board, or for the buttons when there is no board.
     pub stage: Rect,
+    /// The area beside the stage, for the players and the messages.
     pub panel: Rect,
     pub tile: Tile,
 }
 
-/// The part of the terminal that is used.
+/// Returns the part of the terminal that is used. An unknown size is taken to be 80x24.
 pub fn window(size: Size) -> Rect {
     let side =
         |told: u16, usual, most: usize| if told == 0 { usual } else { most.min(told.into()) };
-    let (width, height) = (side(size.columns, 80, MAX_WINDOW.0), side(size.rows, 24, MAX_WINDOW.1));
+    let width = side(size.columns, 80, MAX_COLUMNS);
+    let height = side(size.rows, 24, MAX_ROWS);
     Rect { left: 0, top: 0, width, height }
 }
 
 impl Layout {
-    /// The layout with the largest squares that fit, or else the smallest (columns, rows) that
-    /// would do.
+    /// Returns the layout with the largest squares that fit. The error is the (columns, rows) of
+    /// the smallest window that would do.
     pub fn fit(window: Rect, shape: Option<Shape>) -> Result<Layout, (usize, usize)> {
         let mut needed = (0, 0);
         for &tile in tiles(shape.unwrap_or(Shape::CLASSIC)) {
@@ -98,7 +105,7 @@ impl Layout {
 impl Tile {
     /// Where `square` goes, on a board that fills `stage`.
     pub fn place(self, square: Square, shape: Shape, stage: Rect) -> Rect {
-        let (left, top) = if is_numbered(shape) { (0, 0) } else { LABELS };
+        let (left, top) = if is_numbered(shape) { (0, 0) } else { (LABEL_COLUMNS, LABEL_ROWS) };
         Rect {
             left: stage.left + left + usize::from(square.column) * self.across,
             top: stage.top + top + usize::from(square.row) * self.down,
@@ -108,11 +115,12 @@ impl Tile {
     }
 }
 
-/// The sizes that its squares can have, largest first.
+/// Returns the sizes that a board's squares can have, largest first.
 pub fn tiles(shape: Shape) -> &'static [Tile] {
     if is_numbered(shape) { &NUMBERED_TILES } else { &LABELLED_TILES }
 }
 
+/// Returns the (width, height) of a board in characters, with its labels.
 pub fn board_size(shape: Shape, tile: Tile) -> (usize, usize) {
     let width = usize::from(shape.columns() - 1) * tile.across + tile.width;
     let height = usize::from(shape.rows() - 1) * tile.down;
@@ -120,6 +128,6 @@ pub fn board_size(shape: Shape, tile: Tile) -> (usize, usize) {
     if is_numbered(shape) {
         (width, height + tile.height)
     } else {
-        (width + LABELS.0, height + 1 + LABELS.1)
+        (width + LABEL_COLUMNS, height + 1 + LABEL_ROWS)
     }
 }

@@ -4,21 +4,24 @@ use anstyle::Style;
 
 use super::frame::{Frame, Rect, Target};
 use super::layout::{self, Layout};
+use super::model::{Button, Match, Message, Page, Scene, ScreenModel};
 use super::replay::Replay;
-use super::{Match, Message, Page, Scene, Screen, projector, theme, tiles};
+use super::{projector, theme, tiles};
+use crate::protocol::input::Size;
 use crate::protocol::{Identity, Prompt, Viewer};
 use crate::rules::{Player, Shape};
 use crate::view::words::Verdict;
 use crate::view::wrap::{clip, columns, wrap};
 
-pub fn frame(screen: &Screen, typed: &str) -> Frame {
-    let window = layout::window(screen.size);
+/// Paints the whole screen, with `typed` on the command line.
+pub fn frame(model: &ScreenModel, size: Size, typed: &str) -> Frame {
+    let window = layout::window(size);
     let mut frame = Frame::new(window.height);
-    let current = match &screen.scene {
+    let current = match &model.scene {
         Scene::Match(current) => Some(&**current),
         _ => None,
     };
-    if let (Some(standings), None, None) = (&screen.scoreboard, &screen.page, &screen.replay) {
+    if let (Some(standings), None, None) = (&model.scoreboard, &model.page, &model.replay) {
         projector::draw(
             &mut frame,
             Rect { height: window.height - 1, ..window },
@@ -26,7 +29,7 @@ pub fn frame(screen: &Screen, typed: &str) -> Frame {
             current,
         );
         // The rest of the messages are for players, and chat is not for a whole room.
-        if let (Some(Message::Error(text)), "") = (screen.messages.iter().last(), typed) {
+        if let (Some(Message::Error(text)), "") = (model.messages.iter().last(), typed) {
             frame.put(
                 2,
                 window.height - 1,
@@ -38,7 +41,7 @@ pub fn frame(screen: &Screen, typed: &str) -> Frame {
         return frame;
     }
     let shape =
-        screen.replay.as_ref().map(Replay::shape).or(current.map(|current| current.game.shape()));
+        model.replay.as_ref().map(Replay::shape).or(current.map(|current| current.game.shape()));
     let layout = match Layout::fit(window, shape) {
         Ok(layout) => layout,
         Err((columns, rows)) => {
@@ -55,12 +58,12 @@ pub fn frame(screen: &Screen, typed: &str) -> Frame {
 
     title(&mut frame, layout.content, shape);
     let status_line = Rect { top: layout.body.bottom(), height: 1, ..layout.body };
-    if let Some(replay) = &screen.replay {
+    if let Some(replay) = &model.replay {
         replay.draw(&mut frame, &layout, status_line);
-    } else if let Some(page) = &screen.page {
+    } else if let Some(page) = &model.page {
         show_page(&mut frame, layout.body, status_line, page);
     } else if let Some(current) = current {
-        let playing = current.ending.is_none() && screen.viewer != Viewer::Onlooker;
+        let playing = current.ending.is_none() && model.viewer != Viewer::Onlooker;
         tiles::draw(
             &mut frame,
             layout.stage,
@@ -68,14 +71,14 @@ pub fn frame(screen: &Screen, typed: &str) -> Frame {
             &current.game,
             playing.then_some(current.cursor),
         );
-        let rest = players(&mut frame, layout.panel, current, screen.viewer);
+        let rest = players(&mut frame, layout.panel, current, model.viewer);
         let rest = token(&mut frame, rest, current);
-        messages(&mut frame, rest, screen);
-        status(&mut frame, status_line, screen, current);
+        messages(&mut frame, rest, model);
+        status(&mut frame, status_line, model, current);
     } else {
-        question(&mut frame, layout.stage, screen);
-        let rest = explanations(&mut frame, layout.panel, screen.prompt);
-        messages(&mut frame, rest, screen);
+        question(&mut frame, layout.stage, model);
+        let rest = explanations(&mut frame, layout.panel, model.prompt);
+        messages(&mut frame, rest, model);
         let help = "Click, or use the arrows and Enter, or type a command.";
         frame.put(status_line.left, status_line.top, theme::FAINT, clip(help, status_line.width));
     }
@@ -93,13 +96,18 @@ fn title(frame: &mut Frame, area: Rect, shape: Option<Shape>) {
     frame.put(area.left, area.top, theme::TITLE, format!("{text:^0$}", area.width));
 }
 
-/// On the last row of `area`. A line too long for it shows its end.
+/// Draws the typed line on the last row of `area`. A line that is too long shows its end.
 fn command_line(frame: &mut Frame, area: Rect, typed: &str) {
     let mut room = area.width.saturating_sub(3);
     let printable = typed.chars().rev().map(|c| if c.is_control() { '?' } else { c });
-    let mut shown: Vec<char> = printable
-        .take_while(|&c| room.checked_sub(columns(c)).map(|left| room = left).is_some())
-        .collect();
+    let mut shown = Vec::new();
+    for c in printable {
+        if columns(c) > room {
+            break;
+        }
+        room -= columns(c);
+        shown.push(c);
+    }
     shown.reverse();
     let text = String::from_iter(shown);
     let row = area.bottom() - 1;
@@ -108,7 +116,7 @@ fn command_line(frame: &mut Frame, area: Rect, typed: &str) {
     frame.put(start, row, theme::PLAIN, text);
 }
 
-/// Both players and their scores. Gives the rest of the panel.
+/// Draws both players and their scores, and returns the rest of the panel.
 fn players(frame: &mut Frame, panel: Rect, current: &Match, viewer: Viewer) -> Rect {
     let score = |frame: &mut Frame, row, points: u32| {
         frame.put(panel.left + panel.width - 3, row, theme::STRONG, format!("{points:3}"));
@@ -139,11 +147,13 @@ fn players(frame: &mut Frame, panel: Rect, current: &Match, viewer: Viewer) -> R
     Rect { top: panel.top + 4, height: panel.height - 4, ..panel }
 }
 
-/// At the foot of the panel, where no message pushes it away. Gives the rest of the panel.
+/// Draws the resume token at the foot of the panel, where no message pushes it away. Returns the
+/// rest of the panel.
 fn token(frame: &mut Frame, panel: Rect, current: &Match) -> Rect {
-    let command = current.token.iter().map(|token| format!("resume {token}")).collect::<String>();
-    let lines: Vec<&str> = wrap(&command, panel.width).collect();
-    let lines = [&["If cut off, come back:"][..lines.len().min(1)], &lines[..]].concat();
+    let Some(token) = &current.token else { return panel };
+    let command = format!("resume {token}");
+    let mut lines = vec!["If cut off, come back:"];
+    lines.extend(wrap(&command, panel.width));
     // A small window keeps its room for messages.
     let Some(height @ 2..) = panel.height.checked_sub(lines.len()) else { return panel };
     for (row, line) in (panel.top + height..).zip(lines) {
@@ -152,22 +162,26 @@ fn token(frame: &mut Frame, panel: Rect, current: &Match) -> Rect {
     Rect { height, ..panel }
 }
 
-/// What the menu's answers mean. Gives the rest of the panel.
+/// Draws what the menu's answers mean, and returns the rest of the panel.
 fn explanations(frame: &mut Frame, panel: Rect, prompt: Option<Prompt>) -> Rect {
     let Some(Prompt::Menu(menu)) = prompt else { return panel };
     for (row, (option, what)) in (panel.top..panel.bottom()).zip(menu.explanations()) {
         let column = frame.put(panel.left, row, theme::STRONG, format!("{option:9}"));
         frame.put(column, row, theme::PLAIN, clip(what, panel.width - 9));
     }
-    let used = (menu.explanations().len() + 1).min(panel.height) * menu.explanations().len().min(1);
+    let used = match menu.explanations().len() {
+        0 => 0,
+        // A blank row follows the explanations.
+        count => (count + 1).min(panel.height),
+    };
     Rect { top: panel.top + used, height: panel.height - used, ..panel }
 }
 
-/// The latest messages that fit, with the newest standing out.
-fn messages(frame: &mut Frame, area: Rect, screen: &Screen) {
+/// Draws the latest messages that fit, with the newest standing out.
+fn messages(frame: &mut Frame, area: Rect, model: &ScreenModel) {
     let mut lines: Vec<(Style, String)> = Vec::new();
-    for (index, message) in screen.messages.iter().enumerate() {
-        let newest = index + 1 == screen.messages.iter().len();
+    for (index, message) in model.messages.iter().enumerate() {
+        let newest = index + 1 == model.messages.iter().len();
         let (style, prefix, text) = match message {
             Message::Chat { prefix, text } => (theme::CHAT, prefix.as_str(), text),
             Message::Error(text) => (theme::ERROR, "", text),
@@ -185,14 +199,15 @@ fn messages(frame: &mut Frame, area: Rect, screen: &Screen) {
     }
 }
 
-fn status(frame: &mut Frame, area: Rect, screen: &Screen, current: &Match) {
+/// Draws the line under the board: whose turn it is or the result, then the buttons that fit.
+fn status(frame: &mut Frame, area: Rect, model: &ScreenModel, current: &Match) {
     let to_move = current.game.to_move();
-    let (headline, detail) = match (current.ending, screen.prompt) {
+    let (headline, detail) = match (current.ending, model.prompt) {
         (Some(ending), Some(Prompt::PlayAgain)) => (Verdict(ending).to_string(), "Play again?"),
         (Some(ending), _) => (Verdict(ending).to_string(), ""),
         (None, Some(Prompt::Move(..))) => {
             let whose =
-                if screen.viewer == Viewer::Both { format!("{to_move}'s") } else { "Your".into() };
+                if model.viewer == Viewer::Both { format!("{to_move}'s") } else { "Your".into() };
             (format!("{whose} move."), "Click a square, use the arrows and Enter, or type it.")
         }
         (None, _) => (format!("It is {to_move}'s turn."), ""),
@@ -203,19 +218,19 @@ fn status(frame: &mut Frame, area: Rect, screen: &Screen, current: &Match) {
     if column + detail.len() <= end {
         column = frame.put(column, area.top, style, detail) + 1;
     }
-    for (index, (label, line)) in screen.buttons().into_iter().enumerate() {
-        let place = Rect { left: column, width: label.len() + 4, ..area };
+    for (index, button) in model.buttons().into_iter().enumerate() {
+        let place = Rect { left: column, width: button.label.len() + 4, ..area };
         if place.left + place.width <= end {
-            button(frame, place, (label, line), screen.focus == Some(index));
+            draw_button(frame, place, button, model.focus == Some(index));
         }
         column += place.width + 1;
     }
 }
 
-/// A heading over a column of buttons, for when there is no board.
-fn question(frame: &mut Frame, stage: Rect, screen: &Screen) {
-    let buttons = screen.buttons();
-    let heading = match (screen.prompt, &screen.scene) {
+/// Draws a heading over a column of buttons, for when there is no board.
+fn question(frame: &mut Frame, stage: Rect, model: &ScreenModel) {
+    let buttons = model.buttons();
+    let heading = match (model.prompt, &model.scene) {
         (Some(Prompt::Menu(menu)), _) => {
             format!("{} [{}]", menu.question().1, menu.default_answer())
         }
@@ -224,19 +239,20 @@ fn question(frame: &mut Frame, stage: Rect, screen: &Screen) {
     };
     let pitch = if 2 * buttons.len() < stage.height { 2 } else { 1 };
     frame.put(stage.left, stage.top, theme::STRONG, format!("{heading:^0$}", stage.width));
-    for (index, label_and_line) in buttons.into_iter().enumerate() {
+    for (index, button) in buttons.into_iter().enumerate() {
         let row = Rect { top: stage.top + 2 + pitch * index, height: 1, ..stage };
-        button(frame, row.centre(23, 1), label_and_line, screen.focus == Some(index));
+        draw_button(frame, row.centre(23, 1), button, model.focus == Some(index));
     }
 }
 
-fn button(frame: &mut Frame, area: Rect, (label, line): super::Button, focused: bool) {
+fn draw_button(frame: &mut Frame, area: Rect, Button { label, line }: Button, focused: bool) {
     let (style, [before, after]) =
         if focused { (theme::FOCUS, ['[', ']']) } else { (theme::BUTTON, [' ', ' ']) };
     frame.put(area.left, area.top, style, format!("{before}{label:^0$}{after}", area.width - 2));
     frame.add_target(area, Target::Line(line));
 }
 
+/// Draws the visible part of a page, and records in the frame how far it can scroll.
 fn show_page(frame: &mut Frame, body: Rect, status_line: Rect, page: &Page) {
     let lines: Vec<&str> = page.lines.iter().flat_map(|line| wrap(line, body.width)).collect();
     frame.last_top = lines.len().saturating_sub(body.height);

@@ -5,17 +5,19 @@
 
 use super::frame::{Frame, Rect};
 use super::layout::{self, Tile};
-use super::{Match, theme, tiles};
+use super::model::Match;
+use super::{theme, tiles};
 use crate::protocol::{Identity, Name, Standings, StandingsRow, TournamentProgress};
 use crate::rules::Player;
-use crate::view::OutputBuffer;
+use crate::view::buffer::OutputBuffer;
 use crate::view::standings::heading;
 use crate::view::wrap::clip;
 
+/// The blank columns between two columns of the standings, and before the board.
 const GUTTER: usize = 3;
 /// Names are cut to make room for the board, but to no less than this.
 const SHORTEST_NAME: usize = 10;
-/// Under the board: a line for each player, and one for the result.
+/// The rows under the board: one for each player, and one for the result.
 const CAPTION: usize = 3;
 const CAPTION_WIDTH: usize = 22;
 
@@ -23,10 +25,13 @@ pub fn draw(frame: &mut Frame, area: Rect, standings: &Standings, game: Option<&
     let title = heading(standings.progress);
     let title = format!("{:^1$}", clip(&title, area.width), area.width);
     frame.put(area.left, area.top, theme::TITLE, title);
-    let (width, height) = (area.width.saturating_sub(2), area.height.saturating_sub(1));
+    let width = area.width.saturating_sub(2);
+    let height = area.height.saturating_sub(1);
     let mut body = Rect { left: area.left + 1, top: area.top + 1, width, height };
-    let list = List::new(standings);
-    if let Some((game, (tile, side))) = game.and_then(|it| Some((it, fit(it, &list, body)?))) {
+    let list = Leaderboard::new(standings);
+    if let Some(game) = game
+        && let Some((tile, side)) = fit(game, &list, body)
+    {
         draw_game(frame, side, tile, game);
         body.width -= side.width + GUTTER;
     }
@@ -40,13 +45,15 @@ pub fn leave_behind(standings: &Standings, window: Rect, out: &mut OutputBuffer)
     let mut frame = Frame::new(area.height);
     draw(&mut frame, area, standings, None);
     frame.caret = (0, area.height - 1);
-    (0..window.height).for_each(|_| out.end_line());
+    for _ in 0..window.height {
+        out.end_line();
+    }
     frame.write_changes(&Frame::default(), out);
 }
 
-/// The largest squares that leave room for every entrant, or else the smallest, and the part of
-/// `body` that they take.
-fn fit(game: &Match, list: &List, body: Rect) -> Option<(Tile, Rect)> {
+/// Returns the largest squares that leave room for every entrant, or else the smallest, and the
+/// part of `body` that they take.
+fn fit(game: &Match, list: &Leaderboard, body: Rect) -> Option<(Tile, Rect)> {
     let side = |&tile: &Tile| {
         let (width, height) = layout::board_size(game.game.shape(), tile);
         let width = width.max(CAPTION_WIDTH);
@@ -62,9 +69,9 @@ fn fit(game: &Match, list: &List, body: Rect) -> Option<(Tile, Rect)> {
 
 fn draw_game(frame: &mut Frame, side: Rect, tile: Tile, game: &Match) {
     let (width, height) = layout::board_size(game.game.shape(), tile);
-    let margin = usize::from(height + CAPTION < side.height);
+    let margin = if height + CAPTION < side.height { 1 } else { 0 };
     let side = Rect { top: side.top + margin, height: side.height - margin, ..side };
-    let gap = usize::from(height + CAPTION < side.height);
+    let gap = if height + CAPTION < side.height { 1 } else { 0 };
     let block = side.centre(width, height + gap + CAPTION);
     tiles::draw(frame, Rect { height, ..block }, tile, &game.game, None);
     frame.forget_targets();
@@ -90,45 +97,48 @@ fn name(game: &Match, player: Player) -> &str {
     }
 }
 
-/// Exactly `width` columns. A class's names tend to differ at their ends, so the middle is cut.
+/// Pads or cuts a name to `width` columns. A class's names tend to differ at their ends, so the
+/// middle is cut.
 fn shorten(name: &str, width: usize) -> String {
-    match name.len() > width {
-        true => format!("{}~{}", &name[..width - 4], &name[name.len() - 3..]),
-        false => format!("{name:width$}"),
+    if name.len() > width {
+        format!("{}~{}", &name[..width - 4], &name[name.len() - 3..])
+    } else {
+        format!("{name:width$}")
     }
 }
 
-/// The standings, and the widths of their parts.
-struct List<'a> {
+/// The standings, and the widths of a line's rank, name and points. It lasts for one frame.
+struct Leaderboard<'a> {
     rows: &'a [StandingsRow],
     rank: usize,
     name: usize,
-    /// `None` before the start.
+    /// `None` before the tournament starts, when no points are shown.
     points: Option<usize>,
 }
 
-impl List<'_> {
-    fn new(Standings { progress, rows }: &Standings) -> List<'_> {
-        let most = rows.first().map_or(0.0, |it| it.tally.points());
+impl Leaderboard<'_> {
+    fn new(Standings { progress, rows }: &Standings) -> Leaderboard<'_> {
+        let most = rows.first().map_or(0.0, |row| row.tally.points());
         let has_started = !matches!(progress, TournamentProgress::Gathering { .. });
-        List {
+        Leaderboard {
             rows,
             rank: rows.len().to_string().len(),
-            name: rows.iter().map(|it| it.name.as_str().len()).max().unwrap_or(0),
+            name: rows.iter().map(|row| row.name.as_str().len()).max().unwrap_or(0),
             points: has_started.then(|| format!("{most:5.1}").len()),
         }
     }
 
+    /// Returns how many columns of `rows` lines hold every entrant.
     fn columns(&self, rows: usize) -> usize {
         self.rows.len().div_ceil(rows.max(1)).max(1)
     }
 
-    /// All of a line but its name.
+    /// Returns the width of a line without its name.
     fn figures(&self) -> usize {
         self.rank + 1 + self.points.map_or(0, |points| points + 1)
     }
 
-    /// The least that so many columns take.
+    /// Returns the least width that this many columns need.
     fn width(&self, columns: usize) -> usize {
         columns * (self.figures() + self.name.min(SHORTEST_NAME) + GUTTER) - GUTTER
     }
@@ -142,7 +152,8 @@ impl List<'_> {
         let spacing = if 2 * rows <= area.height { 2 } else { 1 };
         let top = area.centre(0, rows * spacing).top + spacing - 1;
         for index in 0..self.rows.len().min(rows * columns) {
-            let (left, row) = (area.left + index / rows * pitch, top + index % rows * spacing);
+            let left = area.left + index / rows * pitch;
+            let row = top + index % rows * spacing;
             let unshown = self.rows.len() - index;
             if index + 1 == rows * columns && unshown > 1 {
                 frame.put(left, row, theme::STRONG, format!("and {unshown} more"));
@@ -162,13 +173,15 @@ impl List<'_> {
         game: Option<&Match>,
     ) {
         let StandingsRow { rank, name: whose, tally } = &self.rows[index];
-        let (points, most) = (tally.points(), self.rows[0].tally.points());
+        let points = tally.points();
+        let most = self.rows[0].tally.points();
         let style = if *rank == 1 && points > 0.0 { theme::WINNING } else { theme::STRONG };
         let mark = game.and_then(|game| {
-            let player = Player::BOTH.into_iter().find(|&it| name(game, it) == whose.as_str());
+            let player =
+                Player::BOTH.into_iter().find(|&player| name(game, player) == whose.as_str());
             player.map(|player| game.game.mark(player))
         });
-        let number = self.points.map_or(index + 1, |_| *rank);
+        let number = if self.points.is_some() { *rank } else { index + 1 };
         let mut column = frame.put(line.left, line.top, style, format!("{number:0$} ", self.rank));
         let name = shorten(whose.as_str(), name_width);
         column = frame.put(column, line.top, mark.map_or(style, theme::chip), name);

@@ -8,6 +8,7 @@ use crate::rules::Shape;
 use crate::view::coaching;
 use crate::view::wrap::wrap;
 
+/// A review that is being stepped through. The screen's model holds it until it is dismissed.
 pub struct Replay {
     review: Review,
     /// How many moves are on show.
@@ -15,7 +16,7 @@ pub struct Replay {
 }
 
 impl Replay {
-    /// It opens at the first mistake, or else at the end.
+    /// Opens the review at its first mistake, or else at the end of the game.
     pub fn new(review: Review) -> Replay {
         let first = review.mistakes.iter().position(Option::is_some);
         Replay { shown: first.map_or(review.mistakes.len(), |index| index + 1), review }
@@ -29,19 +30,20 @@ impl Replay {
         self.shown = self.shown.saturating_add_signed(by.into()).min(self.review.mistakes.len());
     }
 
-    /// The command that plays the move on show again.
+    /// Returns the command that plays the move on show again.
     pub fn retry(&self) -> Option<String> {
         coaching::retry(&self.review, self.shown.checked_sub(1)?)
     }
 
     pub fn draw(&self, frame: &mut Frame, layout: &Layout, status_line: Rect) {
-        let (review, last) = (&self.review, self.shown.checked_sub(1));
+        let review = &self.review;
+        let last = self.shown.checked_sub(1);
         tiles::draw(frame, layout.stage, layout.tile, &review.game.rewound(self.shown), None);
         frame.forget_targets();
 
         let numbers = (1..)
             .zip(&review.mistakes)
-            .filter(|(_, it)| it.is_some())
+            .filter(|(_, mistake)| mistake.is_some())
             .map(|(number, _)| number.to_string());
         let mistakes = || match &numbers.collect::<Vec<_>>()[..] {
             [only] => format!("The mistake was move {only}."),
@@ -57,7 +59,7 @@ impl Replay {
             (
                 theme::ERROR,
                 last.and_then(|index| coaching::fault(review, index))
-                    .map(|it| format!("That {it}.")),
+                    .map(|fault| format!("That {fault}.")),
             ),
             (theme::PLAIN, last.and_then(|index| coaching::consequence(review, index))),
             (theme::FAINT, Some(coaching::conclusion(review).unwrap_or_else(mistakes))),

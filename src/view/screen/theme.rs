@@ -23,10 +23,10 @@ pub const FOCUS: Style = on(16, 222).bold();
 /// The square under the cursor.
 pub const CURSOR: Style = on(222, 238).bold();
 pub const WINNING: Style = on(16, 222).bold();
-/// Ink and paper are the same, so that letters show as solid blocks, and still as letters without
-/// colour.
+/// Grid lines have the same foreground and background, so that they show as solid blocks, and still
+/// as characters without colour.
 pub const GRID: Style = on(240, 240);
-/// The same, for the length of an entrant's points.
+/// The bar that shows an entrant's points, solid like [`GRID`].
 pub const BAR: Style = on(31, 31);
 
 fn ink(mark: Mark) -> u8 {

@@ -12,10 +12,10 @@ const BIG_X: [&str; 3] = ["XXX  XXX", "  XXXX  ", "XXX  XXX"];
 const BIG_O: [&str; 3] = [" OOOOOO ", "OO    OO", " OOOOOO "];
 
 /// How one square stands out. Each way has characters as well as a colour.
-struct Look {
+struct SquareStyle {
     mark: Option<Mark>,
     brackets: [char; 2],
-    paper: Style,
+    background: Style,
 }
 
 pub fn draw(frame: &mut Frame, stage: Rect, tile: Tile, game: &Game, cursor: Option<Square>) {
@@ -23,13 +23,18 @@ pub fn draw(frame: &mut Frame, stage: Rect, tile: Tile, game: &Game, cursor: Opt
     let highlights = Highlights::of(game);
     for square in shape.squares() {
         let area = tile.place(square, shape, stage);
-        let mut look = Look {
+        let mut look = SquareStyle {
             mark: game.mark_at(square),
             brackets: highlights.brackets(square).map(char::from),
-            paper: if highlights.winning.contains(&square) { theme::WINNING } else { theme::PLAIN },
+            background: if highlights.winning.contains(&square) {
+                theme::WINNING
+            } else {
+                theme::PLAIN
+            },
         };
         if cursor == Some(square) {
-            (look.brackets, look.paper) = (['[', ']'], theme::CURSOR);
+            look.brackets = ['[', ']'];
+            look.background = theme::CURSOR;
         }
         frame.add_target(area, Target::Square(square));
         if is_numbered(shape) {
@@ -42,7 +47,7 @@ pub fn draw(frame: &mut Frame, stage: Rect, tile: Tile, game: &Game, cursor: Opt
     }
 }
 
-/// The lines to the left of a square and above it.
+/// Draws the lines to the left of a square and above it.
 fn grid_lines(frame: &mut Frame, area: Rect, square: Square) {
     if square.column > 0 {
         for row in area.top..area.bottom() {
@@ -60,15 +65,22 @@ fn grid_lines(frame: &mut Frame, area: Rect, square: Square) {
     }
 }
 
-fn numbered(frame: &mut Frame, area: Rect, number: usize, &Look { mark, brackets, paper }: &Look) {
+/// Draws a square of a small board: its mark, or its number if it is free.
+fn numbered(
+    frame: &mut Frame,
+    area: Rect,
+    number: usize,
+    &SquareStyle { mark, brackets, background }: &SquareStyle,
+) {
     let big = mark.filter(|_| area.height > BIG_X.len());
     let (style, label) = match mark {
-        Some(_) if big.is_some() => {
-            (if paper.is_plain() { theme::STRONG } else { paper }, " ".repeat(BIG_X[0].len() + 2))
-        }
-        Some(mark) if paper.is_plain() => (theme::chip(mark), mark.to_string()),
-        Some(mark) => (paper, mark.to_string()),
-        None => (if paper.is_plain() { theme::FAINT } else { paper }, number.to_string()),
+        Some(_) if big.is_some() => (
+            if background.is_plain() { theme::STRONG } else { background },
+            " ".repeat(BIG_X[0].len() + 2),
+        ),
+        Some(mark) if background.is_plain() => (theme::chip(mark), mark.to_string()),
+        Some(mark) => (background, mark.to_string()),
+        None => (if background.is_plain() { theme::FAINT } else { background }, number.to_string()),
     };
     let label = format!("{}{label}{}", brackets[0], brackets[1]);
     for row in area.top..area.bottom() {
@@ -88,7 +100,7 @@ fn numbered(frame: &mut Frame, area: Rect, number: usize, &Look { mark, brackets
     }
 }
 
-/// The column's letter and the row's number, at the edges, picked out in line with the cursor.
+/// Draws the column's letter and the row's number at the edges, in bold if in line with the cursor.
 fn labels(frame: &mut Frame, area: Rect, square: Square, cursor: Option<Square>) {
     let style = |in_line: bool| if in_line { theme::STRONG } else { theme::FAINT };
     if square.row == 0 {
@@ -105,12 +117,18 @@ fn point_column(area: Rect) -> usize {
     area.left + (area.width - 1) / 2
 }
 
-fn point(frame: &mut Frame, area: Rect, &Look { mark, brackets: [before, after], paper }: &Look) {
-    let (column, letter) = (point_column(area), mark.map_or('.', Mark::letter));
+/// Draws a square of a large board as one character: its mark, or a dot.
+fn point(
+    frame: &mut Frame,
+    area: Rect,
+    &SquareStyle { mark, brackets: [before, after], background }: &SquareStyle,
+) {
+    let column = point_column(area);
+    let letter = mark.map_or('.', Mark::letter);
     if before == ' ' {
         frame.put(column, area.top, mark.map_or(theme::FAINT, theme::mark), letter);
     } else {
-        let style = mark.filter(|_| paper.is_plain()).map_or(paper, theme::chip);
+        let style = mark.filter(|_| background.is_plain()).map_or(background, theme::chip);
         frame.put(column - 1, area.top, style, format!("{before}{letter}{after}"));
     }
 }

@@ -1,0 +1,323 @@
+//! What the full-screen view knows, and how each event changes it. Painting only reads it.
+
+use std::collections::VecDeque;
+use std::fmt::Display;
+use std::sync::Arc;
+
+use super::replay::Replay;
+use crate::computer::Review;
+use crate::protocol::{
+    Ending, Event, Identity, Prompt, Score, Standings, StartReason, Token, Topic, Viewer,
+};
+use crate::rules::{ByPlayer, Game, Square};
+use crate::view::{grid, standings, words};
+
+/// The tallest panel shows no more messages than this.
+const MAX_MESSAGES: usize = 40;
+
+/// Everything that a frame is painted from, apart from the window's size and the typed line. A
+/// `Screen` holds one for as long as it is open.
+#[derive(Default)]
+pub struct ScreenModel {
+    pub scene: Scene,
+    /// The client's part in the latest game to start.
+    pub viewer: Viewer,
+    pub prompt: Option<Prompt>,
+    pub messages: Messages,
+    pub page: Option<Page>,
+    /// A review, shown in place of the game until it is dismissed.
+    pub replay: Option<Replay>,
+    /// Only someone who watches a tournament has a scoreboard, and sees the projector's picture.
+    pub scoreboard: Option<Arc<Standings>>,
+    /// Which of [`ScreenModel::buttons`] Enter presses.
+    pub focus: Option<usize>,
+}
+
+/// Where the client is, which decides what fills the middle of the screen.
+#[derive(Default)]
+pub enum Scene {
+    #[default]
+    Idle,
+    Waiting,
+    /// The client is in a tournament or watching one, with no game to show.
+    Entrant,
+    Match(Box<Match>),
+}
+
+/// The game on the screen. It stays after its end, until another scene replaces it.
+pub struct Match {
+    pub game: Arc<Game>,
+    pub players: ByPlayer<Identity>,
+    pub score: Score,
+    pub ending: Option<Ending>,
+    /// The square that the arrow keys have reached, and that Enter plays.
+    pub cursor: Square,
+    /// The client's resume token, in a game between people.
+    pub token: Option<Token>,
+}
+
+/// A long answer, such as the help, shown in place of the board until it is dismissed.
+pub struct Page {
+    pub lines: Vec<String>,
+    /// How many lines, once wrapped, have scrolled off the top.
+    pub top: usize,
+}
+
+/// A choice that can be clicked, or reached with the arrow keys.
+#[derive(Clone, Copy)]
+pub struct Button {
+    pub label: &'static str,
+    /// The line that pressing the button sends.
+    pub line: &'static str,
+}
+
+impl Button {
+    fn new(label: &'static str, line: &'static str) -> Button {
+        Button { label, line }
+    }
+}
+
+impl ScreenModel {
+    /// Applies an event. The scene changes first, because a new game clears the old game's messages
+    /// and must not clear its own.
+    pub fn observe(&mut self, event: &Event, viewer: Viewer) {
+        self.update_scene(event, viewer);
+        if matches!(event, Event::Idle | Event::Waiting(_) | Event::Entrant(_)) {
+            self.focus = self.first_focus();
+        }
+        self.show_text(event, viewer);
+    }
+
+    /// Puts what `event` says where it belongs: in the panel, on a page or on the scoreboard.
+    fn show_text(&mut self, event: &Event, viewer: Viewer) {
+        let mut lines = Vec::new();
+        words::tell(event, viewer, &mut |line: &dyn Display| lines.push(line.to_string()));
+        match event {
+            Event::Review(review) => self.replay = Some(Replay::new(Review::clone(review))),
+            Event::Help(Topic::Commands { .. } | Topic::Rules(_))
+            | Event::Games { total: 1.., .. } => {
+                self.page = Some(Page { lines, top: 0 });
+            }
+            Event::Standings(all) if self.scoreboard.is_none() && !all.progress.is_over() => {
+                standings::table(all, true, &mut |line| lines.push(line.to_string()));
+                self.page = Some(Page { lines, top: 0 });
+            }
+            Event::Audience(all) | Event::Standings(all) | Event::Scoreboard(all) => {
+                self.scoreboard = Some(all.clone())
+            }
+            Event::Entrant(_) => {
+                self.scoreboard = None;
+                // The first line is already the heading above the buttons.
+                for line in lines.into_iter().skip(1) {
+                    self.messages.push(Message::OfGame(line));
+                }
+            }
+            Event::Chat(chat) => {
+                self.messages.push(Message::Chat {
+                    prefix: words::chat_prefix(chat),
+                    text: chat.text.clone(),
+                });
+            }
+            Event::Refused(_) => self.messages.push(Message::Error(lines.concat())),
+            Event::View(_) => self.messages.push(Message::Notice(
+                "Type 'help' for the commands, or 'view text' to leave.".into(),
+            )),
+            // The long form would take two of the panel's lines.
+            Event::Moved(game) if !lines.is_empty() && !grid::is_numbered(game.shape()) => {
+                let chosen =
+                    game.last_move().map(|square| format!("{} chooses {square}", !game.to_move()));
+                self.messages.push(Message::OfGame(chosen.unwrap_or_default()));
+            }
+            // The command gets a line of its own, to be copied whole.
+            Event::Waiting(Some(room)) => {
+                self.messages.push(Message::OfGame("Your friend types:".into()));
+                self.messages.push(Message::OfGame(format!("join {room}")));
+            }
+            // Each of these has a place of its own on the screen.
+            Event::Token(_) | Event::Question(_) | Event::ReviewTip => {}
+            Event::Turn(_) | Event::Score(_) | Event::Waiting(_) | Event::Idle | Event::Menu => {}
+            Event::Start(..) | Event::Entered { .. } => {
+                self.messages.push(Message::OfGame(lines.swap_remove(0)))
+            }
+            // The next game may start at once, and this is the only word of why.
+            Event::End(Ending::Abandoned(..), _) => {
+                self.messages.push(Message::Notice(lines.join(" ")))
+            }
+            Event::Moved(_)
+            | Event::End(..)
+            | Event::Offered(..)
+            | Event::Undone(_)
+            | Event::Moves(_)
+            | Event::Others(_)
+            | Event::Hint(_)
+            | Event::Hurry { .. }
+            | Event::Reprieved(_)
+            | Event::Thinking
+            | Event::RoundPlayed
+            | Event::Ready(_) => {
+                for line in lines {
+                    self.messages.push(Message::OfGame(line));
+                }
+            }
+            _ => {
+                for line in lines {
+                    self.messages.push(Message::Notice(line));
+                }
+            }
+        }
+    }
+
+    /// Keeps the scene in step with the table.
+    fn update_scene(&mut self, event: &Event, viewer: Viewer) {
+        let is_new_game = matches!(
+            (event, &self.scene),
+            (Event::Start(_, StartReason::NewGame), _) | (Event::Start(..), Scene::Waiting)
+        );
+        if is_new_game
+            || matches!(event, Event::Idle | Event::Menu | Event::Entered { .. } | Event::Undone(_))
+        {
+            self.messages.forget_game();
+            self.close_overlays();
+        }
+        match (event, &mut self.scene) {
+            (Event::Idle | Event::Menu | Event::Outside(_), scene) => *scene = Scene::Idle,
+            (Event::Entrant(_) | Event::Audience(_), scene) => *scene = Scene::Entrant,
+            (Event::Waiting(_), scene) => *scene = Scene::Waiting,
+            (Event::Start(lineup, _), scene) => {
+                let game = lineup.game.clone();
+                let players = lineup.players.clone();
+                let cursor =
+                    Square { row: game.shape().rows() / 2, column: game.shape().columns() / 2 };
+                let is_between_people =
+                    players.iter().all(|who| matches!(who, Identity::Person(_)));
+                // A change of marks starts the game again without repeating the resume token.
+                let token = match scene {
+                    Scene::Match(old) if viewer == self.viewer && is_between_people => {
+                        old.token.take()
+                    }
+                    _ => None,
+                };
+                *scene = Scene::Match(Box::new(Match {
+                    game,
+                    players,
+                    score: lineup.score,
+                    ending: None,
+                    cursor,
+                    token,
+                }));
+                self.viewer = viewer;
+            }
+            (Event::Moved(game), Scene::Match(current)) => {
+                current.game.clone_from(game);
+                if let Some(square) = game.last_move().filter(|_| viewer.is(!game.to_move())) {
+                    current.cursor = square;
+                }
+                // Reading must not cost a player their turn.
+                if viewer.is(game.to_move()) {
+                    self.page = None;
+                }
+            }
+            (Event::End(ending, _), Scene::Match(current)) => current.ending = Some(*ending),
+            (Event::Score(score), Scene::Match(current)) => current.score = *score,
+            (Event::Token(token), Scene::Match(current)) => current.token = Some(token.clone()),
+            (Event::Renamed(player, name), Scene::Match(current)) => {
+                current.players[*player] = Identity::Person(Some(name.clone()))
+            }
+            (Event::Named(name), Scene::Match(current)) => {
+                if let Viewer::Player(me) = viewer {
+                    current.players[me] = Identity::Person(Some(name.clone()));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Returns the button that has the focus when a prompt or a scene first appears.
+    pub fn first_focus(&self) -> Option<usize> {
+        match (self.prompt, &self.scene) {
+            // A default board may not be among the buttons, and Enter takes it all the same.
+            (Some(Prompt::Menu(menu)), _) => {
+                menu.options().iter().position(|&option| option == menu.default_answer())
+            }
+            // A stray Enter must not take someone away from the friend that they are waiting for.
+            (_, Scene::Waiting | Scene::Entrant) => None,
+            _ => Some(0),
+        }
+    }
+
+    /// Returns the buttons for the current prompt, or else for the scene.
+    pub fn buttons(&self) -> Vec<Button> {
+        match (self.prompt, &self.scene) {
+            (Some(Prompt::Menu(menu)), _) => {
+                menu.options().iter().map(|&option| Button::new(option, option)).collect()
+            }
+            (Some(Prompt::PlayAgain), _) => {
+                vec![
+                    Button::new("Yes", "y"),
+                    Button::new("No", "n"),
+                    Button::new("Review", "review"),
+                    Button::new("New game", "play"),
+                ]
+            }
+            (_, Scene::Idle) => vec![
+                Button::new("New game", "play"),
+                Button::new("Help", "help"),
+                Button::new("Quit", "quit"),
+            ],
+            (_, Scene::Waiting) => {
+                vec![
+                    Button::new("Play the computer", "play computer"),
+                    Button::new("New game", "play"),
+                ]
+            }
+            (_, Scene::Entrant) => {
+                vec![Button::new("Only watch", "watch"), Button::new("Standings", "standings")]
+            }
+            (_, Scene::Match(_)) => Vec::new(),
+        }
+    }
+
+    /// Dismisses the page and the replay, which uncovers the scene.
+    pub fn close_overlays(&mut self) {
+        self.page = None;
+        self.replay = None;
+    }
+}
+
+/// One entry in the panel beside the board.
+#[derive(PartialEq)]
+pub enum Message {
+    Notice(String),
+    /// A notice that is dropped once its game is over.
+    OfGame(String),
+    Error(String),
+    Chat {
+        prefix: String,
+        text: String,
+    },
+}
+
+/// The panel's messages, oldest first.
+#[derive(Default)]
+pub struct Messages(VecDeque<Message>);
+
+impl Messages {
+    /// Adds a message, and removes any error before it. An earlier copy of the message is removed
+    /// too, unless it is chat.
+    pub fn push(&mut self, message: Message) {
+        let repeats = |old: &Message| *old == message && !matches!(old, Message::Chat { .. });
+        self.0.retain(|old| !matches!(old, Message::Error(_)) && !repeats(old));
+        if self.0.len() == MAX_MESSAGES {
+            self.0.pop_front();
+        }
+        self.0.push_back(message);
+    }
+
+    pub fn forget_game(&mut self) {
+        self.0.retain(|message| !matches!(message, Message::OfGame(_) | Message::Error(_)));
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &Message> {
+        self.0.iter()
+    }
+}
