@@ -2,7 +2,8 @@
 
 use std::fmt::Display;
 
-use super::{OutputBuffer, help};
+use super::buffer::OutputBuffer;
+use super::help;
 use crate::computer::{GameValue, Reason, Review};
 use crate::protocol::COMMANDS;
 use crate::protocol::{
@@ -67,8 +68,11 @@ pub fn render(event: &Event, viewer: Viewer, out: &mut OutputBuffer) {
         }
         Event::Turn(ref game) => line("turn", out).player(game.to_move()).board(game).end(),
         Event::Moves(ref game) => {
-            let numbers: Vec<String> =
-                game.moves().iter().map(|&it| game.shape().number(it).to_string()).collect();
+            let numbers: Vec<String> = game
+                .moves()
+                .iter()
+                .map(|&square| game.shape().number(square).to_string())
+                .collect();
             line("moves", out).field("list", numbers.join(",")).end();
         }
         Event::Offered(player, proposal) => {
@@ -136,7 +140,7 @@ pub fn render(event: &Event, viewer: Viewer, out: &mut OutputBuffer) {
                 .field("reason", reason(hint.reason))
                 .flag("exact", hint.is_exact())
                 .maybe("also", hint.also.map(reason))
-                .field("outlook", hint.outlook.map_or("unknown", prospect))
+                .field("outlook", hint.outlook.map_or("unknown", value_code))
                 .maybe("score", hint.score)
                 .maybe("hurried", hint.is_hurried.then_some("yes"))
                 .end();
@@ -210,15 +214,18 @@ fn review(Review { game, mistakes, unjudged, exact }: &Review, out: &mut OutputB
             .field("number", index + 1)
             .player(Player::BOTH[index % 2])
             .field("square", number(square))
-            .maybe("lost", mistake.map(|it| prospect(it.threw_away)))
-            .maybe("better", mistake.map(|it| number(it.better)))
-            .maybe("allowed", mistake.and_then(|it| it.allowed).map(|it| number(it.square)))
+            .maybe("lost", mistake.map(|mistake| value_code(mistake.threw_away)))
+            .maybe("better", mistake.map(|mistake| number(mistake.better)))
+            .maybe(
+                "allowed",
+                mistake.and_then(|mistake| mistake.allowed).map(|reply| number(reply.square)),
+            )
             .end();
     }
 }
 
-fn prospect(prospect: GameValue) -> &'static str {
-    match prospect {
+fn value_code(value: GameValue) -> &'static str {
+    match value {
         GameValue::Win => "win",
         GameValue::Draw => "draw",
         GameValue::Loss => "loss",
@@ -241,23 +248,28 @@ fn number(player: Option<Player>) -> &'static str {
     player.map_or("none", |player| ["1", "2"][player as usize])
 }
 
+/// A line that is being written straight into the output, a field at a time.
 #[must_use = "a line has to be ended"]
-struct Line<'a>(&'a mut OutputBuffer);
+struct LineBuilder<'a>(&'a mut OutputBuffer);
 
-fn line<'a>(word: &str, out: &'a mut OutputBuffer) -> Line<'a> {
+fn line<'a>(word: &str, out: &'a mut OutputBuffer) -> LineBuilder<'a> {
     out.break_line();
     out.push(word);
-    Line(out)
+    LineBuilder(out)
 }
 
-impl Line<'_> {
+impl LineBuilder<'_> {
     fn field(self, key: &str, value: impl Display) -> Self {
         self.0.put(format_args!(" {key}={value}"));
         self
     }
 
+    /// Writes the field only if it has a value.
     fn maybe(self, key: &str, value: Option<impl Display>) -> Self {
-        value.into_iter().fold(self, |line, value| line.field(key, value))
+        match value {
+            Some(value) => self.field(key, value),
+            None => self,
+        }
     }
 
     fn flag(self, key: &str, value: bool) -> Self {
@@ -274,12 +286,15 @@ impl Line<'_> {
             .field("line", shape.line())
     }
 
-    fn players(self, players: &ByPlayer<Identity>) -> Self {
+    fn players(mut self, players: &ByPlayer<Identity>) -> Self {
         let keys = [("name1", "computer1"), ("name2", "computer2")];
-        players.iter().zip(keys).fold(self, |line, (who, (person, computer))| match who {
-            Identity::Person(name) => line.maybe(person, name.as_ref()),
-            Identity::Computer(level) => line.field(computer, level.name()),
-        })
+        for (who, (person, computer)) in players.iter().zip(keys) {
+            self = match who {
+                Identity::Person(name) => self.maybe(person, name.as_ref()),
+                Identity::Computer(level) => self.field(computer, level.name()),
+            };
+        }
+        self
     }
 
     fn board(self, game: &Game) -> Self {

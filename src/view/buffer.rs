@@ -4,22 +4,26 @@ use std::fmt::{self, Write};
 
 use super::wrap::wrap;
 
-/// One short of a classic terminal, where writing the last column may wrap.
+/// The longest line: one column short of a classic terminal, where writing the last may wrap.
 pub const WIDTH: usize = 79;
 
 /// Enough for a move, the reply to it and the end of the game, so most batches allocate once.
 const USUAL_BATCH: usize = 640;
 
+/// The bytes rendered for one client and not yet sent. The client's renderer holds it for the whole
+/// connection, whichever view writes to it.
 #[derive(Default)]
 pub struct OutputBuffer {
     bytes: Vec<u8>,
     crlf: bool,
+    /// Whether the last thing written, such as a prompt, left its line unfinished.
     line_is_open: bool,
+    /// Whether the prompt, or the screen's frame, has to be written again.
     prompt_owed: bool,
 }
 
 impl OutputBuffer {
-    /// Lines end in CRLF. By default they end in LF.
+    /// Returns a buffer whose lines end in CRLF. By default they end in LF.
     pub fn with_crlf() -> OutputBuffer {
         OutputBuffer { crlf: true, ..OutputBuffer::default() }
     }
@@ -80,7 +84,8 @@ impl OutputBuffer {
         let start = self.bytes.len();
         self.put(&text);
         if self.bytes.len() - start <= WIDTH {
-            return self.end_line();
+            self.end_line();
+            return;
         }
         self.bytes.truncate(start);
         for line in wrap(&text.to_string(), WIDTH) {

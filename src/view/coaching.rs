@@ -1,6 +1,6 @@
 //! Hints and reviews in English.
 
-use super::phrases::{Position, Sink, list, say};
+use super::phrases::{Sink, SquareLabel, list, say};
 use crate::computer::{GameValue, Hint, Mistake, Reason, Review};
 use crate::protocol::MAX_LINE;
 use crate::rules::Player;
@@ -17,7 +17,7 @@ pub fn hint(hint: &Hint, to: Sink) {
         Reason::LooksBest => "It looks strongest.",
     };
     let estimate = if hint.is_exact() || reason == Reason::Wins { "" } else { " (an estimate)" };
-    say!(to, "Hint{estimate}: play {}. {why}", Position(shape, square));
+    say!(to, "Hint{estimate}: play {}. {why}", SquareLabel(shape, square));
     // The other reasons say how the game stands by themselves.
     match (reason, also, outlook) {
         (Reason::Blocks, Some(_), _) => {
@@ -43,18 +43,18 @@ pub fn heading(review: &Review) -> &'static str {
 }
 
 pub fn played(review: &Review, index: usize) -> String {
-    let square = Position(review.game.shape(), review.game.moves()[index]);
+    let square = SquareLabel(review.game.shape(), review.game.moves()[index]);
     format!("{} played {square}", Player::BOTH[index % 2])
 }
 
-/// What the move at `index` did wrong, if anything.
+/// Returns what the move at `index` did wrong, if anything.
 pub fn fault(review: &Review, index: usize) -> Option<String> {
     let Mistake { threw_away, better, .. } = review.mistakes[index]?;
     let had = if threw_away == GameValue::Win { "a win" } else { "a draw" };
-    Some(format!("threw away {had}; {} was better", Position(review.game.shape(), better)))
+    Some(format!("threw away {had}; {} was better", SquareLabel(review.game.shape(), better)))
 }
 
-/// What the mistake at `index` allowed.
+/// Returns what the mistake at `index` allowed.
 pub fn consequence(review: &Review, index: usize) -> Option<String> {
     let Hint { shape, square, reason, also, outlook, .. } = review.mistakes[index]?.allowed?;
     let what = match (reason, also, outlook) {
@@ -66,13 +66,14 @@ pub fn consequence(review: &Review, index: usize) -> Option<String> {
     Some(format!(
         "It let {} play {}, which {what}.",
         !Player::BOTH[index % 2],
-        Position(shape, square)
+        SquareLabel(shape, square)
     ))
 }
 
-/// The command that plays the move at `index` again, unless it is too long to type.
+/// Returns the command that plays the move at `index` again, unless it is too long to type.
 pub fn retry(review: &Review, index: usize) -> Option<String> {
-    let (shape, before) = (review.game.shape(), &review.game.moves()[..index]);
+    let shape = review.game.shape();
+    let before = &review.game.moves()[..index];
     let mut command = format!("play computer advanced {} {shape}", ["first", "second"][index % 2]);
     if !before.is_empty() {
         command += &format!(" from {}", list(shape, before));
@@ -80,6 +81,7 @@ pub fn retry(review: &Review, index: usize) -> Option<String> {
     Some(command).filter(|command| command.len() <= MAX_LINE)
 }
 
+/// Returns a review's last line, if some moves went unjudged or none was a mistake.
 pub fn conclusion(review: &Review) -> Option<String> {
     if review.unjudged > 0 {
         return Some(format!("There was time to judge only from move {} on.", review.unjudged + 1));

@@ -1,13 +1,17 @@
 //! The board in ASCII art, with or without colour.
 
-use super::{OutputBuffer, palette};
-use crate::rules::{Game, Shape, Square};
+use anstyle::{AnsiColor, Style};
 
+use super::buffer::OutputBuffer;
+use crate::rules::{Game, Mark, Shape, Square};
+
+/// The square numbers, already formatted. Each row of the key beside a board is a slice of one of
+/// these.
 const NUMBERS: &str = " 1 | 2 | 3 | 4 | 5 | 6 | 7 | 8 | 9 |";
 const WIDE_NUMBERS: &str = "  1 |  2 |  3 |  4 |  5 |  6 |  7 |  8 |  9 | 10 | 11 | 12 | 13 | \
     14 | 15 | 16 | 17 | 18 | 19 | 20 | 21 | 22 | 23 | 24 | 25 |";
 
-/// Whether a board is small enough to show every square's number.
+/// Returns whether a board is small enough to show every square's number.
 pub fn is_numbered(shape: Shape) -> bool {
     shape.columns().max(shape.rows()) <= 5
 }
@@ -25,7 +29,7 @@ impl Highlights {
         Highlights { last: game.last_move(), winning: game.winning_squares() }
     }
 
-    /// What stands before and after the mark on `square`.
+    /// Returns the characters that stand before and after the mark on `square`.
     pub fn brackets(&self, square: Square) -> [u8; 2] {
         if self.winning.contains(&square) {
             *b"**"
@@ -44,7 +48,7 @@ pub fn draw(game: &Game, color: bool, out: &mut OutputBuffer) {
         (false, true) => Highlights::default(),
         (false, false) => Highlights { last: game.last_move(), winning: Vec::new() },
     };
-    let grid = Grid { game, highlights, color };
+    let grid = AsciiBoard { game, highlights, color };
     out.break_line();
     if numbered {
         grid.beside_its_numbers(out)
@@ -54,13 +58,15 @@ pub fn draw(game: &Game, color: bool, out: &mut OutputBuffer) {
     out.end_line();
 }
 
-struct Grid<'a> {
+/// A board and how to show it, for the length of one call to [`draw`].
+struct AsciiBoard<'a> {
     game: &'a Game,
     highlights: Highlights,
     color: bool,
 }
 
-impl Grid<'_> {
+impl AsciiBoard<'_> {
+    /// Draws a small board, with a key to its square numbers on the right.
     fn beside_its_numbers(&self, out: &mut OutputBuffer) {
         const TITLE: &str = "Game Board:              ";
         const RULE: &str = "------------------------";
@@ -68,7 +74,8 @@ impl Grid<'_> {
         let shape = self.game.shape();
         let (numbers, pitch) = if shape.area() > 9 { (WIDE_NUMBERS, 5) } else { (NUMBERS, 4) };
         let columns = usize::from(shape.columns());
-        let (left, right) = (4 * columns - 1, pitch * columns - 1);
+        let left = 4 * columns - 1;
+        let right = pitch * columns - 1;
         out.push(&TITLE[..left + GAP.len()]);
         out.push("Positions:");
         out.end_line();
@@ -92,12 +99,15 @@ impl Grid<'_> {
         }
     }
 
+    /// Draws a large board, with column letters above it and row numbers to its left.
     fn labelled(&self, out: &mut OutputBuffer) {
         let shape = self.game.shape();
         out.line("Game Board:");
         out.end_line();
         out.push("   ");
-        shape.row(0).for_each(|square| out.push([b' ', square.column_letter() as u8]));
+        for square in shape.row(0) {
+            out.push([b' ', square.column_letter() as u8]);
+        }
         out.end_line();
         for row in 0..shape.rows() {
             out.put(format_args!("{:3}", row + 1));
@@ -121,10 +131,19 @@ impl Grid<'_> {
         if self.color
             && let Some(mark) = mark
         {
-            let (style, wins) = (palette::mark(mark), self.highlights.winning.contains(&square));
+            let style = mark_style(mark);
+            let wins = self.highlights.winning.contains(&square);
             out.put(format_args!("{0}{mark}{0:#}", if wins { style.invert() } else { style }));
         } else {
             out.push([mark.map_or(empty, |mark| mark.letter() as u8)]);
         }
+    }
+}
+
+/// Returns a mark's colour, one of the 16 that every terminal theme keeps readable.
+fn mark_style(mark: Mark) -> Style {
+    match mark {
+        Mark::X => AnsiColor::Red.on_default().bold(),
+        Mark::O => AnsiColor::Cyan.on_default().bold(),
     }
 }

@@ -3,7 +3,8 @@
 use super::phrases::{Sink, say};
 use crate::protocol::{COMMANDS, CommandSpec, Topic};
 
-/// Unless `aligned`, it is in sentences with no brackets or bars, for a screen reader.
+/// Writes the help on `topic`. Unless `aligned`, it is in sentences with no brackets or bars, for a
+/// screen reader.
 pub fn explain(topic: Topic, aligned: bool, to: Sink) {
     match topic {
         Topic::Commands { network } => commands(network, aligned, to),
@@ -25,21 +26,22 @@ pub fn explain(topic: Topic, aligned: bool, to: Sink) {
     }
 }
 
-/// It fits on one screen of 80x24.
+/// Lists the commands, in few enough lines to fit on one screen of 80x24.
 fn commands(network: bool, aligned: bool, to: Sink) {
     const COLUMN: usize = 20;
     let specs = COMMANDS.iter().filter(|spec| network || !spec.needs_network);
     say!(to, "To move, type a position: its number, like 5, or its column and row, like b2.");
-    // The first is the move, which that line has explained.
+    // The first command is the move, which the line above has explained.
     for spec in specs.clone().skip(1).filter(|spec| !spec.is_rare) {
         let usage = if spec.usage.len() <= COLUMN {
             spec.usage.into()
         } else {
             format!("{} ...", spec.spellings[0])
         };
-        match aligned {
-            true => say!(to, "  {usage:COLUMN$} {}", spec.summary),
-            false => say!(to, "{}: {}.", spoken(spec), spec.summary),
+        if aligned {
+            say!(to, "  {usage:COLUMN$} {}", spec.summary);
+        } else {
+            say!(to, "{}: {}.", spoken(spec), spec.summary);
         }
     }
     let rare: Vec<&str> = specs.filter(|spec| spec.is_rare).map(|spec| spec.spellings[0]).collect();
@@ -47,6 +49,7 @@ fn commands(network: bool, aligned: bool, to: Sink) {
     say!(to, "For more on one, with an example, type: help play computer");
 }
 
+/// Returns a command's usage without the punctuation that a screen reader would read out.
 fn spoken(spec: &CommandSpec) -> String {
     spec.usage.replace('|', " or ").replace(['[', ']'], "")
 }

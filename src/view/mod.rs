@@ -1,15 +1,17 @@
 //! The views: five ways to render the same events.
+//!
+//! `text` renders the three views that scroll, `screen` the full screen, and `bot` the lines for
+//! programs. The views for people share their sentences, which are in `words`. No view does any
+//! I/O: each writes to an [`OutputBuffer`].
 
 mod bot;
 mod buffer;
 mod coaching;
 mod grid;
 mod help;
-mod palette;
 mod phrases;
 pub mod results;
 mod screen;
-mod spoken;
 pub mod standings;
 mod text;
 mod words;
@@ -23,6 +25,8 @@ pub use screen::{PREPARE_TERMINAL, RESTORE_TERMINAL, Screen};
 use text::Flavor;
 pub use words::GREETING;
 
+/// How one client is shown events. The client's renderer holds it until the client changes view or
+/// disconnects.
 pub enum View {
     Text(Flavor),
     Screen(Box<Screen>),
@@ -30,7 +34,7 @@ pub enum View {
 }
 
 impl View {
-    /// The view of that kind. `None` for the screen, which needs a terminal first.
+    /// Returns the view of that kind, or `None` for the screen, which needs a terminal first.
     pub fn of_lines(kind: ViewKind) -> Option<View> {
         match kind {
             ViewKind::Text => Some(View::default()),
@@ -51,6 +55,7 @@ impl View {
         }
     }
 
+    /// Writes an event. The screen only records it, to be shown in the next frame.
     pub fn render(&mut self, event: &Event, viewer: Viewer, out: &mut OutputBuffer) {
         match self {
             View::Text(flavor) => text::render(*flavor, event, viewer, out),
@@ -62,15 +67,15 @@ impl View {
         }
     }
 
-    /// When the screen draws the frame that it owes. While the last is unsent it does not, so a
-    /// slow link gets only the latest.
+    /// Returns when the screen's next frame is due, if one is owed. None is due while earlier
+    /// output is unsent, so a slow link gets only the latest picture.
     pub fn next_frame(&self, out: &OutputBuffer) -> Option<Instant> {
         let View::Screen(screen) = self else { return None };
         screen.next_frame().filter(|_| out.owes_prompt() && out.bytes().is_empty())
     }
 
-    /// Asks for what `prompt` wants, if anything has been written since it was last asked. Returns
-    /// whether that has left a line open.
+    /// Writes the prompt, if anything has been written since it was last shown. Returns whether
+    /// that has left a line open.
     pub fn write_prompt(
         &mut self,
         prompt: Option<Prompt>,

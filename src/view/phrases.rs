@@ -5,38 +5,39 @@ use std::fmt::{self, Display};
 use super::grid;
 use crate::rules::{Shape, Square};
 
-/// Takes one sentence or line at a time, and wraps it as it needs to.
+/// Where sentences go. A sink takes one sentence or line at a time, and wraps it as it needs to.
 pub type Sink<'a> = &'a mut dyn FnMut(&dyn Display);
 
+/// Formats one sentence, as `format!` would, and passes it to a [`Sink`] without allocating.
 macro_rules! say {
     ($to:ident, $($format:tt)*) => { $to(&format_args!($($format)*)) };
 }
 pub(super) use say;
 
-/// "5", or "113 (h8)" on a board that does not show its numbers.
-pub struct Position(pub Shape, pub Square);
+/// A square as a sentence names it: "5", or "113 (h8)" on a board that does not show its numbers.
+pub struct SquareLabel(pub Shape, pub Square);
 
-impl Position {
-    /// Just the form that the board shows.
+impl SquareLabel {
+    /// Returns only the form that the board shows: "5" or "h8".
     pub fn short(&self) -> String {
         if grid::is_numbered(self.0) { self.to_string() } else { self.1.to_string() }
     }
 }
 
-impl Display for Position {
+impl Display for SquareLabel {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Position(shape, square) = *self;
+        let SquareLabel(shape, square) = *self;
         shape.number(square).fmt(f)?;
         if grid::is_numbered(shape) { Ok(()) } else { write!(f, " ({square})") }
     }
 }
 
-/// Squares in the form that `from` takes.
+/// Returns squares joined by commas, as the `from` of a `play` command takes them.
 pub fn list(shape: Shape, squares: &[Square]) -> String {
-    squares.iter().map(|&square| Position(shape, square).short()).collect::<Vec<_>>().join(",")
+    squares.iter().map(|&square| SquareLabel(shape, square).short()).collect::<Vec<_>>().join(",")
 }
 
-/// "1 second", "2 seconds".
+/// A number and a noun that agrees with it: "1 second", "2 seconds".
 pub struct Count(pub u64, pub &'static str);
 
 impl Display for Count {

@@ -13,8 +13,8 @@ pub fn row(GameResult { players, ending, game, .. }: &GameResult) -> [String; 5]
     [one, two, winner.unwrap_or_default(), reason.into(), moves.unwrap_or_default()]
 }
 
-/// With an apostrophe before it, if a spreadsheet might take it for a formula, a number, a truth
-/// value or a date. No name has one of its own.
+/// Returns the name, with an apostrophe before it if a spreadsheet might take it for a formula, a
+/// number, a truth value or a date. No name has an apostrophe of its own.
 fn as_text(name: &Name) -> String {
     const MONTHS: [&str; 12] = [
         "january",
@@ -32,7 +32,8 @@ fn as_text(name: &Name) -> String {
     ];
     let lower = name.as_str().to_ascii_lowercase();
     let word = lower.trim_end_matches(|c: char| c == '-' || c.is_ascii_digit());
-    let is_date = word.len() >= 3 && word != lower && MONTHS.iter().any(|it| it.starts_with(word));
+    let is_date =
+        word.len() >= 3 && word != lower && MONTHS.iter().any(|month| month.starts_with(word));
     let is_plain = lower.starts_with(|c: char| c == '_' || c.is_ascii_alphabetic())
         && !is_date
         && !matches!(&*lower, "true" | "false");

@@ -25,14 +25,15 @@ pub fn heading(progress: TournamentProgress) -> String {
     }
 }
 
-/// Unless `aligned`, it is in sentences, for a screen reader.
+/// Writes the standings: in columns if `aligned`, or else in sentences for a screen reader.
 pub fn table(Standings { progress, rows }: &Standings, aligned: bool, to: Sink) {
     say!(to, "{}.", heading(*progress));
     if aligned && !rows.is_empty() {
         say!(to, "Rank  Name              Points    Won  Drawn   Lost  Forfeits");
     }
     for StandingsRow { rank, name, tally } in rows {
-        let (points, forfeits) = (tally.points(), forfeits(*tally));
+        let points = tally.points();
+        let forfeits = forfeits(*tally);
         let Tally { won, drawn, lost, .. } = tally;
         if aligned {
             let name = name.as_str();
@@ -47,7 +48,7 @@ pub fn table(Standings { progress, rows }: &Standings, aligned: bool, to: Sink) 
     }
 }
 
-/// "0", or "2 timeout, 7 left".
+/// Returns the forfeits by cause: "0", or "2 timeout, 7 left".
 fn forfeits(Tally { timeout, illegal, left, .. }: Tally) -> String {
     let causes = [(timeout, "timeout"), (illegal, "illegal"), (left, "left")];
     let causes = causes.iter().filter(|(count, _)| *count > 0);
@@ -55,6 +56,7 @@ fn forfeits(Tally { timeout, illegal, left, .. }: Tally) -> String {
     if parts.is_empty() { "0".into() } else { parts.join(", ") }
 }
 
+/// Returns the line that the organiser's console prints for `note`.
 pub fn note(note: &ConsoleNote) -> String {
     match *note {
         ConsoleNote::Entered(ref name, count) => format!("{name} has entered ({count} so far)."),

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 
-use super::phrases::{Count, Position, Sink, list, say};
+use super::phrases::{Count, Sink, SquareLabel, list, say};
 use super::{coaching, grid, help};
 use crate::protocol::{
     Cause, Chat, Ending, Event, Headcount, Identity, Lineup, Listing, OfferKind, Score, Viewer,
@@ -12,8 +12,8 @@ use crate::rules::{Player, Shape};
 /// The first line that a person is sent.
 pub const GREETING: &str = "Welcome to tic-tac-toe!";
 
-/// Says what there is to say about `event`. Boards, reviews, standings and chat are each view's own to lay
-/// out.
+/// Writes the sentences for `event`. Each view lays out boards, reviews, standings and chat for
+/// itself, so they are left out.
 pub fn tell(event: &Event, viewer: Viewer, to: Sink) {
     match *event {
         Event::Welcome => {
@@ -29,7 +29,9 @@ pub fn tell(event: &Event, viewer: Viewer, to: Sink) {
         }
         Event::Menu => say!(to, "New game. Press Enter to take the default answer."),
         Event::Question(menu) => {
-            menu.explanations().iter().for_each(|(option, what)| say!(to, "  {option:9} {what}"))
+            for (option, what) in menu.explanations() {
+                say!(to, "  {option:9} {what}");
+            }
         }
         Event::Entered { ref room, created: true, shape } => {
             say!(to, "You created room {room}, with a {shape} board.");
@@ -89,7 +91,7 @@ pub fn tell(event: &Event, viewer: Viewer, to: Sink) {
         Event::Moved(ref game) => {
             let mover = !game.to_move();
             if let Some(square) = game.last_move().filter(|_| !viewer.is(mover)) {
-                say!(to, "{mover} chooses position {}", Position(game.shape(), square));
+                say!(to, "{mover} chooses position {}", SquareLabel(game.shape(), square));
             }
         }
         Event::Turn(ref game) if viewer.is(game.to_move()) => {}
@@ -210,7 +212,8 @@ fn end(ending: Ending, to: Sink) {
 
 fn games(newest: &[Listing], total: usize, to: Sink) {
     if total == 0 {
-        return say!(to, "No public games are being played.");
+        say!(to, "No public games are being played.");
+        return;
     }
     for Listing { id, shape, players, watchers } in newest {
         let [one, two] = Player::BOTH.map(|player| Seated(player, &players[player]));

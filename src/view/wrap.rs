@@ -2,13 +2,13 @@
 
 use unicode_width::UnicodeWidthChar;
 
-/// The most columns that `c` may take. Terminals disagree about joiners and
-/// combining marks, and chat must never be wrapped by one, so each counts.
+/// Returns the most columns that `c` may take. Terminals disagree about joiners and combining
+/// marks, and a terminal must never wrap chat itself, so each counts as a column.
 pub fn columns(c: char) -> usize {
     c.width().unwrap_or(1).max(1)
 }
 
-/// The longest start of `text` that fits in `width` columns.
+/// Returns the longest start of `text` that fits in `width` columns.
 pub fn clip(text: &str, width: usize) -> &str {
     let mut used = 0;
     let end = text.find(|c| {
@@ -18,7 +18,7 @@ pub fn clip(text: &str, width: usize) -> &str {
     &text[..end.unwrap_or(text.len())]
 }
 
-/// Lines of at most `width` columns, broken at blanks where there are any.
+/// Returns lines of at most `width` columns, broken at blanks where there are any.
 pub fn wrap(mut text: &str, width: usize) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         // Any character fits in three columns, so every line makes progress.
