@@ -25,14 +25,16 @@ pub fn main() -> ExitCode {
 }
 
 fn run(mode: RunMode) -> io::Result<()> {
-    // Searches have threads of their own. For the rest one is plenty, and with more, each game's
-    // tasks keep moving between cores, which adds a tenth to the cost of a move.
+    // Searches have threads of their own. One thread is plenty for the rest: with more, each
+    // game's tasks keep moving between cores, which adds a tenth to the cost of a move.
     let runtime = runtime::Builder::new_current_thread().enable_all().build()?;
     let result = runtime.block_on(async {
         let shutdown = os::stop_signal()?;
         match mode {
-            RunMode::Connect(address, view) => console::connect(address, view, shutdown).await,
-            RunMode::Play(config) if !config.network => console::play(*config, shutdown).await,
+            RunMode::Connect(address, view) => console::connect::run(address, view, shutdown).await,
+            RunMode::Play(config) if !config.network => {
+                console::local::run(*config, shutdown).await
+            }
             RunMode::Play(config) => serve(*config, shutdown).await,
         }
     });
@@ -42,28 +44,30 @@ fn run(mode: RunMode) -> io::Result<()> {
 }
 
 async fn serve(config: Config, shutdown: impl Future<Output = ()>) -> io::Result<()> {
-    let terms = config.tournament.clone();
+    let tournament = config.tournament.clone();
     let server = Server::new(config)?;
-    // A line for each game would bury a tournament's own.
-    let log = logging::start(if terms.is_some() { Level::WARN } else { Level::INFO });
-    // Nobody has to be reading, so an error is no reason to stop.
-    let _ = writeln!(io::stdout(), "{}", announcement(server.address(), terms.as_ref()));
-    let mut result = Ok(());
-    match terms {
-        Some(_) => result = console::organise(&server, shutdown).await,
-        None => server.run_until(shutdown, os::another_stop_signal()).await,
-    }
+    // A tournament logs only warnings, because a line for each game would bury its own reports.
+    let log = logging::start(if tournament.is_some() { Level::WARN } else { Level::INFO });
+    // Standard output may have no reader, so a failed write is no reason to stop.
+    let _ = writeln!(io::stdout(), "{}", announcement(server.address(), tournament.as_ref()));
+    let result = if tournament.is_some() {
+        console::organiser::run(&server, shutdown).await
+    } else {
+        server.run_until(shutdown, os::another_stop_signal()).await;
+        Ok(())
+    };
     log.finish();
     result
 }
 
-fn announcement(address: SocketAddr, terms: Option<&TournamentConfig>) -> String {
+/// Returns the first lines of output: where the server listens, and how to join it.
+fn announcement(address: SocketAddr, tournament: Option<&TournamentConfig>) -> String {
     let host =
         if address.ip().is_unspecified() { "localhost".into() } else { address.ip().to_string() };
-    let (port, target) =
-        (address.port(), if host.contains(':') { format!("[{host}]") } else { host.clone() });
+    let port = address.port();
+    let target = if host.contains(':') { format!("[{host}]") } else { host.clone() };
     let client = format!("tictactoe --connect {target}:{port}");
-    let advice = match terms.map(|terms| terms.entrants) {
+    let advice = match tournament.map(|tournament| tournament.entrants) {
         None => format!("To play, run: nc {host} {port}\nOr, with the mouse: {client}"),
         Some(entrants) => {
             let start = entrants.map_or("Press Enter to start.".into(), |count| {

@@ -1,4 +1,4 @@
-//! `--connect`: the console as a client of a server, which resumes its seat by itself after a cut.
+//! `--connect`: the console as a client of a server, which resumes its seat if the link drops.
 
 use std::io::{self, ErrorKind};
 use std::pin::pin;
@@ -9,129 +9,142 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpStream, lookup_host};
 use tokio::time::{sleep, timeout};
 
-use super::console::{Console, LAST_CALL, output_failed};
-use super::link::Link;
+use super::telnet_client::{ResumeOutcome, TelnetClient};
+use super::{Console, GOODBYE_TIMEOUT, ignore_broken_pipe};
 use crate::cli::Address;
 use crate::os;
 use crate::protocol::input::{CONTROL_C, Size};
 use crate::protocol::{Bye, ResumeTicket, ViewKind};
 use crate::view::{GREETING, PREPARE_TERMINAL};
 
-/// For each of connecting and being greeted.
-const PATIENCE: Duration = Duration::from_secs(5);
-/// Between attempts to resume. A seat can be taken 20 times in 20 seconds.
-const RETRY: Duration = Duration::from_secs(1);
-/// Far more than a server says before the screen opens or a seat is resumed.
+/// The time allowed for each step of connecting: the name lookup, the TCP handshake, and each reply
+/// that is waited for.
+const STEP_TIMEOUT: Duration = Duration::from_secs(5);
+/// The pause between attempts to resume. It stays within the server's limit, which lets a seat be
+/// taken 20 times in 20 seconds.
+const RETRY_INTERVAL: Duration = Duration::from_secs(1);
+/// The most text that [`read_until`] holds back. This is far more than a server sends before the
+/// full screen opens or a seat is resumed.
 const MAX_OPENING: usize = 64 * 1024;
 
-/// Plays until a goodbye. An error is one line that names the cause.
-pub async fn connect(
+/// Plays until the server says goodbye or `stop` completes. An error is one line that names the
+/// cause.
+pub async fn run(
     address: Address,
     view: Option<ViewKind>,
     stop: impl Future<Output = ()>,
 ) -> io::Result<()> {
-    let (mut console, mut stop) = (Console::open()?, pin!(stop));
+    let mut console = Console::open()?;
+    let mut stop = pin!(stop);
+    // `None` asks for no view, and so leaves the connection in the one that the server starts with.
     let view = match view.unwrap_or(ViewKind::Screen) {
         ViewKind::Screen => console.window().map(|_| ViewKind::Screen),
-        view => Some(view).filter(|&view| view != ViewKind::Text),
+        ViewKind::Text => None,
+        view => Some(view),
     };
-    let (mut stream, mut link) = tokio::select! {
+    let (mut stream, mut telnet) = tokio::select! {
         opened = open(&address, console.window(), view) => opened?,
         () = &mut stop => return Err(io::Error::other("stopped while connecting")),
     };
     loop {
         let (mut reader, mut writer) = stream.split();
         tokio::select! {
-            relayed = console.relay(&mut link, &mut reader, &mut writer) => {
+            relayed = console.relay(&mut telnet, &mut reader, &mut writer) => {
                 if let Err(error) = relayed {
-                    return output_failed(error);
+                    return ignore_broken_pipe(error);
                 }
             }
             () = &mut stop => {
-                link.send(&[CONTROL_C]);
-                let _ = timeout(LAST_CALL, console.relay(&mut link, reader, writer)).await;
+                telnet.send(&[CONTROL_C]);
+                let _ = timeout(GOODBYE_TIMEOUT, console.relay(&mut telnet, reader, writer)).await;
                 return Ok(());
             }
         }
-        let seat = match link.seat() {
-            Some(seat) => seat.clone(),
-            None if link.has_said_goodbye() => return Ok(()),
+        let ticket = match telnet.ticket() {
+            Some(ticket) => ticket.clone(),
+            None if telnet.has_said_goodbye() => return Ok(()),
             None => return Err(io::Error::other("the connection was lost")),
         };
         console.notify("The connection was lost. Trying to resume your seat...");
-        let given_up =
-            || Err(io::Error::other("the connection was lost, and you stopped resuming"));
+        let give_up = || Err(io::Error::other("the connection was lost, and you stopped resuming"));
         let window = console.window();
-        (stream, link) = tokio::select! {
-            resumed = resume(&address, window, &seat) => resumed?,
-            () = console.interrupted() => return given_up(),
-            () = &mut stop => return given_up(),
+        (stream, telnet) = tokio::select! {
+            resumed = resume(&address, window, &ticket) => resumed?,
+            () = console.interrupted() => return give_up(),
+            () = &mut stop => return give_up(),
         };
         console.notify("You are back in your seat.");
-        link.resize(console.window());
+        telnet.resize(console.window());
     }
 }
 
+/// Makes the first connection. For the full screen, it also waits until the server opens that.
 async fn open(
     address: &Address,
     window: Option<Size>,
     view: Option<ViewKind>,
-) -> io::Result<(TcpStream, Link)> {
-    let mut link = Link::remote(window, view);
-    let mut stream = dial(address, &mut link).await?;
+) -> io::Result<(TcpStream, TelnetClient)> {
+    let mut telnet = TelnetClient::remote(window, view);
+    let mut stream = dial(address, &mut telnet).await?;
     if view == Some(ViewKind::Screen) {
         // The text before the screen would only be left lying on the terminal.
-        let start = |link: &Link| {
-            link.text()
+        let start = |telnet: &TelnetClient| {
+            telnet
+                .text()
                 .windows(PREPARE_TERMINAL.len())
-                .position(|it| it == PREPARE_TERMINAL.as_bytes())
+                .position(|bytes| bytes == PREPARE_TERMINAL.as_bytes())
         };
-        let count = read_until(&mut stream, &mut link, start).await;
-        link.skip_text(count.unwrap_or(0));
+        let count = read_until(&mut stream, &mut telnet, start).await;
+        telnet.skip_text(count.unwrap_or(0));
     }
-    Ok((stream, link))
+    Ok((stream, telnet))
 }
 
-/// Tries for as long as the seat could be held.
+/// Reconnects and takes the seat back, trying for as long as the server could be holding it.
 async fn resume(
     address: &Address,
     window: Option<Size>,
-    seat: &ResumeTicket,
-) -> io::Result<(TcpStream, Link)> {
+    ticket: &ResumeTicket,
+) -> io::Result<(TcpStream, TelnetClient)> {
     let mut cause = io::Error::from(ErrorKind::TimedOut);
     let attempts = async {
         loop {
-            let mut link = Link::remote(window, Some(seat.view));
-            link.resume(seat);
-            match dial(address, &mut link).await {
-                Ok(mut stream) => match read_until(&mut stream, &mut link, Link::resumed).await {
-                    Some(Some(start)) => {
-                        link.skip_text(start);
-                        return Ok((stream, link));
+            let mut telnet = TelnetClient::remote(window, Some(ticket.view));
+            telnet.resume(ticket);
+            match dial(address, &mut telnet).await {
+                Ok(mut stream) => {
+                    match read_until(&mut stream, &mut telnet, TelnetClient::resume_outcome).await {
+                        Some(ResumeOutcome::Resumed { text_start }) => {
+                            telnet.skip_text(text_start);
+                            return Ok((stream, telnet));
+                        }
+                        Some(ResumeOutcome::SeatGone) => {
+                            return Err(io::Error::other("the game has ended meanwhile"));
+                        }
+                        None => {}
                     }
-                    Some(None) => return Err(io::Error::other("the game has ended meanwhile")),
-                    None => {}
-                },
+                }
                 Err(error) => cause = error,
             }
-            sleep(RETRY).await;
+            sleep(RETRY_INTERVAL).await;
         }
     };
-    let resumed = timeout(seat.grace, attempts).await;
+    let resumed = timeout(ticket.grace, attempts).await;
     resumed.unwrap_or(Err(cause)).map_err(|cause| {
         io::Error::other(format!("the connection was lost, and cannot be resumed: {cause}"))
     })
 }
 
-/// Connects, sends the link's opening, and checks by its first line what has answered.
-async fn dial((host, port): &Address, link: &mut Link) -> io::Result<TcpStream> {
+/// Connects, sends what `telnet` has queued, and checks by the greeting that a tic-tac-toe server
+/// has answered and has room.
+async fn dial((host, port): &Address, telnet: &mut TelnetClient) -> io::Result<TcpStream> {
     let failed = |cause: &dyn std::fmt::Display| {
         io::Error::other(format!("cannot connect to {host:?}, port {port}: {cause}"))
     };
-    let found = timeout(PATIENCE, lookup_host((&**host, *port))).await;
+    let found = timeout(STEP_TIMEOUT, lookup_host((&**host, *port))).await;
     let Ok(Ok(addresses)) = found else { return Err(failed(&"no host has that name")) };
     let mut stream =
-        match timeout(PATIENCE, TcpStream::connect(&*addresses.collect::<Vec<_>>())).await {
+        match timeout(STEP_TIMEOUT, TcpStream::connect(&*addresses.collect::<Vec<_>>())).await {
             Ok(Err(error)) if error.kind() == ErrorKind::ConnectionRefused => {
                 return Err(failed(&"the connection was refused; is the server running?"));
             }
@@ -140,41 +153,42 @@ async fn dial((host, port): &Address, link: &mut Link) -> io::Result<TcpStream> 
         };
     let _ = stream.set_nodelay(true);
     os::watch_peer(&SockRef::from(&stream));
-    // If this fails, what the server had to say tells more.
-    let _ = stream.write_all(&std::mem::take(link.unsent())).await;
+    // A failed write is ignored, because what the server sent before closing explains it better.
+    let _ = stream.write_all(&std::mem::take(telnet.unsent())).await;
 
-    // A bot's server that is full says so on its second line.
-    let greeting = |link: &Link| {
-        let mut line_ends = link.text().iter().filter(|&&byte| byte == b'\n');
-        line_ends.nth(link.text().starts_with(b"protocol").into()).map(drop)
+    // In the bot view, a server that is full says so on its second line.
+    let greeting = |telnet: &TelnetClient| {
+        let needed = if telnet.text().starts_with(b"protocol") { 2 } else { 1 };
+        let lines = telnet.text().iter().filter(|&&byte| byte == b'\n').count();
+        (lines >= needed).then_some(())
     };
-    read_until(&mut stream, link, greeting).await;
-    let text = String::from_utf8_lossy(link.text());
-    let is_told = |bye: &Bye| {
+    read_until(&mut stream, telnet, greeting).await;
+    let text = String::from_utf8_lossy(telnet.text());
+    let was_refused_with = |bye: &Bye| {
         text.starts_with(bye.words())
             || text.starts_with(&format!("protocol 1\r\nbye reason={}", bye.code()))
     };
-    match [Bye::ServerFull, Bye::AddressFull].into_iter().find(is_told) {
+    match [Bye::ServerFull, Bye::AddressFull].into_iter().find(was_refused_with) {
         Some(bye) => Err(failed(&bye.words())),
         None if text.starts_with(GREETING) || text.starts_with("protocol 1\r\n") => Ok(stream),
         None => Err(failed(&"what is there is no tic-tac-toe server")),
     }
 }
 
-/// Reads without showing anything, until `find` has found what it is after. `None` if that never
-/// comes.
+/// Reads without showing anything until `find` returns a value. Returns `None` if the connection
+/// ends, the time runs out or too much text comes first.
 async fn read_until<T>(
     stream: &mut TcpStream,
-    link: &mut Link,
-    find: impl Fn(&Link) -> Option<T>,
+    telnet: &mut TelnetClient,
+    find: impl Fn(&TelnetClient) -> Option<T>,
 ) -> Option<T> {
     let read = async {
         let mut chunk = [0; 4096];
-        while find(link).is_none() && link.text().len() < MAX_OPENING {
+        while find(telnet).is_none() && telnet.text().len() < MAX_OPENING {
             let length = stream.read(&mut chunk).await.ok().filter(|&length| length > 0)?;
-            link.receive(&chunk[..length]);
+            telnet.receive(&chunk[..length]);
         }
-        find(link)
+        find(telnet)
     };
-    timeout(PATIENCE, read).await.ok()?
+    timeout(STEP_TIMEOUT, read).await.ok()?
 }

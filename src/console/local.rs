@@ -7,19 +7,25 @@ use std::time::Duration;
 
 use tokio::io::{AsyncWriteExt, duplex};
 
-use super::console::{Console, output_failed};
-use super::link::Link;
+use super::telnet_client::TelnetClient;
+use super::{Console, ignore_broken_pipe};
 use crate::client::Peer;
 use crate::config::Config;
 use crate::protocol::Bye;
 use crate::server::{Connection, new_shared};
 
+/// The capacity of the pipe in each direction. A writer waits when it is full, as on a socket.
 const PIPE_SIZE: usize = 8 * 1024;
+/// How long a stop signal waits for the goodbye to be shown. The goodbye normally ends the relay
+/// first, so this matters only if standard output is stuck.
+const SHUTDOWN_TIMEOUT: Duration = Duration::from_millis(300);
 
 /// Plays until the connection closes or `shutdown` completes. An error means that it ended badly.
-pub async fn play(config: Config, shutdown: impl Future<Output = ()>) -> io::Result<()> {
-    let (mut console, shared) = (Console::open()?, new_shared(config)?);
-    let ((writer, input), (mut output, reader)) = (duplex(PIPE_SIZE), duplex(PIPE_SIZE));
+pub async fn run(config: Config, shutdown: impl Future<Output = ()>) -> io::Result<()> {
+    let mut console = Console::open()?;
+    let shared = new_shared(config)?;
+    let (writer, input) = duplex(PIPE_SIZE);
+    let (mut output, reader) = duplex(PIPE_SIZE);
     let client = Connection::new(&shared, Peer::Console(console.window()));
     let served = shared.tasks.spawn(async move {
         let (bye, last_bytes) = client.run(input, &mut output).await;
@@ -28,22 +34,22 @@ pub async fn play(config: Config, shutdown: impl Future<Output = ()>) -> io::Res
     });
     let stopped = async {
         shutdown.await;
-        // With no server to speak of, a signal is just the player's Ctrl-C.
+        // The player is the only client, so a signal means the same as their Ctrl-C.
         shared.close(Bye::Quit).await;
-        // The goodbye normally ends the relay first. This is for an output that takes nothing.
-        tokio::time::sleep(Duration::from_millis(300)).await;
+        tokio::time::sleep(SHUTDOWN_TIMEOUT).await;
     };
-    let mut link = Link::local(console.window());
+    let mut telnet = TelnetClient::local(console.window());
     tokio::select! {
-        relayed = console.relay(&mut link, reader, writer) => match relayed {
-            Ok(()) => verdict(served.await.unwrap_or(Bye::Fault)),
-            Err(error) => output_failed(error),
+        relayed = console.relay(&mut telnet, reader, writer) => match relayed {
+            Ok(()) => exit_result(served.await.unwrap_or(Bye::Fault)),
+            Err(error) => ignore_broken_pipe(error),
         },
         () = stopped => Ok(()),
     }
 }
 
-fn verdict(bye: Bye) -> io::Result<()> {
+/// Turns the reason that the connection closed into the program's result.
+fn exit_result(bye: Bye) -> io::Result<()> {
     match bye {
         Bye::EndOfInputInGame => Err(io::Error::other("input ended in mid-game")),
         _ if bye == Bye::Fault || bye.is_a_limit() => Err(io::Error::other(bye.words())),

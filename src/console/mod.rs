@@ -1,13 +1,251 @@
-//! This process's own terminal or pipes as a client, or as a tournament's console.
+//! This process's own standard input and output, whether they are a terminal or pipes.
+//!
+//! Each public module is one way to run the program. [`connect`] and [`local`] use a [`Console`] to
+//! play, and [`organiser`] reports on a tournament.
 
-mod connect;
-#[expect(clippy::module_inception, reason = "each file is named for the type that it holds")]
-mod console;
-mod link;
-mod local;
-mod organiser;
-mod plain;
+pub mod connect;
+pub mod local;
+pub mod organiser;
+mod telnet_client;
 
-pub use connect::connect;
-pub use local::play;
-pub use organiser::organise;
+use std::io::{self, IsTerminal};
+use std::panic;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::time::Duration;
+
+use terminal_size::{Height, Width, terminal_size};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, Stdout};
+use tokio::sync::mpsc;
+use tokio::time::{Instant, sleep_until};
+
+use self::telnet_client::TelnetClient;
+use crate::os::{self, ConsoleInput};
+use crate::protocol::input::{CONTROL_C, CONTROL_D, ESCAPE, Size};
+use crate::view::RESTORE_TERMINAL;
+
+/// How long Ctrl-C or a stop signal waits for the server's goodbye. It is short, because the user
+/// has asked to leave.
+const GOODBYE_TIMEOUT: Duration = Duration::from_secs(2);
+
+/// Whether the terminal is in raw mode. This is global because there is one terminal, and a panic
+/// on any thread must be able to restore it.
+static IS_RAW: AtomicBool = AtomicBool::new(false);
+
+/// Standard input and output, relayed to and from a server.
+///
+/// `--connect` and `--local` each open one and keep it until the program ends, so it outlives any
+/// one connection. Dropping it restores the terminal.
+struct Console {
+    /// Whether input and output are both a terminal that can move its cursor.
+    is_terminal: bool,
+    /// Events from the thread that reads standard input.
+    input: mpsc::Receiver<ConsoleInput>,
+    input_ended: bool,
+    stdout: Stdout,
+    /// `None` if colours are shown.
+    color_filter: Option<ColorFilter>,
+}
+
+impl Console {
+    /// Starts reading standard input, and installs a panic hook that restores the terminal.
+    fn open() -> io::Result<Console> {
+        // A panic restores the terminal before its message is printed. Otherwise the message would
+        // vanish with the alternate screen.
+        let print = panic::take_hook();
+        panic::set_hook(Box::new(move |panic| {
+            restore();
+            print(panic);
+        }));
+        let is_terminal =
+            io::stdin().is_terminal() && io::stdout().is_terminal() && !is_dumb_terminal();
+        let (sender, input) = mpsc::channel(1);
+        let stdout = tokio::io::stdout();
+        os::read_console(sender, is_terminal)?;
+        Ok(Console {
+            is_terminal,
+            input,
+            input_ended: false,
+            stdout,
+            color_filter: ColorFilter::from_env(),
+        })
+    }
+
+    /// Returns the size of the window, or `None` if this is not a terminal.
+    fn window(&self) -> Option<Size> {
+        let size = terminal_size().map(|(Width(columns), Height(rows))| Size { columns, rows });
+        self.is_terminal.then(|| size.unwrap_or_default())
+    }
+
+    /// Relays bytes in both directions until the server's end closes or breaks, which is `Ok`. An
+    /// error means that the console itself failed.
+    async fn relay(
+        &mut self,
+        telnet: &mut TelnetClient,
+        mut reader: impl AsyncRead + Unpin,
+        mut writer: impl AsyncWrite + Unpin,
+    ) -> io::Result<()> {
+        let mut chunk = [0; 4096];
+        let mut is_shut_down = false;
+        let mut give_up_at = None;
+        loop {
+            self.show(telnet).await?;
+            let is_sending = !telnet.unsent().is_empty();
+            if self.input_ended && !is_sending && !is_shut_down {
+                is_shut_down = true;
+                let _ = writer.shutdown().await;
+            }
+            // A server stops reading while its replies go unread. Reading and writing therefore run
+            // side by side, because finishing a write first could deadlock.
+            tokio::select! {
+                read = reader.read(&mut chunk) => match read {
+                    Ok(0) | Err(_) => return Ok(()),
+                    Ok(length) => telnet.receive(&chunk[..length]),
+                },
+                written = writer.write(telnet.unsent()), if is_sending => {
+                    // A failed write only discards the input, as there may be a goodbye to read.
+                    let count = written.unwrap_or(telnet.unsent().len());
+                    telnet.unsent().drain(..count);
+                }
+                Some(input) = self.input.recv(), if !is_sending => match input {
+                    ConsoleInput::Bytes(bytes) => {
+                        if telnet.is_raw() && bytes.contains(&CONTROL_C) {
+                            give_up_at.get_or_insert(Instant::now() + GOODBYE_TIMEOUT);
+                            telnet.forget_ticket();
+                        }
+                        telnet.send(&bytes);
+                    }
+                    ConsoleInput::Resized => telnet.resize(self.window()),
+                    ConsoleInput::Continued => {
+                        set_raw(false)?;
+                        telnet.resize(self.window());
+                    }
+                    ConsoleInput::End => self.input_ended = true,
+                },
+                // In raw mode Ctrl-C is a byte and not a signal. Without this timeout, a server
+                // that never answers it would trap the user.
+                () = sleep_until(give_up_at.unwrap_or_else(Instant::now)),
+                    if give_up_at.is_some() => return Ok(()),
+            }
+        }
+    }
+
+    /// Writes the text that has been received. Raw mode is entered before the text and left after
+    /// it, so that all of the full screen is drawn in raw mode.
+    async fn show(&mut self, telnet: &mut TelnetClient) -> io::Result<()> {
+        let was_raw = IS_RAW.load(SeqCst);
+        if telnet.is_raw() {
+            set_raw(true)?;
+        }
+        let mut text = Vec::new();
+        for byte in telnet.take_text() {
+            // A raw terminal does not return the carriage by itself.
+            if byte == b'\n' && (was_raw || telnet.is_raw()) {
+                text.push(b'\r');
+            }
+            match &mut self.color_filter {
+                Some(filter) => filter.feed(byte, &mut text),
+                None => text.push(byte),
+            }
+        }
+        if !text.is_empty() {
+            self.stdout.write_all(&text).await?;
+            self.stdout.flush().await?;
+        }
+        set_raw(telnet.is_raw())
+    }
+
+    /// Shows a message from the client itself: across the top of the full screen, or else on
+    /// standard error.
+    fn notify(&self, text: &str) {
+        if IS_RAW.load(SeqCst) {
+            os::write_at_once(&format!("\x1b7\x1b[1;1H\x1b[0m\x1b[K {text}\x1b8"));
+        } else {
+            let _ = io::Write::write_all(&mut io::stderr(), format!("\n{text}\n").as_bytes());
+        }
+    }
+
+    /// Waits for Ctrl-C or Ctrl-D on the full screen. Other keys are dropped, because they were
+    /// meant for a picture that may be out of date. In line mode, or on a pipe, this never
+    /// completes and leaves the input for later.
+    async fn interrupted(&mut self) {
+        while IS_RAW.load(SeqCst)
+            && let Some(input) = self.input.recv().await
+        {
+            match input {
+                ConsoleInput::Bytes(bytes)
+                    if bytes.contains(&CONTROL_C) || bytes.contains(&CONTROL_D) =>
+                {
+                    return;
+                }
+                ConsoleInput::End => return,
+                _ => {}
+            }
+        }
+        std::future::pending().await
+    }
+}
+
+impl Drop for Console {
+    fn drop(&mut self) {
+        restore();
+    }
+}
+
+fn set_raw(is_raw: bool) -> io::Result<()> {
+    if IS_RAW.swap(is_raw, SeqCst) == is_raw { Ok(()) } else { os::set_raw_mode(is_raw) }
+}
+
+/// Leaves the full screen and raw mode, if the server has not already done so.
+fn restore() {
+    if IS_RAW.load(SeqCst) {
+        os::write_at_once(RESTORE_TERMINAL);
+        let _ = set_raw(false);
+    }
+}
+
+/// Turns a failure to write the output into the program's result. A reader that has gone, such as
+/// `head`, is not an error.
+fn ignore_broken_pipe(error: io::Error) -> io::Result<()> {
+    match error.kind() {
+        io::ErrorKind::BrokenPipe => Ok(()),
+        _ => Err(io::Error::other(format!("cannot write the output: {error}"))),
+    }
+}
+
+/// The most bytes of one escape sequence that are held back. This is far longer than any sequence
+/// that a view writes.
+const MAX_SEQUENCE: usize = 64;
+
+/// Removes colours from the output, for a user who wants none. The [`Console`] holds it.
+#[derive(Default)]
+struct ColorFilter {
+    /// The escape sequence in progress, which is held back until its last byte shows what it does.
+    sequence: Vec<u8>,
+}
+
+impl ColorFilter {
+    /// Returns a filter if `NO_COLOR` is set, as no-color.org specifies, or if the terminal cannot
+    /// show colours.
+    fn from_env() -> Option<ColorFilter> {
+        let no_color = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+        (no_color || is_dumb_terminal()).then(ColorFilter::default)
+    }
+
+    /// Appends `byte` to `out`, unless it is part of an escape sequence that sets a style.
+    fn feed(&mut self, byte: u8, out: &mut Vec<u8>) {
+        if byte != ESCAPE && self.sequence.is_empty() {
+            out.push(byte);
+            return;
+        }
+        self.sequence.push(byte);
+        if byte == b'm' {
+            self.sequence.clear();
+        } else if byte.is_ascii_alphabetic() || self.sequence.len() == MAX_SEQUENCE {
+            out.append(&mut self.sequence);
+        }
+    }
+}
+
+fn is_dumb_terminal() -> bool {
+    std::env::var_os("TERM").is_some_and(|term| term == "dumb")
+}

@@ -1,21 +1,23 @@
-//! `--tournament`: the console starts it, follows its progress, and prints its standings.
+//! `--tournament`: the organiser's console, which starts the tournament, reports its progress and
+//! prints its standings.
 
 use std::fmt::Write;
 use std::io;
+use std::sync::Arc;
 
 use tokio::io::{AsyncWriteExt, Stdout};
 use tokio::sync::broadcast::{self, error::RecvError};
 use tokio::sync::mpsc;
 
-use super::console::output_failed;
+use super::ignore_broken_pipe;
 use crate::core::Core;
-use crate::os::{self, Typed};
-use crate::protocol::{Bye, ConsoleNote, TournamentProgress};
+use crate::os::{self, ConsoleInput};
+use crate::protocol::{Bye, ConsoleNote, Standings, TournamentProgress};
 use crate::server::Server;
 use crate::view::standings;
 
 /// Serves until the tournament is over or `stop` completes. An error is one line with the cause.
-pub async fn organise(server: &Server, stop: impl Future<Output = ()>) -> io::Result<()> {
+pub async fn run(server: &Server, stop: impl Future<Output = ()>) -> io::Result<()> {
     let shared = server.shared();
     let mut stdout = tokio::io::stdout();
     let mut notes = shared.notes().expect("this server runs a tournament");
@@ -31,11 +33,12 @@ pub async fn organise(server: &Server, stop: impl Future<Output = ()>) -> io::Re
         () = follow(&mut notes, &mut stdout) => {}
     }
 
+    // The server has stopped. The notes that are still queued are printed before the standings.
     let mut text = String::new();
     while !notes.is_empty() {
         text += &next_line(&mut notes).await;
     }
-    match server.shared().with_core(|core, _| core.standings()).filter(|_| has_started(server)) {
+    match standings_if_started(server) {
         Some(all) => standings::table(&all, true, &mut |line| _ = writeln!(text, "{line}")),
         None => text += "The tournament had not started.\n",
     }
@@ -43,26 +46,37 @@ pub async fn organise(server: &Server, stop: impl Future<Output = ()>) -> io::Re
     if shared.with_core(|core, _| core.tournament_end()) == Some(Bye::Fault) {
         finished = finished.and(Err(io::Error::other("an internal error stopped the tournament")));
     }
+    // Standard output may be stuck, so a second signal abandons the printing.
     tokio::select! {
-        printed = print(&text, &mut stdout) => printed.or_else(output_failed)?,
+        printed = print(&text, &mut stdout) => printed.or_else(ignore_broken_pipe)?,
         () = os::another_stop_signal() => {}
     }
-    failure.map_or(finished, Err)
+    match failure {
+        Some(error) => Err(error),
+        None => finished,
+    }
 }
 
-/// Reads standard input for as long as the start is left to it.
+/// Starts the tournament when Enter is pressed. Returns at once if the tournament starts by itself,
+/// at a set number of entrants.
 async fn start_on_enter(server: &Server) -> io::Result<()> {
-    if server.shared().config.tournament.as_ref().is_some_and(|terms| terms.entrants.is_some()) {
+    if server
+        .shared()
+        .config
+        .tournament
+        .as_ref()
+        .is_some_and(|tournament| tournament.entrants.is_some())
+    {
         return Ok(());
     }
-    let (sender, mut typed) = mpsc::channel(1);
+    let (sender, mut input) = mpsc::channel(1);
     os::read_console(sender, false)?;
-    while !has_started(server) {
-        match typed.recv().await {
-            Some(Typed::Bytes(bytes)) if bytes.contains(&b'\n') => {
+    while standings_if_started(server).is_none() {
+        match input.recv().await {
+            Some(ConsoleInput::Bytes(bytes)) if bytes.contains(&b'\n') => {
                 server.shared().with_core(Core::start_tournament)
             }
-            Some(Typed::End) | None => {
+            Some(ConsoleInput::End) | None => {
                 let cause = "the input ended, so Enter cannot start the tournament";
                 return Err(io::Error::other(format!("{cause}; give --tournament a number")));
             }
@@ -72,12 +86,15 @@ async fn start_on_enter(server: &Server) -> io::Result<()> {
     Ok(())
 }
 
-fn has_started(server: &Server) -> bool {
+/// Returns the standings, or `None` while the entrants are still gathering.
+fn standings_if_started(server: &Server) -> Option<Arc<Standings>> {
     let standings = server.shared().with_core(|core, _| core.standings());
-    standings.is_some_and(|it| !matches!(it.progress, TournamentProgress::Gathering { .. }))
+    standings
+        .filter(|standings| !matches!(standings.progress, TournamentProgress::Gathering { .. }))
 }
 
-/// Prints each note, and never ends: the games go on even if nobody is reading.
+/// Prints each note as it comes. This never returns, because the games go on even if nobody reads
+/// the output.
 async fn follow(notes: &mut broadcast::Receiver<ConsoleNote>, stdout: &mut Stdout) {
     loop {
         let _ = print(&next_line(notes).await, stdout).await;

@@ -1,0 +1,77 @@
+//! All that differs between Linux, macOS and Windows.
+//!
+//! `unix.rs` and `windows.rs` export the same names, and one of the two is compiled. Socket options
+//! and thread priorities differ by only a few lines, so they are here.
+
+mod input;
+#[cfg(unix)]
+mod unix;
+#[cfg(windows)]
+mod windows;
+
+use std::io;
+use std::time::Duration;
+
+use socket2::{SockRef, TcpKeepalive};
+use tokio::net::TcpStream;
+
+pub use self::input::ConsoleInput;
+#[cfg(unix)]
+pub use self::unix::*;
+#[cfg(windows)]
+pub use self::windows::*;
+
+/// Waits for a stop signal that comes after this is first polled.
+pub async fn another_stop_signal() {
+    match stop_signal() {
+        Ok(signal) => signal.await,
+        Err(_) => std::future::pending().await,
+    }
+}
+
+/// Turns on TCP keepalive, which detects a peer that has vanished and also keeps routers from
+/// forgetting a slow game. Any option that the system refuses is skipped.
+pub fn watch_peer(socket: &SockRef) {
+    // After 25 seconds of silence, three probes 5 seconds apart find a dead peer in 40 seconds.
+    let probes = TcpKeepalive::new().with_time(Duration::from_secs(25));
+    let probes = probes.with_interval(Duration::from_secs(5));
+    // Windows makes ten probes, and older versions refuse to be told otherwise.
+    #[cfg(unix)]
+    let probes = probes.with_retries(3);
+    let _ = socket.set_tcp_keepalive(&probes);
+    // No probe is sent while data is unanswered. Data sent just before the probes give up starts
+    // the count again, so the worst case is twice this.
+    #[cfg(target_os = "linux")]
+    let _ = socket.set_tcp_user_timeout(Some(Duration::from_secs(40)));
+}
+
+/// Waits until the kernel has sent all that was written, because a reset would discard the rest.
+/// Returns `false` if the kernel cannot report that.
+#[cfg(target_os = "linux")]
+pub async fn all_sent(stream: &TcpStream) -> io::Result<bool> {
+    use rustix::event::{PollFd, PollFlags, Timespec, poll};
+
+    // With this mark, the socket is writable only when nothing is unsent.
+    if SockRef::from(stream).set_tcp_notsent_lowat(1).is_err() {
+        return Ok(false);
+    }
+    let writable =
+        || match poll(&mut [PollFd::new(stream, PollFlags::OUT)], Some(&Timespec::default()))? {
+            0 => Err(io::ErrorKind::WouldBlock.into()),
+            _ => Ok(true),
+        };
+    stream.async_io(tokio::io::Interest::WRITABLE, writable).await
+}
+
+/// Returns `false`, because only Linux can be asked whether all has been sent.
+#[cfg(not(target_os = "linux"))]
+pub async fn all_sent(_: &TcpStream) -> io::Result<bool> {
+    Ok(false)
+}
+
+/// Lowers the calling thread's priority, so that other threads preempt it at once. This works only
+/// on Linux, where each thread has a priority of its own.
+pub fn lower_thread_priority() {
+    #[cfg(target_os = "linux")]
+    let _ = rustix::process::nice(10);
+}

@@ -1,0 +1,147 @@
+//! Signals and the console on Windows.
+
+use std::io::{self, Write};
+
+use crossterm::event::{
+    self, DisableMouseCapture, EnableMouseCapture, Event, KeyCode, KeyEvent, KeyEventKind,
+    KeyModifiers, MouseButton, MouseEvent, MouseEventKind,
+};
+use crossterm::{ExecutableCommand, terminal};
+use tokio::signal::windows::{ctrl_break, ctrl_c, ctrl_close};
+use tokio::sync::mpsc::Sender;
+
+use super::input::{ConsoleInput, forward_bytes};
+
+/// On Windows, `SO_REUSEADDR` would let a second server share a port that is in use, and a restart
+/// does not need it.
+pub const REUSE_ADDRESS: bool = false;
+
+/// Returns a future that completes on a stop signal. The handlers are installed by this call and
+/// not by the first poll, so a signal right after the first line of output is not fatal.
+pub fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    let mut interrupt = ctrl_c()?;
+    let mut stop = ctrl_break()?;
+    let mut close = ctrl_close()?;
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = stop.recv() => {}
+            _ = close.recv() => {}
+        }
+    })
+}
+
+/// Returns the limit that a Linux service usually gets, because only memory limits sockets on
+/// Windows.
+pub fn raise_file_limit() -> u64 {
+    1 << 19
+}
+
+/// Starts sending console input to the channel. A Windows console reports events, which are
+/// translated into the bytes that a Unix terminal would send.
+pub fn read_console(to: Sender<ConsoleInput>, is_terminal: bool) -> io::Result<()> {
+    // Asking whether escape sequences are supported is also what turns them on.
+    crossterm::ansi_support::supports_ansi();
+    if !is_terminal {
+        return forward_bytes(to);
+    }
+    let forward = move || {
+        let mut echoed = 0;
+        while let Ok(event) = event::read() {
+            let Some(input) = translate(event) else { continue };
+            if let (ConsoleInput::Bytes(bytes), Ok(false)) =
+                (&input, terminal::is_raw_mode_enabled())
+            {
+                echo(bytes, &mut echoed);
+            }
+            if to.blocking_send(input).is_err() {
+                return;
+            }
+        }
+        let _ = to.blocking_send(ConsoleInput::End);
+    };
+    std::thread::Builder::new().name("stdin".into()).spawn(forward).map(drop)
+}
+
+fn translate(event: Event) -> Option<ConsoleInput> {
+    let text = match event {
+        Event::Resize(..) => return Some(ConsoleInput::Resized),
+        Event::Key(KeyEvent { kind: KeyEventKind::Release, .. }) => return None,
+        Event::Key(KeyEvent { code, modifiers, .. }) => match code {
+            // With Alt as well it is AltGr, which types a character.
+            KeyCode::Char(letter @ 'a'..='z') if modifiers == KeyModifiers::CONTROL => {
+                char::from(letter as u8 & 0x1f).into()
+            }
+            KeyCode::Char(character) => character.into(),
+            KeyCode::Enter => "\r".into(),
+            KeyCode::Backspace => "\x7f".into(),
+            KeyCode::Esc => "\x1b".into(),
+            KeyCode::Up => "\x1b[A".into(),
+            KeyCode::Down => "\x1b[B".into(),
+            KeyCode::Right => "\x1b[C".into(),
+            KeyCode::Left => "\x1b[D".into(),
+            _ => return None,
+        },
+        Event::Mouse(MouseEvent { kind, column, row, .. }) => {
+            let button = match kind {
+                MouseEventKind::Down(MouseButton::Left) => 0,
+                MouseEventKind::ScrollUp => 64,
+                MouseEventKind::ScrollDown => 65,
+                _ => return None,
+            };
+            format!("\x1b[<{button};{};{}M", u32::from(column) + 1, u32::from(row) + 1)
+        }
+        _ => return None,
+    };
+    Some(ConsoleInput::Bytes(String::into_bytes(text)))
+}
+
+/// Echoes a key in line mode, because reading events bypasses the console's own echo. The server
+/// edits the line itself, so `echoed` only counts the characters that can be erased.
+fn echo(key: &[u8], echoed: &mut usize) {
+    let (text, count) = match key {
+        b"\r" => ("\r\n".into(), 0),
+        b"\x7f" if *echoed > 0 => ("\x08 \x08".into(), *echoed - 1),
+        b"\x1b" | b"\x15" => ("\x08 \x08".repeat(*echoed), 0),
+        [first, ..] if !first.is_ascii_control() => {
+            (String::from_utf8_lossy(key).into(), *echoed + 1)
+        }
+        _ => return,
+    };
+    *echoed = count;
+    write_at_once(&text);
+}
+
+/// Turns raw mode on or off. Disabling mouse capture restores the whole console mode that enabling
+/// it found, so capture goes on first and off last.
+pub fn set_raw_mode(is_raw: bool) -> io::Result<()> {
+    if is_raw {
+        io::stdout().execute(EnableMouseCapture)?;
+        terminal::enable_raw_mode()
+    } else {
+        terminal::disable_raw_mode()?;
+        io::stdout().execute(DisableMouseCapture).map(drop)
+    }
+}
+
+pub fn write_at_once(text: &str) {
+    let _ = io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush());
+}
+
+#[test]
+fn a_key_is_sent_once_and_as_a_unix_terminal_would() {
+    let key = |code, modifiers, kind| {
+        translate(Event::Key(KeyEvent::new_with_kind(code, modifiers, kind)))
+    };
+    let bytes = |text: &str| Some(ConsoleInput::Bytes(text.into()));
+    let none = KeyModifiers::NONE;
+    let control = KeyModifiers::CONTROL;
+    let press = KeyEventKind::Press;
+    assert_eq!(key(KeyCode::Char('5'), none, press), bytes("5"));
+    assert_eq!(key(KeyCode::Char('5'), none, KeyEventKind::Release), None);
+    assert_eq!(key(KeyCode::Char('c'), control, press), bytes("\x03"));
+    assert_eq!(key(KeyCode::Char('@'), control | KeyModifiers::ALT, press), bytes("@"));
+    let kind = MouseEventKind::Down(MouseButton::Left);
+    let click = MouseEvent { kind, column: 16, row: 7, modifiers: none };
+    assert_eq!(translate(Event::Mouse(click)), bytes("\x1b[<0;17;8M"));
+}
