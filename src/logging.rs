@@ -12,64 +12,78 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::layer::{Context, Layer, SubscriberExt};
 use tracing_subscriber::util::SubscriberInitExt;
 
-/// After a burst of this many lines, one more is allowed each `REFILL`: at worst about 20 MB a day
-/// for each ration.
+/// After a burst of this many lines, one more is allowed each `REFILL_INTERVAL`. At worst that is
+/// about 20 MB a day for each bucket.
 const BURST: u32 = 1000;
-const REFILL: Duration = Duration::from_millis(500);
-/// How long the exit waits for the last lines to be written.
-const LAST_FLUSH: Duration = Duration::from_millis(200);
+const REFILL_INTERVAL: Duration = Duration::from_millis(500);
+/// How long the exit waits for the last lines. It is short, so that a stuck standard error cannot
+/// hold up the exit.
+const FLUSH_TIMEOUT: Duration = Duration::from_millis(200);
 
-/// Keeps the log's thread running.
-pub struct Log(WorkerGuard);
+/// Keeps the log's writer thread running. The program holds it for as long as it serves.
+pub struct LogGuard(WorkerGuard);
 
-/// It logs from the `usual` level up, unless `RUST_LOG` says otherwise.
-pub fn start(usual: Level) -> Log {
+/// Starts logging at `default_level` and above, unless `RUST_LOG` says otherwise.
+pub fn start(default_level: Level) -> LogGuard {
     // If standard error is not being read, lines are dropped.
     let (writer, guard) =
         NonBlockingBuilder::default().buffered_lines_limit(2 * BURST as usize).finish(io::stderr());
     let wanted = env::var("RUST_LOG").ok().filter(|wanted| !wanted.is_empty());
-    let levels = wanted.as_deref().unwrap_or(usual.as_str()).parse().unwrap_or_else(|error| {
-        let _ = writeln!(writer.clone(), "RUST_LOG is ignored: {error}");
-        Targets::new().with_default(usual)
-    });
-    let rations = [(); 2].map(|()| Mutex::new(Ration::new(Instant::now())));
+    let levels =
+        wanted.as_deref().unwrap_or(default_level.as_str()).parse().unwrap_or_else(|error| {
+            let _ = writeln!(writer.clone(), "RUST_LOG is ignored: {error}");
+            Targets::new().with_default(default_level)
+        });
+    let rate_limit = RateLimitLayer {
+        warnings: Mutex::new(TokenBucket::new(Instant::now())),
+        others: Mutex::new(TokenBucket::new(Instant::now())),
+        writer: writer.clone(),
+    };
     tracing_subscriber::registry()
-        .with(tracing_subscriber::fmt::layer().with_target(false).with_writer(writer.clone()))
-        .with(Rationing { rations, writer })
+        .with(tracing_subscriber::fmt::layer().with_target(false).with_writer(writer))
+        .with(rate_limit)
         .with(levels)
         .init();
-    // The usual hook would wait for standard error on one of the runtime's threads.
+    // The default hook would wait for standard error on one of the runtime's threads.
     panic::set_hook(Box::new(|panic| tracing::error!("{panic}")));
-    Log(guard)
+    LogGuard(guard)
 }
 
-impl Log {
+impl LogGuard {
+    /// Writes the lines that are still queued, waiting at most `FLUSH_TIMEOUT`.
     pub fn finish(self) {
         let (done, flushed) = mpsc::channel::<()>();
-        // Dropping the guard flushes, but waits over a second for a stuck standard error.
+        // Dropping the guard flushes, but waits over a second for a stuck standard error. So
+        // another thread drops it, and then drops `done`, which ends the wait below.
         let _ = thread::Builder::new().spawn(move || drop((self.0, done)));
-        let _ = flushed.recv_timeout(LAST_FLUSH);
+        let _ = flushed.recv_timeout(FLUSH_TIMEOUT);
     }
 }
 
-struct Rationing {
-    /// Refusals have their own, so that a flood of them hides nothing else.
-    rations: [Mutex<Ration>; 2],
+/// Drops the lines that exceed the rate limit, and reports how many it dropped. The global
+/// subscriber holds it until the process ends.
+struct RateLimitLayer {
+    /// Refusals are logged as warnings. They have their own bucket, so that a flood of them hides
+    /// nothing else.
+    warnings: Mutex<TokenBucket>,
+    others: Mutex<TokenBucket>,
     writer: NonBlocking,
 }
 
-impl<S: Subscriber> Layer<S> for Rationing {
+impl<S: Subscriber> Layer<S> for RateLimitLayer {
+    /// Has `tracing` call `enabled` for every line, instead of caching the first answer.
     fn register_callsite(&self, _: &'static Metadata) -> Interest {
         Interest::sometimes()
     }
 
-    /// This is asked before a line's fields and its span are worked out.
+    /// `tracing` calls this before it works out a line's fields and span, so a dropped line is
+    /// cheap.
     fn enabled(&self, metadata: &Metadata, _: Context<S>) -> bool {
         if metadata.is_span() {
             return true;
         }
-        let ration = &self.rations[usize::from(*metadata.level() == Level::WARN)];
-        let granted = ration.lock().unwrap_or_else(PoisonError::into_inner).take(Instant::now());
+        let bucket = if *metadata.level() == Level::WARN { &self.warnings } else { &self.others };
+        let granted = bucket.lock().unwrap_or_else(PoisonError::into_inner).take(Instant::now());
         if let Some(skipped @ 1..) = granted {
             let _ = self
                 .writer
@@ -80,21 +94,24 @@ impl<S: Subscriber> Layer<S> for Rationing {
     }
 }
 
-struct Ration {
-    /// When all that has been taken will have been refilled.
+/// A token bucket with one token for each line. It stores the time when it will be full instead of
+/// a count, so it needs no timer to refill it.
+struct TokenBucket {
+    /// When every token that has been taken will have been refilled.
     full_at: Instant,
     skipped: u64,
 }
 
-impl Ration {
-    fn new(now: Instant) -> Ration {
-        Ration { full_at: now, skipped: 0 }
+impl TokenBucket {
+    fn new(now: Instant) -> TokenBucket {
+        TokenBucket { full_at: now, skipped: 0 }
     }
 
-    /// If a line is allowed now, how many were not since the last one.
+    /// Takes a token, and returns how many lines were skipped since the last one was taken. Returns
+    /// `None` if the bucket is empty.
     fn take(&mut self, now: Instant) -> Option<u64> {
-        let full_at = self.full_at.max(now) + REFILL;
-        if full_at > now + REFILL * BURST {
+        let full_at = self.full_at.max(now) + REFILL_INTERVAL;
+        if full_at > now + REFILL_INTERVAL * BURST {
             self.skipped += 1;
             return None;
         }
@@ -110,9 +127,9 @@ mod tests {
     #[test]
     fn a_flood_gets_one_burst_and_then_a_trickle_that_counts_the_rest() {
         let start = Instant::now();
-        let mut ration = Ration::new(start);
-        assert_eq!((0..5000).filter_map(|_| ration.take(start)).count(), 1000);
-        assert_eq!(ration.take(start + REFILL), Some(4000));
-        assert_eq!(ration.take(start + REFILL), None);
+        let mut bucket = TokenBucket::new(start);
+        assert_eq!((0..5000).filter_map(|_| bucket.take(start)).count(), 1000);
+        assert_eq!(bucket.take(start + REFILL_INTERVAL), Some(4000));
+        assert_eq!(bucket.take(start + REFILL_INTERVAL), None);
     }
 }
