@@ -8,7 +8,12 @@ use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{CommandFactory, Parser, value_parser};
 
 use crate::computer::Level;
-use crate::config::{Config, MAX_TIME, Opponent, TournamentConfig};
+use crate::config::{
+    Config, DEFAULT_BOARD, DEFAULT_DRAIN_SECONDS, DEFAULT_GRACE_SECONDS, DEFAULT_IDLE_SECONDS,
+    DEFAULT_LEVEL, DEFAULT_MAX_PER_ADDRESS, DEFAULT_MOVE_SECONDS, DEFAULT_PACE_MILLIS,
+    DEFAULT_PORT, DEFAULT_THINK_MILLIS, DEFAULT_TOURNAMENT_GAMES, DEFAULT_TOURNAMENT_MOVE_SECONDS,
+    DEFAULT_VIEW, MAX_TIME, Opponent, TournamentConfig,
+};
 use crate::protocol::ViewKind;
 use crate::rules::{Player, Shape};
 
@@ -32,23 +37,29 @@ is info, or warn for a tournament.";
 
 const MAX_SECONDS: u64 = MAX_TIME.as_secs();
 
+// clap makes `--help` from the doc comments of this struct and its fields. Where a help text names
+// a default that clap does not know, it is built with `format!` instead.
 /// A tic-tac-toe server that anyone can play with nc or telnet.
 #[derive(Debug, Parser)]
 #[command(name = "tictactoe", version, override_usage = USAGE)]
 #[command(after_help = EXAMPLES, next_line_help = true)]
 pub struct Flags {
     /// Seat the computer as Player 1 or 2; alone, watch two computers
-    #[arg(short = 'c', value_name = "1|2", value_parser = seat, help_heading = "Opponent")]
+    #[arg(short = 'c', value_name = "1|2", value_parser = parse_seat, help_heading = "Opponent")]
     computer: Option<Option<Player>>,
     /// The same as --level advanced
     #[arg(short = 'a', help_heading = "Opponent")]
     advanced: bool,
-    /// easy, medium, hard, basic, book or advanced [default: basic]
+    #[arg(help = format!(
+        "easy, medium, hard, basic, book or advanced [default: {}]",
+        DEFAULT_LEVEL.name()
+    ))]
     #[arg(long, value_name = "LEVEL")]
-    #[arg(value_parser = level, help_heading = "Opponent")]
+    #[arg(value_parser = parse_level, help_heading = "Opponent")]
     level: Option<Level>,
     /// Advanced's time for a move on boards of over 16 squares
-    #[arg(long, value_name = "MS", default_value_t = 500, help_heading = "Opponent")]
+    #[arg(long, value_name = "MS", help_heading = "Opponent")]
+    #[arg(default_value_t = DEFAULT_THINK_MILLIS)]
     #[arg(value_parser = value_parser!(u64).range(1..=3_600_000))]
     think_time: u64,
     /// Make its choices on 3x3 repeatable, for each connection
@@ -56,7 +67,8 @@ pub struct Flags {
     seed: Option<u64>,
 
     /// Columns, rows (3-19) and the line (3-6); or gomoku
-    #[arg(long, value_name = "CxR[xK]", default_value = "3x3x3", help_heading = "Game")]
+    #[arg(long, value_name = "CxR[xK]", help_heading = "Game")]
+    #[arg(default_value_t = DEFAULT_BOARD)]
     board: Shape,
     /// Call the draw as soon as nobody can fill a line
     #[arg(long, help_heading = "Game")]
@@ -68,9 +80,12 @@ pub struct Flags {
     /// Start at the new-game menu
     #[arg(long, help_heading = "Game")]
     menu: bool,
-    /// How the game is shown at first [default: text; screen for --connect]
+    #[arg(help = format!(
+        "How the game is shown at first [default: {}; screen for --connect]",
+        DEFAULT_VIEW.name()
+    ))]
     #[arg(long, value_name = "text|color|spoken|screen|bot")]
-    #[arg(value_parser = view, help_heading = "Game")]
+    #[arg(value_parser = parse_view, help_heading = "Game")]
     view: Option<ViewKind>,
     /// Play on standard input and output, with no network and no timers
     #[arg(long, help_heading = "Game")]
@@ -78,52 +93,62 @@ pub struct Flags {
     #[arg(conflicts_with_all = ["max_connections", "max_per_address"])]
     local: bool,
 
-    /// Rank N connections, or all until Enter; --move-time becomes 5
+    #[arg(help = format!(
+        "Rank N connections, or all until Enter; --move-time becomes {DEFAULT_TOURNAMENT_MOVE_SECONDS}"
+    ))]
     #[arg(long, value_name = "N", help_heading = "Tournament")]
     #[arg(conflicts_with_all = ["computer", "advanced", "level", "menu", "local", "connect"])]
     #[arg(conflicts_with_all = ["grace", "idle_timeout"])]
     tournament: Option<Option<u16>>,
-    /// Games between each pair [default: 10]
+    #[arg(help = format!("Games between each pair [default: {DEFAULT_TOURNAMENT_GAMES}]"))]
     #[arg(long, value_name = "G", help_heading = "Tournament", requires = "tournament")]
     #[arg(value_parser = value_parser!(u32).range(1..=10_000))]
     games: Option<u32>,
     /// Computers to enter too, like basic,advanced
     #[arg(long, value_name = "LEVEL,...", help_heading = "Tournament", requires = "tournament")]
-    #[arg(value_parser = level, value_delimiter = ',')]
+    #[arg(value_parser = parse_level, value_delimiter = ',')]
     with: Vec<Level>,
     /// A new CSV file, which gets a row as each game ends
     #[arg(long, value_name = "FILE", help_heading = "Tournament", requires = "tournament")]
     results: Option<PathBuf>,
 
-    /// Play on the server there, and do not serve [default: localhost:4000]
+    #[arg(help = format!(
+        "Play on the server there, and do not serve [default: localhost:{DEFAULT_PORT}]"
+    ))]
     #[arg(long, value_name = "HOST[:PORT]", help_heading = "Network")]
-    #[arg(num_args = 0..=1, default_missing_value = "localhost", value_parser = address)]
+    #[arg(num_args = 0..=1, default_missing_value = "localhost", value_parser = parse_address)]
     #[arg(conflicts_with_all = ["computer", "advanced", "level", "think_time", "seed", "board"])]
     #[arg(conflicts_with_all = ["early_draw", "menu", "local", "port", "bind", "move_time"])]
     #[arg(conflicts_with_all = ["grace", "idle_timeout", "max_connections", "max_per_address"])]
     connect: Option<Address>,
     /// The port to listen on; 0 picks a free one
-    #[arg(long, value_name = "N", default_value_t = 4000, help_heading = "Network")]
+    #[arg(long, value_name = "N", help_heading = "Network")]
+    #[arg(default_value_t = DEFAULT_PORT)]
     port: u16,
     /// The address to listen on [default: every interface, IPv4 and IPv6]
     #[arg(long, value_name = "ADDR", help_heading = "Network")]
     bind: Option<String>,
     /// Seconds for games to finish on a stop signal, port freed
-    #[arg(long, value_name = "S", default_value_t = 0, help_heading = "Network")]
+    #[arg(long, value_name = "S", help_heading = "Network")]
+    #[arg(default_value_t = DEFAULT_DRAIN_SECONDS)]
     #[arg(value_parser = value_parser!(u64).range(..=MAX_SECONDS))]
     #[arg(conflicts_with_all = ["local", "connect"])]
     drain: u64,
 
-    /// Seconds for a move between two people; 0 is off [default: 120]
+    #[arg(help = format!(
+        "Seconds for a move between two people; 0 is off [default: {DEFAULT_MOVE_SECONDS}]"
+    ))]
     #[arg(long, value_name = "S", help_heading = "Limits")]
     #[arg(value_parser = value_parser!(u64).range(..=MAX_SECONDS))]
     move_time: Option<u64>,
     /// Seconds per game to hold a dropped seat; 0 is off
-    #[arg(long, value_name = "S", default_value_t = 60, help_heading = "Limits")]
+    #[arg(long, value_name = "S", help_heading = "Limits")]
+    #[arg(default_value_t = DEFAULT_GRACE_SECONDS)]
     #[arg(value_parser = value_parser!(u64).range(..=MAX_SECONDS))]
     grace: u64,
     /// Seconds until a silent connection is closed; 0 is off
-    #[arg(long, value_name = "S", default_value_t = 900, help_heading = "Limits")]
+    #[arg(long, value_name = "S", help_heading = "Limits")]
+    #[arg(default_value_t = DEFAULT_IDLE_SECONDS)]
     #[arg(value_parser = value_parser!(u64).range(..=MAX_SECONDS))]
     idle_timeout: u64,
     /// Connections in all [default: what the open-file limit allows]
@@ -131,17 +156,20 @@ pub struct Flags {
     #[arg(value_parser = value_parser!(u32).range(1..))]
     max_connections: Option<u32>,
     /// Connections per IPv4 address or IPv6 /64; 0 is off
-    #[arg(long, value_name = "N", default_value_t = 100, help_heading = "Limits")]
+    #[arg(long, value_name = "N", help_heading = "Limits")]
+    #[arg(default_value_t = DEFAULT_MAX_PER_ADDRESS)]
     max_per_address: u32,
     /// Refuse chat, and show no names to strangers
     #[arg(long, help_heading = "Limits", conflicts_with_all = ["local", "connect"])]
     no_chat: bool,
 }
 
+/// What the flags ask the program to do.
 #[derive(Debug, PartialEq, Eq)]
 pub enum RunMode {
-    /// As a server, or with `--local`.
+    /// Host games, as a server or with `--local`.
     Play(Box<Config>),
+    /// Be a client of the server at this address, in the view that `--view` names, if any.
     Connect(Address, Option<ViewKind>),
 }
 
@@ -153,7 +181,7 @@ impl Flags {
     pub fn read(args: impl IntoIterator<Item: Into<OsString>>) -> Result<RunMode, clap::Error> {
         let args = ["tictactoe".into()].into_iter().chain(args.into_iter().map(Into::into));
         let flags = Flags::try_parse_from(args).map_err(|mut error| {
-            // clap leaves it out when a value is at fault.
+            // clap leaves the usage line out when a value is at fault.
             error.insert(
                 ContextKind::Usage,
                 ContextValue::StyledStr(Flags::command().render_usage()),
@@ -161,14 +189,17 @@ impl Flags {
             error
         })?;
         let config = flags.config();
-        match flags.conflict().or(config.conflict()) {
-            Some(cause) => Err(Flags::command().error(ErrorKind::ArgumentConflict, cause)),
-            None => Ok(flags
-                .connect
-                .map_or(RunMode::Play(Box::new(config)), |to| RunMode::Connect(to, flags.view))),
+        if let Some(cause) = flags.conflict().or(config.conflict()) {
+            return Err(Flags::command().error(ErrorKind::ArgumentConflict, cause));
+        }
+        match flags.connect {
+            Some(address) => Ok(RunMode::Connect(address, flags.view)),
+            None => Ok(RunMode::Play(Box::new(config))),
         }
     }
 
+    /// Returns why the flags make no sense together, for the cases that clap's attributes do not
+    /// cover.
     fn conflict(&self) -> Option<&'static str> {
         match (self.computer, self.advanced, self.level) {
             (None, true, _) => Some("-a needs -c"),
@@ -184,7 +215,13 @@ impl Flags {
     }
 
     fn config(&self) -> Config {
+        // A timer is off if it is set to 0, and always with `--local`.
         let timer = |seconds| (seconds > 0 && !self.local).then(|| Duration::from_secs(seconds));
+        let default_move_seconds = if self.tournament.is_some() {
+            DEFAULT_TOURNAMENT_MOVE_SECONDS
+        } else {
+            DEFAULT_MOVE_SECONDS
+        };
         Config {
             bind: self.bind.clone(),
             port: self.port,
@@ -195,14 +232,18 @@ impl Flags {
                 Some(None) => Opponent::Exhibition,
             },
             menu: self.menu,
-            level: self.level.unwrap_or(if self.advanced { Level::Advanced } else { Level::Basic }),
+            level: self.level.unwrap_or(if self.advanced {
+                Level::Advanced
+            } else {
+                DEFAULT_LEVEL
+            }),
             board: self.board,
             early_draw: self.early_draw,
-            view: self.view.unwrap_or(ViewKind::Text),
+            view: self.view.unwrap_or(DEFAULT_VIEW),
             seed: self.seed,
             think_time: Duration::from_millis(self.think_time),
-            pace: Duration::from_millis(self.pace.unwrap_or(0)),
-            move_time: timer(self.move_time.unwrap_or(self.tournament.map_or(120, |_| 5))),
+            pace: Duration::from_millis(self.pace.unwrap_or(DEFAULT_PACE_MILLIS)),
+            move_time: timer(self.move_time.unwrap_or(default_move_seconds)),
             grace: Duration::from_secs(self.grace),
             idle_timeout: timer(self.idle_timeout).filter(|_| self.tournament.is_none()),
             max_connections: self.max_connections.map(|most| most as usize),
@@ -213,36 +254,43 @@ impl Flags {
             tournament: self.tournament.map(|entrants| TournamentConfig {
                 entrants: entrants.map(usize::from),
                 computers: self.with.clone(),
-                games: self.games.unwrap_or(10),
+                games: self.games.unwrap_or(DEFAULT_TOURNAMENT_GAMES),
                 results: self.results.clone(),
             }),
         }
     }
 }
 
-fn address(text: &str) -> Result<Address, &'static str> {
+/// Parses `HOST[:PORT]`, where either part may be left out.
+fn parse_address(text: &str) -> Result<Address, &'static str> {
     let (host, port) = match text.rsplit_once(':') {
         // Without brackets, all of an IPv6 address is the host.
         Some((host, port)) if host.ends_with(']') || !host.contains(':') => (host, Some(port)),
         _ => (text, None),
     };
-    let port = port.map_or(Ok(Config::default().port), str::parse);
-    let host = Some(host.trim_matches(['[', ']'])).filter(|host| !host.is_empty());
-    Ok((host.unwrap_or("localhost").into(), port.or(Err("the port is a number up to 65535"))?))
+    let port = match port {
+        Some(port) => port.parse().map_err(|_| "the port is a number up to 65535")?,
+        None => DEFAULT_PORT,
+    };
+    let host = match host.trim_matches(['[', ']']) {
+        "" => "localhost",
+        host => host,
+    };
+    Ok((host.into(), port))
 }
 
-fn seat(text: &str) -> Result<Player, &'static str> {
+fn parse_seat(text: &str) -> Result<Player, &'static str> {
     Player::BOTH
         .into_iter()
         .find(|player| text == player.number().to_string())
         .ok_or("choose 1 or 2")
 }
 
-fn level(text: &str) -> Result<Level, &'static str> {
+fn parse_level(text: &str) -> Result<Level, &'static str> {
     Level::named(text.trim()).ok_or("choose easy, medium, hard, basic, book or advanced")
 }
 
-fn view(text: &str) -> Result<ViewKind, &'static str> {
+fn parse_view(text: &str) -> Result<ViewKind, &'static str> {
     ViewKind::named(text).ok_or("choose text, color, spoken, screen or bot")
 }
 
@@ -265,9 +313,9 @@ mod tests {
             ("[::1]", "::1", 4000),
             ("::1", "::1", 4000),
         ] {
-            assert_eq!(address(text), Ok((host.into(), port)));
+            assert_eq!(parse_address(text), Ok((host.into(), port)));
         }
-        assert!(address("example.org:telnet").is_err());
+        assert!(parse_address("example.org:telnet").is_err());
         let default = RunMode::Connect(("localhost".into(), 4000), None);
         assert_eq!(Flags::read(["--connect"]).unwrap(), default);
     }

@@ -9,10 +9,28 @@ use crate::computer::{GameRng, Level};
 use crate::protocol::{Setup, ViewKind};
 use crate::rules::{Mark, Player, Shape};
 
-/// A year, which keeps every deadline far from overflowing.
+/// The longest that any configured time may be. A year keeps every deadline far from overflowing.
 pub const MAX_TIME: Duration = Duration::from_secs(365 * 24 * 60 * 60);
 
+// The defaults, which `Config::default`, the flags and `--help` share. Times are in the units of
+// their flags. docs/hosting.md explains how to choose the limits.
+pub const DEFAULT_PORT: u16 = 4000;
+pub const DEFAULT_LEVEL: Level = Level::Basic;
+pub const DEFAULT_BOARD: Shape = Shape::CLASSIC;
+pub const DEFAULT_VIEW: ViewKind = ViewKind::Text;
+pub const DEFAULT_THINK_MILLIS: u64 = 500;
+pub const DEFAULT_PACE_MILLIS: u64 = 0;
+pub const DEFAULT_MOVE_SECONDS: u64 = 120;
+pub const DEFAULT_GRACE_SECONDS: u64 = 60;
+pub const DEFAULT_IDLE_SECONDS: u64 = 900;
+pub const DEFAULT_DRAIN_SECONDS: u64 = 0;
+pub const DEFAULT_MAX_PER_ADDRESS: u32 = 100;
+pub const DEFAULT_TOURNAMENT_MOVE_SECONDS: u64 = 5;
+pub const DEFAULT_TOURNAMENT_GAMES: u32 = 10;
+
 /// How a [`Server`](crate::Server) is set up. The default is `tictactoe` with no flags.
+///
+/// The server takes it when it is made, and it does not change afterwards.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Config {
@@ -40,13 +58,13 @@ pub struct Config {
     pub pace: Duration,
     /// The time for a move between two people.
     pub move_time: Option<Duration>,
-    /// How long a dropped player's seat is held, in all per game.
+    /// How long a dropped player's seat is held, in total for each game.
     pub grace: Duration,
     /// How long a connection may be silent.
     pub idle_timeout: Option<Duration>,
-    /// Connections in all. `None` is what the open-file limit allows.
+    /// The most connections in all. `None` is what the open-file limit allows.
     pub max_connections: Option<usize>,
-    /// Connections per IPv4 address or IPv6 /64.
+    /// The most connections from one IPv4 address or IPv6 /64. `None` is no limit.
     pub max_per_address: Option<usize>,
     /// How long games in progress may go on, once the server has been told to stop.
     pub drain: Duration,
@@ -62,9 +80,11 @@ pub struct Config {
 pub struct TournamentConfig {
     /// How many connections it starts with. `None` leaves the start to its organiser.
     pub entrants: Option<usize>,
+    /// The computers that are entered as well.
     pub computers: Vec<Level>,
-    /// Between each pair.
+    /// How many games each pair plays.
     pub games: u32,
+    /// The CSV file to create, which gets a row as each game ends.
     pub results: Option<PathBuf>,
 }
 
@@ -76,8 +96,10 @@ impl TournamentConfig {
             Some("--max-connections leaves no room for that many entrants")
         } else if !self.computers.iter().all(|level| level.plays(config.board)) {
             Some("--with book is for the 3x3 board only")
+        } else if config.move_time.is_none() {
+            Some("with --move-time 0 a tournament might never end")
         } else {
-            config.move_time.is_none().then_some("with --move-time 0 a tournament might never end")
+            None
         }
     }
 }
@@ -100,22 +122,22 @@ impl Default for Config {
     fn default() -> Config {
         Config {
             bind: None,
-            port: 4000,
+            port: DEFAULT_PORT,
             opponent: Opponent::Person,
             menu: false,
-            level: Level::Basic,
-            board: Shape::CLASSIC,
+            level: DEFAULT_LEVEL,
+            board: DEFAULT_BOARD,
             early_draw: false,
-            view: ViewKind::Text,
+            view: DEFAULT_VIEW,
             seed: None,
-            think_time: Duration::from_millis(500),
-            pace: Duration::ZERO,
-            move_time: Some(Duration::from_secs(120)),
-            grace: Duration::from_secs(60),
-            idle_timeout: Some(Duration::from_secs(900)),
+            think_time: Duration::from_millis(DEFAULT_THINK_MILLIS),
+            pace: Duration::from_millis(DEFAULT_PACE_MILLIS),
+            move_time: Some(Duration::from_secs(DEFAULT_MOVE_SECONDS)),
+            grace: Duration::from_secs(DEFAULT_GRACE_SECONDS),
+            idle_timeout: Some(Duration::from_secs(DEFAULT_IDLE_SECONDS)),
             max_connections: None,
-            max_per_address: Some(100),
-            drain: Duration::ZERO,
+            max_per_address: Some(DEFAULT_MAX_PER_ADDRESS as usize),
+            drain: Duration::from_secs(DEFAULT_DRAIN_SECONDS),
             chat: true,
             network: true,
             tournament: None,
@@ -124,7 +146,7 @@ impl Default for Config {
 }
 
 impl Config {
-    /// What is wrong with it, in terms of the flags.
+    /// Returns why these settings cannot be used, if they cannot, worded in terms of the flags.
     pub(crate) fn conflict(&self) -> Option<&'static str> {
         let times = [self.think_time, self.pace, self.grace, self.drain];
         let mut times = times.into_iter().chain(self.move_time).chain(self.idle_timeout);
@@ -139,12 +161,12 @@ impl Config {
         }
     }
 
-    /// A generator for the computer's choices, which `seed` makes repeatable.
+    /// Returns a generator for the computer's choices, which `seed` makes repeatable.
     pub(crate) fn new_rng(&self) -> GameRng {
         GameRng::seed_from_u64(self.seed.unwrap_or_else(rand::random))
     }
 
-    /// The usual game, which also fills in what `play` and `join` leave out.
+    /// Returns the server's default game, which also fills in what `play` and `join` leave out.
     pub(crate) fn setup(&self) -> Setup {
         Setup {
             against_computer: self.opponent != Opponent::Person,
