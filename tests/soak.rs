@@ -31,10 +31,12 @@ async fn honest_games_end_rightly_and_everything_is_given_back() {
 async fn soak_the_lobby(length: Duration) {
     let start = Instant::now();
     let server = serve(FLAGS);
-    let (address, end) = (server.server.address(), start + length);
+    let address = server.server.address();
+    let end = start + length;
     let descriptors = open_descriptors();
 
-    let (mut honest, mut hostile) = (JoinSet::new(), JoinSet::new());
+    let mut honest = JoinSet::new();
+    let mut hostile = JoinSet::new();
     for index in 0..24 {
         let rng = SmallRng::seed_from_u64(index);
         let (command, trusted) = match index % 3 {
@@ -57,8 +59,10 @@ async fn soak_the_lobby(length: Duration) {
     }
 
     wait_and_check_memory(start, length).await;
-    let (games, visits) = (honest.join_all().await, hostile.join_all().await);
-    let (total, visits) = (games.iter().sum::<u32>(), visits.iter().sum::<u32>());
+    let games = honest.join_all().await;
+    let visits = hostile.join_all().await;
+    let total = games.iter().sum::<u32>();
+    let visits = visits.iter().sum::<u32>();
     println!("lobby: {total} results checked, {visits} hostile connections");
     assert!(games.iter().filter(|&&games| games > 0).count() >= 16, "{games:?}");
     slow.join_all().await;
@@ -82,7 +86,8 @@ async fn soak_a_tournament(length: Duration) {
     let start = Instant::now() + Duration::from_secs(2);
     let end = start + length;
 
-    let (mut honest, mut hostile) = (JoinSet::new(), JoinSet::new());
+    let mut honest = JoinSet::new();
+    let mut hostile = JoinSet::new();
     for (index, bot) in (0..).zip(entrants) {
         let opening =
             format!("name b{index}") + &"\nstandings".repeat(if index < 2 { 500 } else { 0 });
@@ -168,7 +173,9 @@ async fn play_honestly(
     end: Instant,
 ) -> u32 {
     bot.send(&command).await;
-    let (mut me, mut board, mut games) = (String::new(), [0; 9], 0);
+    let mut me = String::new();
+    let mut board = [0; 9];
+    let mut games = 0;
     // Whatever arrives after the end may be the doing of an honest opponent who has stopped.
     while let Ok(line) = tokio::time::timeout_at(end, bot.line()).await
         && Instant::now() < end
@@ -219,7 +226,7 @@ fn result(board: [u8; 9]) -> Option<String> {
     }
 }
 
-/// Connects and does one kind of harm, again and again until `end`. Gives the number of
+/// Connects and does one kind of harm, again and again until `end`. Returns the number of
 /// connections.
 async fn misbehave(address: SocketAddr, index: u64, end: Instant) -> u32 {
     let mut rng = SmallRng::seed_from_u64(index);

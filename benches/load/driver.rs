@@ -8,16 +8,16 @@ use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until, timeout};
 
 use crate::RUN;
-use crate::players::{Mode, Party};
+use crate::players::{Matchup, Party};
 use crate::subject::{Subject, data_segments};
 
 const WARM_UP: Duration = Duration::from_millis(300);
 /// A run that has not ended this long after it should have is stuck.
-pub const PATIENCE: Duration = Duration::from_secs(30);
+pub const STUCK_TIMEOUT: Duration = Duration::from_secs(30);
 
 #[derive(Clone, Copy)]
-pub struct Load {
-    pub mode: Mode,
+pub struct Workload {
+    pub matchup: Matchup,
     pub connections: usize,
     /// Lines a second in all. `None` is as fast as the replies come.
     pub rate: Option<f64>,
@@ -39,60 +39,74 @@ pub struct Measurement {
 /// Measures the server, or else a floor whose replies have that many bytes. All clients share one
 /// thread.
 #[tokio::main(flavor = "current_thread")]
-pub async fn measure(load: Load, floor_bytes: Option<usize>) -> Measurement {
-    let subject = match (floor_bytes, load.mode) {
-        (Some(bytes), mode) => Subject::floor(mode == Mode::People, bytes),
-        (None, Mode::Computer) => Subject::server("-c 2 -a"),
-        (None, Mode::People) => Subject::server(""),
+pub async fn measure(load: Workload, floor_bytes: Option<usize>) -> Measurement {
+    let subject = match (floor_bytes, load.matchup) {
+        (Some(bytes), matchup) => Subject::floor(matchup == Matchup::People, bytes),
+        (None, Matchup::Computer) => Subject::server("-c 2 -a"),
+        (None, Matchup::People) => Subject::server(""),
     };
-    let seats = if load.mode == Mode::People { 2 } else { 1 };
-    let connect = |count| connect(&subject, load.mode, floor_bytes.is_none(), count);
+    let seats = if load.matchup == Matchup::People { 2 } else { 1 };
+    let connect = |count| connect(&subject, load.matchup, floor_bytes.is_none(), count);
     // What is set up once for all connections is no part of what each costs.
     let _first = play(connect(128).await, WARM_UP, None).await;
     let empty = subject.resident_kib();
     let (parties, _) = play(connect(load.connections / seats).await, WARM_UP, None).await;
 
-    let (started, cpu, segments) = (Instant::now(), subject.cpu_microseconds(), data_segments());
-    let (parties, tally) = play(parties, RUN, load.rate).await;
-    let lines = tally.micros.len() as f64;
+    let started = Instant::now();
+    let cpu = subject.cpu_microseconds();
+    let segments = data_segments();
+    let (parties, stats) = play(parties, RUN, load.rate).await;
+    let lines = stats.micros.len() as f64;
     let replies = lines * seats as f64;
     Measurement {
         rate: lines / started.elapsed().as_secs_f64(),
         cpu: (subject.cpu_microseconds() - cpu) / lines,
-        p99: tally.micros.value_at_quantile(0.99) as f64,
+        p99: stats.micros.value_at_quantile(0.99) as f64,
         memory: (subject.resident_kib() - empty) / load.connections as f64,
-        reply_bytes: tally.bytes as f64 / replies,
+        reply_bytes: stats.bytes as f64 / replies,
         writes: (data_segments() - segments - lines) / replies,
         games: parties.iter().map(|party| party.games).sum(),
     }
 }
 
-pub async fn connect(subject: &Subject, mode: Mode, checked: bool, count: usize) -> Vec<Party> {
+pub async fn connect(
+    subject: &Subject,
+    matchup: Matchup,
+    checked: bool,
+    count: usize,
+) -> Vec<Party> {
     let mut parties = Vec::new();
     for seed in 0..count as u64 {
         parties.push(
-            timeout(PATIENCE, Party::connect(subject.address, mode, checked, seed)).await.unwrap(),
+            timeout(STUCK_TIMEOUT, Party::connect(subject.address, matchup, checked, seed))
+                .await
+                .unwrap(),
         );
     }
     // Only now, as a new pair waits a moment for its game.
     for party in &mut parties {
-        timeout(PATIENCE, party.read_greeting()).await.unwrap();
+        timeout(STUCK_TIMEOUT, party.read_greeting()).await.unwrap();
     }
     parties
 }
 
-pub struct Tally {
+pub struct ReplyStats {
     pub micros: Histogram<u64>,
     bytes: usize,
 }
 
-pub async fn play(parties: Vec<Party>, time: Duration, rate: Option<f64>) -> (Vec<Party>, Tally) {
-    let tally = Arc::new(Mutex::new(Tally { micros: Histogram::new(3).unwrap(), bytes: 0 }));
-    let (start, count) = (Instant::now(), parties.len() as u32);
+pub async fn play(
+    parties: Vec<Party>,
+    time: Duration,
+    rate: Option<f64>,
+) -> (Vec<Party>, ReplyStats) {
+    let stats = Arc::new(Mutex::new(ReplyStats { micros: Histogram::new(3).unwrap(), bytes: 0 }));
+    let start = Instant::now();
+    let count = parties.len() as u32;
     let gap = rate.map(|rate| Duration::from_secs_f64(1.0 / rate));
     let mut playing = JoinSet::new();
     for (index, mut party) in (0..).zip(parties) {
-        let tally = tally.clone();
+        let stats = stats.clone();
         playing.spawn(async move {
             // The parties take turns on one timetable.
             for turn in (index..).step_by(count as usize) {
@@ -104,13 +118,13 @@ pub async fn play(parties: Vec<Party>, time: Duration, rate: Option<f64>) -> (Ve
                     break;
                 }
                 party.step().await;
-                let mut tally = tally.lock().unwrap();
-                tally.micros.record(sent.elapsed().as_micros() as u64).unwrap();
-                tally.bytes += party.wires.iter().map(|wire| wire.reply.len()).sum::<usize>();
+                let mut stats = stats.lock().unwrap();
+                stats.micros.record(sent.elapsed().as_micros() as u64).unwrap();
+                stats.bytes += party.clients.iter().map(|client| client.reply.len()).sum::<usize>();
             }
             party
         });
     }
-    let parties = timeout(time + PATIENCE, playing.join_all()).await.unwrap();
-    (parties, Arc::into_inner(tally).unwrap().into_inner().unwrap())
+    let parties = timeout(time + STUCK_TIMEOUT, playing.join_all()).await.unwrap();
+    (parties, Arc::into_inner(stats).unwrap().into_inner().unwrap())
 }

@@ -3,7 +3,7 @@
 
 use tokio::task::JoinSet;
 
-use crate::players::Mode;
+use crate::players::Matchup;
 use crate::subject::Subject;
 use crate::{CLIENTS, driver};
 
@@ -16,21 +16,21 @@ pub fn run() {
     if std::process::Command::new("valgrind").arg("--version").output().is_err() {
         return println!("SKIPPED: this part needs valgrind");
     }
-    for (mode, flags, games, label) in [
-        (Mode::Computer, "-c 2 -a", CLIENTS, "against the computer"),
-        (Mode::People, "--seed 1", CLIENTS / 2, "between people"),
+    for (matchup, flags, games, label) in [
+        (Matchup::Computer, "-c 2 -a", CLIENTS, "against the computer"),
+        (Matchup::People, "--seed 1", CLIENTS / 2, "between people"),
     ] {
-        let extra = count(mode, flags, games, LONG) - count(mode, flags, games, SHORT);
+        let extra = count(matchup, flags, games, LONG) - count(matchup, flags, games, SHORT);
         println!("instructions a line, {label}: {}", extra / (games * (LONG - SHORT)));
     }
 }
 
 #[tokio::main(flavor = "current_thread")]
-async fn count(mode: Mode, flags: &str, games: usize, lines: usize) -> usize {
+async fn count(matchup: Matchup, flags: &str, games: usize, lines: usize) -> usize {
     let output = format!("{}/callgrind.out", env!("CARGO_TARGET_TMPDIR"));
     let server = Subject::under_callgrind(flags, &output);
     let mut playing = JoinSet::new();
-    for mut party in driver::connect(&server, mode, true, games).await {
+    for mut party in driver::connect(&server, matchup, true, games).await {
         playing.spawn(async move {
             for _ in 0..lines {
                 party.step().await;

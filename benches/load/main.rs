@@ -13,8 +13,8 @@ mod tournament;
 
 use std::time::Duration;
 
-use driver::{Load, Measurement};
-use players::Mode;
+use driver::{Measurement, Workload};
+use players::Matchup;
 
 /// Each is one run of the server and then one of the floor. Many short ones even out a noisy
 /// machine.
@@ -24,10 +24,10 @@ const RUN: Duration = Duration::from_secs(1);
 
 fn main() {
     let args: Vec<String> = std::env::args().skip(1).collect();
-    if let [command, mode, bytes] = &args[..]
+    if let [command, matchup, bytes] = &args[..]
         && command == "floor"
     {
-        return floor::serve(mode == "pairs", bytes.parse().expect("a reply's size"));
+        return floor::serve(matchup == "pairs", bytes.parse().expect("a reply's size"));
     }
     // `cargo test --all-targets` runs this too, without the flag.
     if !args.iter().any(|arg| arg == "--bench") {
@@ -52,18 +52,18 @@ fn main() {
 }
 
 fn computer() {
-    let load = Load { mode: Mode::Computer, connections: CLIENTS, rate: None };
+    let load = Workload { matchup: Matchup::Computer, connections: CLIENTS, rate: None };
     let top_rate = median(throughput(load).iter().map(|round| round.floor.rate));
-    let [paced] = run_rounds([Load { rate: Some(top_rate / 2.0), ..load }]);
+    let [paced] = run_rounds([Workload { rate: Some(top_rate / 2.0), ..load }]);
     report("lines a second, paced at half the floor's", &paced, |run| run.rate, None);
     report("99th-percentile reply, microseconds", &paced, |run| run.p99, Some(Target::AtMost(1.5)));
 }
 
 fn people() {
-    throughput(Load { mode: Mode::People, connections: CLIENTS, rate: None });
+    throughput(Workload { matchup: Matchup::People, connections: CLIENTS, rate: None });
 }
 
-fn throughput(load: Load) -> Vec<Round> {
+fn throughput(load: Workload) -> Vec<Round> {
     let [rounds] = run_rounds([load]);
     report("bytes a reply", &rounds, |run| run.reply_bytes, None);
     report("writes a reply", &rounds, |run| run.writes, None);
@@ -78,8 +78,8 @@ fn throughput(load: Load) -> Vec<Round> {
 }
 
 fn scale() {
-    let [few, many] = run_rounds([1_500, 15_000].map(|connections| Load {
-        mode: Mode::Computer,
+    let [few, many] = run_rounds([1_500, 15_000].map(|connections| Workload {
+        matchup: Matchup::Computer,
         connections,
         rate: None,
     }));
@@ -105,7 +105,7 @@ struct Round {
 }
 
 /// The rounds of each load. They are interleaved, so that a slow spell hits all alike.
-fn run_rounds<const N: usize>(loads: [Load; N]) -> [Vec<Round>; N] {
+fn run_rounds<const N: usize>(loads: [Workload; N]) -> [Vec<Round>; N] {
     let mut results = loads.map(|_| Vec::new());
     let mut games = 0;
     for number in 1..=ROUNDS {

@@ -10,23 +10,23 @@ use tokio::net::TcpStream;
 const LINES: [u16; 8] = [0o7, 0o70, 0o700, 0o111, 0o222, 0o444, 0o421, 0o124];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Mode {
+pub enum Matchup {
     Computer,
     People,
 }
 
-pub struct Wire {
+pub struct BenchClient {
     stream: TcpStream,
     pub reply: Vec<u8>,
 }
 
-impl Wire {
-    pub async fn connect(address: SocketAddr) -> Wire {
+impl BenchClient {
+    pub async fn connect(address: SocketAddr) -> BenchClient {
         let stream = TcpStream::connect(address).await.unwrap();
         stream.set_nodelay(true).unwrap();
         // Closing by reset leaves no ports in TIME_WAIT for the next round to run out of.
         socket2::SockRef::from(&stream).set_linger(Some(Duration::ZERO)).unwrap();
-        Wire { stream, reply: Vec::with_capacity(1024) }
+        BenchClient { stream, reply: Vec::with_capacity(1024) }
     }
 
     pub async fn send(&mut self, line: &[u8]) {
@@ -49,7 +49,7 @@ impl Wire {
 
 /// The connections of one game: Player 1's, and between people Player 2's.
 pub struct Party {
-    pub wires: Vec<Wire>,
+    pub clients: Vec<BenchClient>,
     /// The floor plays no game, so there is nothing to check in its replies.
     checked: bool,
     marks: [u16; 2],
@@ -59,16 +59,16 @@ pub struct Party {
     rng: SmallRng,
 }
 
-const ENDS: &[&str] = &[": ", "turn.\r\n", "answer.\r\n"];
+const REPLY_ENDINGS: &[&str] = &[": ", "turn.\r\n", "answer.\r\n"];
 
 impl Party {
-    pub async fn connect(address: SocketAddr, mode: Mode, checked: bool, seed: u64) -> Party {
-        let mut wires = vec![Wire::connect(address).await];
-        if mode == Mode::People {
-            wires.push(Wire::connect(address).await);
+    pub async fn connect(address: SocketAddr, matchup: Matchup, checked: bool, seed: u64) -> Party {
+        let mut clients = vec![BenchClient::connect(address).await];
+        if matchup == Matchup::People {
+            clients.push(BenchClient::connect(address).await);
         }
         Party {
-            wires,
+            clients,
             checked,
             marks: [0; 2],
             accepted: 0,
@@ -78,8 +78,8 @@ impl Party {
     }
 
     pub async fn read_greeting(&mut self) {
-        for wire in &mut self.wires {
-            wire.receive(ENDS).await;
+        for client in &mut self.clients {
+            client.receive(REPLY_ENDINGS).await;
         }
     }
 
@@ -88,9 +88,10 @@ impl Party {
         if self.result().is_some() {
             self.exchange(self.accepted, b'y').await;
             self.accepted += 1;
-            if self.accepted == self.wires.len() {
-                (self.marks, self.accepted) = ([0; 2], 0);
-                self.wires.reverse();
+            if self.accepted == self.clients.len() {
+                self.marks = [0; 2];
+                self.accepted = 0;
+                self.clients.reverse();
             }
             return;
         }
@@ -98,8 +99,8 @@ impl Party {
         let square = self.any_free_square();
         self.mark(square);
         self.exchange(mover, b'1' + square).await;
-        if self.wires.len() == 1 && self.result().is_none() {
-            let announced = self.wires[0]
+        if self.clients.len() == 1 && self.result().is_none() {
+            let announced = self.clients[0]
                 .text()
                 .split_once("chooses position ")
                 .map(|(_, rest)| rest.as_bytes()[0] - b'1');
@@ -114,19 +115,21 @@ impl Party {
     }
 
     async fn exchange(&mut self, sender: usize, character: u8) {
-        self.wires[sender].send(&[character, b'\n']).await;
-        for wire in &mut self.wires {
-            wire.receive(ENDS).await;
+        self.clients[sender].send(&[character, b'\n']).await;
+        for client in &mut self.clients {
+            client.receive(REPLY_ENDINGS).await;
         }
     }
 
     fn check(&mut self) {
         let result = self.result();
-        self.games += u64::from(result.is_some());
-        for reply in self.wires.iter().map(Wire::text).filter(|_| self.checked) {
+        if result.is_some() {
+            self.games += 1;
+        }
+        for reply in self.clients.iter().map(BenchClient::text).filter(|_| self.checked) {
             assert_eq!(reply.ends_with("(y/n): "), result.is_some(), "{reply}");
             assert!(result.is_none_or(|result| reply.contains(result)), "{reply}");
-            assert!(self.wires.len() == 2 || result != Some("Player 1 wins!"), "advanced lost");
+            assert!(self.clients.len() == 2 || result != Some("Player 1 wins!"), "advanced lost");
         }
     }
 

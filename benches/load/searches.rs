@@ -7,8 +7,8 @@ use tokio::task::JoinSet;
 use tokio::time::{Instant, timeout};
 
 use crate::Target;
-use crate::driver::{self, PATIENCE};
-use crate::players::{Mode, Wire};
+use crate::driver::{self, STUCK_TIMEOUT};
+use crate::players::{BenchClient, Matchup};
 use crate::subject::Subject;
 
 const GAMES: usize = 50;
@@ -26,7 +26,7 @@ pub async fn run() {
     let server = Subject::server("-c 2 -a");
     let classic = async |label: &str| {
         eprintln!("3x3 players, {label}");
-        let parties = driver::connect(&server, Mode::Computer, true, 20).await;
+        let parties = driver::connect(&server, Matchup::Computer, true, 20).await;
         let p99 = driver::play(parties, RUN, Some(2000.0)).await.1.micros.value_at_quantile(0.99);
         println!("99th-percentile 3x3 reply, {label}: {p99} microseconds");
     };
@@ -50,8 +50,8 @@ pub async fn run() {
     let mut waits = waits.concat();
     waits.sort();
     let think_times = |wait: Duration| wait.div_duration_f64(THINK_TIME);
-    let (median, slowest) =
-        (think_times(waits[waits.len() / 2]), think_times(waits[waits.len() - 1]));
+    let median = think_times(waits[waits.len() / 2]);
+    let slowest = think_times(waits[waits.len() - 1]);
     let verdict = Target::AtMost(4.0).verdict(slowest);
     println!(
         "{} gomoku answers, in think times: median {median:.2}, slowest {slowest:.2}  {verdict}",
@@ -67,27 +67,28 @@ pub async fn run() {
 /// Asks for one move after another. Each is from a fresh opening, where no search can end early
 /// with a proof.
 async fn gomoku(address: SocketAddr, index: usize, until: Instant) -> Vec<Duration> {
-    let mut wire = greeted(address).await;
+    let mut client = greeted(address).await;
     let mut waits = Vec::new();
     while Instant::now() < until {
-        let (first, second) = (50 + index, 110 + waits.len() % 100);
-        waits.push(answer_time(&mut wire, &format!("second 15x15 from {first},{second}")).await);
+        let first = 50 + index;
+        let second = 110 + waits.len() % 100;
+        waits.push(answer_time(&mut client, &format!("second 15x15 from {first},{second}")).await);
     }
     waits
 }
 
-async fn greeted(address: SocketAddr) -> Wire {
-    let mut wire = Wire::connect(address).await;
-    wire.receive(&["): "]).await;
-    wire
+async fn greeted(address: SocketAddr) -> BenchClient {
+    let mut client = BenchClient::connect(address).await;
+    client.receive(&["): "]).await;
+    client
 }
 
 /// How long the computer takes over its first move in a game with these options.
-async fn answer_time(wire: &mut Wire, options: &str) -> Duration {
+async fn answer_time(client: &mut BenchClient, options: &str) -> Duration {
     let asked = Instant::now();
-    wire.send(format!("play computer {options}\n").as_bytes()).await;
-    timeout(PATIENCE, wire.receive(&["): "])).await.unwrap();
-    assert!(wire.text().contains("Player 1 chooses position"), "{}", wire.text());
+    client.send(format!("play computer {options}\n").as_bytes()).await;
+    timeout(STUCK_TIMEOUT, client.receive(&["): "])).await.unwrap();
+    assert!(client.text().contains("Player 1 chooses position"), "{}", client.text());
     asked.elapsed()
 }
 
@@ -95,30 +96,32 @@ async fn answer_time(wire: &mut Wire, options: &str) -> Duration {
 /// and one holds Ctrl-L on a large screen.
 #[tokio::main(flavor = "current_thread")]
 pub async fn reviews() {
-    let (server, mut load) = (Subject::server("-c 2 -a"), JoinSet::new());
+    let server = Subject::server("-c 2 -a");
+    let mut load = JoinSet::new();
     // In each row the marks alternate in pairs, so nobody gets five.
     let square = |index: usize| {
-        let (row, at) = (index / 16, [0, 2, 1, 3][index % 4]);
+        let row = index / 16;
+        let at = [0, 2, 1, 3][index % 4];
         format!("{}\n", 19 * row + index % 16 / 4 * 4 + (at + 2 * row) % 4 + 1)
     };
     for index in 0..REVIEWERS / 2 {
         let mut pair = [greeted(server.address).await, greeted(server.address).await];
-        for (wire, end) in pair.iter_mut().zip(["instead.\r\n", "turn.\r\n"]) {
-            wire.send(format!("join r{index} 19x19\n").as_bytes()).await;
-            wire.receive(&[end]).await;
+        for (client, end) in pair.iter_mut().zip(["instead.\r\n", "turn.\r\n"]) {
+            client.send(format!("join r{index} 19x19\n").as_bytes()).await;
+            client.receive(&[end]).await;
         }
         pair[0].receive(&["): "]).await;
         for (index, line) in (0..300).map(square).chain(["resign\n".into()]).enumerate() {
             pair[index % 2].send(line.as_bytes()).await;
-            for wire in &mut pair {
-                wire.receive(&["): ", "turn.\r\n"]).await;
+            for client in &mut pair {
+                client.receive(&["): ", "turn.\r\n"]).await;
             }
         }
-        for mut wire in pair {
+        for mut client in pair {
             load.spawn(async move {
                 loop {
-                    wire.send(b"review\n").await;
-                    wire.receive(&["): "]).await;
+                    client.send(b"review\n").await;
+                    client.receive(&["): "]).await;
                 }
             });
         }

@@ -28,7 +28,8 @@ async fn measure(games: usize) -> (f64, f64) {
     let _ = std::fs::remove_file(&results);
     let flags = format!("--tournament {BOTS} --games {games} --view bot --results");
     let server = Subject::with_args(flags.split(' ').chain([&*results]));
-    let (started, mut memory) = (Instant::now(), 0.0_f64);
+    let started = Instant::now();
+    let mut memory = 0.0_f64;
     let bots: JoinSet<_> = (0..BOTS as u64).map(|seed| bot(server.address, seed)).collect();
     let sample = async {
         for _ in 0..1200 {
@@ -52,8 +53,11 @@ async fn bot(address: SocketAddr, seed: u64) -> f64 {
     let mut stream = BufReader::new(TcpStream::connect(address).await.unwrap());
     stream.get_ref().set_nodelay(true).unwrap();
     stream.write_all(format!("name b{seed}\n").as_bytes()).await.unwrap();
-    let (mut rng, mut line, mut me) = (SmallRng::seed_from_u64(seed), String::new(), String::new());
-    let (mut points, mut ranked) = (0.0, None);
+    let mut rng = SmallRng::seed_from_u64(seed);
+    let mut line = String::new();
+    let mut me = String::new();
+    let mut points = 0.0;
+    let mut ranked = None;
     while !line.starts_with("bye") {
         line.clear();
         assert!(stream.read_line(&mut line).await.unwrap() > 0, "closed with no goodbye");

@@ -87,7 +87,8 @@ async fn nothing_panics_nobody_is_stranded_and_the_lobby_ends_empty() {
     let tokens = Tokens::default();
     let mut visitors = JoinSet::new();
     for seed in 0..24 {
-        let (server, tokens) = (server.clone(), tokens.clone());
+        let server = server.clone();
+        let tokens = tokens.clone();
         visitors.spawn(async move {
             let mut rng = SmallRng::seed_from_u64(seed);
             for _ in 0..40 {

@@ -41,7 +41,8 @@ async fn chat_cannot_pass_for_a_server_line_or_steer_a_terminal() {
 async fn watchers_chat_reaches_only_watchers_and_mute_toggles() {
     let server = serve("");
     let [mut one, mut two] = server.pair_in_game().await;
-    let (mut first, mut second) = (watcher(&server).await, watcher(&server).await);
+    let mut first = watcher(&server).await;
+    let mut second = watcher(&server).await;
     first.send("say try 9").await;
     second.expect("[a watcher] try 9\r\n").await;
     two.send("mute").await;
@@ -68,7 +69,8 @@ async fn over_five_lines_in_five_seconds_are_refused_but_not_punished() {
 #[tokio::test]
 async fn with_no_chat_strangers_see_no_word_of_each_other_and_friends_see_names() {
     let server = serve("--no-chat --menu --view bot");
-    let (mut ann, mut bob) = (server.connect().await, server.connect().await);
+    let mut ann = server.connect().await;
+    let mut bob = server.connect().await;
     ann.ask("name Ann\nplay human", "waiting\r\n").await;
     bob.ask("play human", "turn player=1").await;
     ann.ask("name Anne", "name=Anne\r\n").await;

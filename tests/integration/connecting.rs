@@ -15,10 +15,10 @@ pub struct Relay {
 
 impl Relay {
     pub async fn to(server: &TestServer) -> Relay {
-        let (listener, server) =
-            (TcpListener::bind("127.0.0.1:0").await.unwrap(), server.server.address());
-        let (address, (is_open, state)) =
-            (listener.local_addr().unwrap().to_string(), watch::channel(true));
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let server = server.server.address();
+        let address = listener.local_addr().unwrap().to_string();
+        let (is_open, state) = watch::channel(true);
         tokio::spawn(async move {
             while let Ok((mut near, _)) = listener.accept().await {
                 let mut state = state.clone();
@@ -119,7 +119,8 @@ async fn it_gives_up_if_the_game_has_ended_meanwhile_or_there_was_none() {
 async fn what_cannot_be_reached_or_is_something_else_gets_one_clear_line() {
     let closed = TcpListener::bind("127.0.0.1:0").await.unwrap().local_addr().unwrap();
     let stranger = TcpListener::bind("127.0.0.1:0").await.unwrap();
-    let (full, other) = (serve("--max-connections 1"), stranger.local_addr().unwrap());
+    let full = serve("--max-connections 1");
+    let other = stranger.local_addr().unwrap();
     let _only = full.connect_until(WAITING).await;
     tokio::spawn(async move {
         let (mut stream, _) = stranger.accept().await.unwrap();

@@ -20,7 +20,8 @@ async fn game_at(address: std::net::SocketAddr) -> [Client; 2] {
 async fn an_upgrade_frees_the_port_at_once_and_ends_no_game() {
     let mut old = Process::tictactoe("--bind 127.0.0.1 --port 0 --drain 600");
     let address = old.address().await;
-    let ([mut one, two], [dropping, left]) = (game_at(address).await, game_at(address).await);
+    let [mut one, two] = game_at(address).await;
+    let [dropping, left] = game_at(address).await;
     let mut waiting = Client::connect(address).await;
     waiting.until(WAITING).await;
     signal(&old.child, Signal::TERM);

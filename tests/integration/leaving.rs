@@ -72,7 +72,8 @@ async fn the_move_clock_warns_and_then_ends_the_game_whatever_else_is_sent() {
 
 #[tokio::test]
 async fn there_is_no_move_clock_against_the_computer_or_when_it_is_off() {
-    let (solo, untimed) = (serve("-c 2"), serve("--move-time 0"));
+    let solo = serve("-c 2");
+    let untimed = serve("--move-time 0");
     let alone = solo.connect_until(PROMPT_1).await;
     let [one, _two] = untimed.pair_in_game().await;
     skip_seconds(800).await;

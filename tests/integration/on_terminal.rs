@@ -6,7 +6,7 @@ use crate::connecting::Relay;
 use crate::process::{BINARY, Process, exit_code};
 use crate::screen::Viewport;
 use crate::support::*;
-use crate::terminal::{OnTerminal, hang, signal};
+use crate::terminal::{PtyProcess, hang, signal};
 
 #[tokio::test]
 async fn a_signal_ends_it_though_it_is_waiting_for_input() {
@@ -21,7 +21,7 @@ async fn a_signal_ends_it_though_it_is_waiting_for_input() {
 async fn the_screen_takes_clicks_and_gives_the_terminal_back_on_every_way_out() {
     for (keys, code) in [("quit\r", 0), ("\x03", 0), ("\x04", 1), ("view text\rquit\r", 0), ("", 0)]
     {
-        let mut program = OnTerminal::start(BINARY, ["--local", "--view", "screen"]);
+        let mut program = PtyProcess::start(BINARY, ["--local", "--view", "screen"]);
         let mut viewport = Viewport::default();
         viewport.click(&mut program.io, " 7 ").await;
         viewport.until(&mut program.io, "Player 2's move.").await;
@@ -39,7 +39,7 @@ async fn the_screen_takes_clicks_and_gives_the_terminal_back_on_every_way_out() 
 #[tokio::test]
 async fn after_fg_the_screen_is_raw_and_drawn_again_and_a_hangup_or_quit_restores_it() {
     for stop in [Signal::HUP, Signal::QUIT] {
-        let mut program = OnTerminal::start(BINARY, ["--local", "--view", "screen"]);
+        let mut program = PtyProcess::start(BINARY, ["--local", "--view", "screen"]);
         program.io.until("Player 1's move.").await;
         program.cook();
         signal(&program.child, Signal::CONT);
@@ -57,20 +57,22 @@ async fn after_fg_the_screen_is_raw_and_drawn_again_and_a_hangup_or_quit_restore
 async fn no_color_and_a_dumb_terminal_are_honoured() {
     for (setting, answer) in [("NO_COLOR=1", "Your move."), ("TERM=dumb", "needs a terminal")] {
         let mut program =
-            OnTerminal::start("env", [setting, BINARY, "--local", "-c", "1", "--view", "color"]);
+            PtyProcess::start("env", [setting, BINARY, "--local", "-c", "1", "--view", "color"]);
         program.io.until("   |(X)|").await;
         program.io.ask("view screen", answer).await;
         let shown = String::from_utf8_lossy(&program.io.received);
-        let mut finals =
-            shown.split('\x1b').skip(1).filter_map(|it| it.chars().find(char::is_ascii_alphabetic));
+        let mut finals = shown
+            .split('\x1b')
+            .skip(1)
+            .filter_map(|sequence| sequence.chars().find(char::is_ascii_alphabetic));
         assert!(finals.all(|last| last != 'm' && setting == "NO_COLOR=1"), "{shown}");
     }
 }
 
 /// The client as Player 1 through a relay, and its opponent, after a click on 5 and the move 1.
-async fn in_game(server: &TestServer) -> (Relay, OnTerminal, Viewport, Client) {
+async fn in_game(server: &TestServer) -> (Relay, PtyProcess, Viewport, Client) {
     let relay = Relay::to(server).await;
-    let mut program = OnTerminal::start(BINARY, ["--connect", &relay.address]);
+    let mut program = PtyProcess::start(BINARY, ["--connect", &relay.address]);
     let mut viewport = Viewport::default();
     viewport.until(&mut program.io, "Waiting for an opponent").await;
     let mut other = server.connect().await;
@@ -143,7 +145,7 @@ async fn the_client_gives_the_terminal_back_on_every_way_out() {
 #[tokio::test]
 async fn control_c_leaves_the_client_though_the_server_has_hung() {
     let mut server = Process::tictactoe("--bind 127.0.0.1 --port 0 -c 2");
-    let mut program = OnTerminal::start(BINARY, ["--connect", &server.address().await.to_string()]);
+    let mut program = PtyProcess::start(BINARY, ["--connect", &server.address().await.to_string()]);
     let mut viewport = Viewport::default();
     viewport.until(&mut program.io, "Your move.").await;
     hang(&server.child);

@@ -72,7 +72,8 @@ impl Process {
     pub async fn finish(mut self) -> Ended {
         let mut output = self.io.received;
         let (mut stdout, _) = self.io.stream.into_inner();
-        let (mut stderr, mut errors) = (self.child.stderr.take().unwrap(), String::new());
+        let mut stderr = self.child.stderr.take().unwrap();
+        let mut errors = String::new();
         let read = async {
             tokio::try_join!(stdout.read_to_end(&mut output), stderr.read_to_string(&mut errors))
         };

@@ -3,7 +3,7 @@
 use crate::process::{Process, exit_code};
 use crate::screen::Viewport;
 use crate::support::*;
-use crate::terminal::OnTerminal;
+use crate::terminal::PtyProcess;
 
 fn port(server: &TestServer) -> String {
     server.server.address().port().to_string()
@@ -13,9 +13,9 @@ fn port(server: &TestServer) -> String {
 #[ignore = "needs nc from netcat-openbsd, and inetutils-telnet"]
 async fn nc_plays_telnet_to_the_end_and_both_exit_by_themselves() {
     let server = serve("");
-    let mut nc = OnTerminal::start("nc.openbsd", ["127.0.0.1", &port(&server)]);
+    let mut nc = PtyProcess::start("nc.openbsd", ["127.0.0.1", &port(&server)]);
     nc.io.until("Waiting for an opponent...").await;
-    let mut telnet = OnTerminal::start("inetutils-telnet", ["127.0.0.1", &port(&server)]);
+    let mut telnet = PtyProcess::start("inetutils-telnet", ["127.0.0.1", &port(&server)]);
     for (first, second) in [("1", "4"), ("2", "5")] {
         nc.io.until(PROMPT_1).await;
         nc.io.send(first).await;
@@ -52,7 +52,7 @@ async fn each_telnet_client_plays_a_game_by_mouse_and_gets_its_terminal_back() {
         &["busybox", "telnet", "127.0.0.1", &port],
         &["plink", "-telnet", "-P", &port, "127.0.0.1"],
     ] {
-        let mut telnet = OnTerminal::start(command[0], &command[1..]);
+        let mut telnet = PtyProcess::start(command[0], &command[1..]);
         let mut viewport = Viewport::default();
         telnet.io.until(PROMPT_1).await;
         telnet.io.send("view screen").await;

@@ -30,8 +30,9 @@ async fn every_transcript_replays_exactly() {
         let server = serve(lines.next().unwrap().strip_prefix("$ tictactoe").unwrap());
         let mut clients = HashMap::new();
         for line in lines {
-            let (who, direction, text) =
-                (&line[..1], &line[1..2], line.get(3..).unwrap_or_default());
+            let who = &line[..1];
+            let direction = &line[1..2];
+            let text = line.get(3..).unwrap_or_default();
             if !clients.contains_key(who) {
                 clients.insert(who, server.connect().await);
             }
@@ -88,7 +89,8 @@ async fn the_python_bot_plays_the_computer_and_another_copy_of_itself() {
     }
 
     let server = serve("");
-    let (one, two) = (start(&server), start(&server));
+    let one = start(&server);
+    let two = start(&server);
     let mirrored =
         results(two).await.replace("won", "W").replace("lost", "won").replace('W', "lost");
     assert_eq!(results(one).await, mirrored);

@@ -63,8 +63,9 @@ async fn of_many_who_join_at_once_one_creates_the_room_and_two_play() {
 #[tokio::test]
 async fn a_player_who_is_left_waits_in_the_room_and_a_watcher_can_take_the_seat() {
     let server = serve("--menu --view bot");
-    let ((one, _), (mut two, _), (mut third, _)) =
-        (join(&server, "den").await, join(&server, "den").await, join(&server, "den").await);
+    let (one, _) = join(&server, "den").await;
+    let (mut two, _) = join(&server, "den").await;
+    let (mut third, _) = join(&server, "den").await;
     drop(one);
     two.until("end winner=none reason=abandoned\r\nwaiting room=den\r\n").await;
     third.until("reason=abandoned\r\nvacancy room=den\r\n").await;
@@ -76,7 +77,8 @@ async fn a_player_who_is_left_waits_in_the_room_and_a_watcher_can_take_the_seat(
 #[tokio::test]
 async fn a_newcomer_waits_for_the_remaining_player_to_accept_and_the_score_starts_again() {
     let server = serve("--menu --view bot");
-    let ((mut one, _), (mut two, _)) = (join(&server, "den").await, join(&server, "den").await);
+    let (mut one, _) = join(&server, "den").await;
+    let (mut two, _) = join(&server, "den").await;
     one.ask("5", "turn player=2").await;
     two.ask("1\nquit", "bye").await;
     one.until("score you=1 opponent=0 draws=0\r\nrematch\r\n").await;
@@ -149,7 +151,8 @@ async fn a_join_that_a_limit_refuses_leaves_the_sender_in_their_game() {
 #[tokio::test]
 async fn friends_change_their_board_when_both_ask_and_y_keeps_the_old_one() {
     let server = serve("--menu --view bot");
-    let ((mut one, _), (mut two, _)) = (join(&server, "den").await, join(&server, "den").await);
+    let (mut one, _) = join(&server, "den").await;
+    let (mut two, _) = join(&server, "den").await;
     one.until("turn player=1 board=.........\r\n").await;
     assert_eq!(one.refused("join den 4x4").await, "already_there");
     one.ask("5", "turn player=2").await;

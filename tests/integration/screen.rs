@@ -66,25 +66,26 @@ impl Viewport {
 
 fn window(columns: u16, rows: u16) -> Vec<u8> {
     let size = [columns.to_be_bytes(), rows.to_be_bytes()].concat();
-    let doubled = size.into_iter().flat_map(|byte| vec![byte; 1 + usize::from(byte == 0xff)]);
+    let doubled =
+        size.into_iter().flat_map(|byte| if byte == 0xff { vec![byte, byte] } else { vec![byte] });
     [0xff, 0xfa, 0x1f].into_iter().chain(doubled).chain([0xff, 0xf0]).collect()
 }
 
 /// A telnet client in the screen view.
-struct Telnet {
+struct ScreenClient {
     client: Client,
     viewport: Viewport,
 }
 
-impl Telnet {
-    async fn connect(server: &TestServer) -> Telnet {
+impl ScreenClient {
+    async fn connect(server: &TestServer) -> ScreenClient {
         let mut client = server.connect().await;
         client.send("view screen").await;
         client.until_bytes(PROBE).await;
         client.send_bytes([b"\xff\xfb\x1f".to_vec(), window(80, 24)].concat()).await;
         client.until_bytes(ENTER).await;
         client.send_bytes(AGREE).await;
-        let mut telnet = Telnet { client, viewport: Viewport::default() };
+        let mut telnet = ScreenClient { client, viewport: Viewport::default() };
         telnet.until("TIC-TAC-TOE").await;
         telnet
     }
@@ -107,7 +108,7 @@ impl Telnet {
 
 #[tokio::test]
 async fn a_game_is_played_by_click_arrows_and_number_and_then_again() {
-    let mut telnet = Telnet::connect(&serve("-c 2")).await;
+    let mut telnet = ScreenClient::connect(&serve("-c 2")).await;
     insta::assert_snapshot!("start", telnet.until("Your move.").await);
     telnet.click("  1  ", "chooses position 5").await;
     insta::assert_snapshot!("in_play", telnet.press("\x1b[C\r\0", "chooses position 3").await);
@@ -121,7 +122,7 @@ async fn a_game_is_played_by_click_arrows_and_number_and_then_again() {
 
 #[tokio::test]
 async fn the_menu_takes_clicks_and_keys_and_the_largest_board_fits() {
-    let mut telnet = Telnet::connect(&serve("--menu")).await;
+    let mut telnet = ScreenClient::connect(&serve("--menu")).await;
     insta::assert_snapshot!("menu", telnet.until("Opponent").await);
     telnet.click("computer", "Level").await;
     telnet.press("\r", "You move").await;
@@ -134,7 +135,7 @@ async fn the_menu_takes_clicks_and_keys_and_the_largest_board_fits() {
 #[tokio::test]
 async fn a_click_lands_on_the_square_under_it_on_a_labelled_board() {
     for board in ["9x9", "19x19"] {
-        let mut telnet = Telnet::connect(&serve(&format!("-c 2 --board {board}"))).await;
+        let mut telnet = ScreenClient::connect(&serve(&format!("-c 2 --board {board}"))).await;
         let (column, row) = telnet.viewport.until(&mut telnet.client, " c ").await;
         telnet.press(format!("\x1b[<0;{};{}M", column + 2, row + 2), "chooses").await;
         telnet.press("view bot\r", "board=..X").await;
@@ -143,7 +144,7 @@ async fn a_click_lands_on_the_square_under_it_on_a_labelled_board() {
 
 #[tokio::test]
 async fn enter_does_not_leave_a_room_until_a_button_has_been_chosen() {
-    let mut telnet = Telnet::connect(&serve("--menu")).await;
+    let mut telnet = ScreenClient::connect(&serve("--menu")).await;
     telnet.press("join den\r", "Waiting for an opponent...").await;
     assert!(telnet.press("\rstill", "> still").await.contains("join den"));
     telnet.press("\x15\x1b[B\r", "Your move.").await;
@@ -153,7 +154,7 @@ async fn enter_does_not_leave_a_room_until_a_button_has_been_chosen() {
 async fn a_redraw_keeps_half_typed_text() {
     let server = serve("");
     let mut one = server.connect_until(WAITING).await;
-    let mut telnet = Telnet::connect(&server).await;
+    let mut telnet = ScreenClient::connect(&server).await;
     telnet.press("say helx\x7f", "> say hel").await;
     one.send("say 世界\n5").await;
     let shown = telnet.until("Your move.").await;
@@ -164,7 +165,7 @@ async fn a_redraw_keeps_half_typed_text() {
 
 #[tokio::test]
 async fn esc_closes_a_page_and_swallows_nothing_and_nor_does_control_z() {
-    let mut telnet = Telnet::connect(&serve("-c 2")).await;
+    let mut telnet = ScreenClient::connect(&serve("-c 2")).await;
     telnet.press("help\r", "[ Close ]").await;
     telnet.press("half\x1b", "> half").await;
     skip_seconds(1).await;
@@ -174,7 +175,7 @@ async fn esc_closes_a_page_and_swallows_nothing_and_nor_does_control_z() {
 
 #[tokio::test]
 async fn it_follows_the_window_and_says_when_that_is_too_small() {
-    let mut telnet = Telnet::connect(&serve("-c 2")).await;
+    let mut telnet = ScreenClient::connect(&serve("-c 2")).await;
     telnet.press(window(30, 8), "too small").await;
     insta::assert_snapshot!("narrow", telnet.press(window(50, 14), "Your move.").await);
     for (columns, rows) in [(1, 1), (2, 65535), (65535, 2), (65535, 65535), (255, 255)] {
@@ -187,7 +188,7 @@ async fn it_follows_the_window_and_says_when_that_is_too_small() {
 
 #[tokio::test]
 async fn stray_clicks_and_broken_sequences_make_no_move() {
-    let mut telnet = Telnet::connect(&serve("-c 2")).await;
+    let mut telnet = ScreenClient::connect(&serve("-c 2")).await;
     let endless = format!("\x1b[{}\r", "9;".repeat(5000));
     let stray = format!(
         "\x1b[<0;1;1M\x1b[<0;79;9M\x1b[<0;99999;99999M\x1b[<2;22;11M\x1b[<64;22;11M\x1b]0;\r{endless}"
@@ -200,7 +201,7 @@ async fn stray_clicks_and_broken_sequences_make_no_move() {
 async fn the_terminal_is_restored_on_every_way_out() {
     for way_out in ["quit\r", "\x03", "\x04", "view text\rquit\r", "idle", "shutdown"] {
         let server = serve("-c 2");
-        let mut telnet = Telnet::connect(&server).await;
+        let mut telnet = ScreenClient::connect(&server).await;
         assert!(!telnet.viewport.is_restored());
         match way_out {
             "idle" => skip_seconds(900).await,
@@ -249,7 +250,7 @@ async fn esc_the_keypad_and_the_oldest_clicks_play_the_square_that_was_meant() {
         ("\x1b[A\x1b[C\r", "..X......"),
     ] {
         let server = serve("");
-        let mut telnet = Telnet::connect(&server).await;
+        let mut telnet = ScreenClient::connect(&server).await;
         let mut bot = server.connect().await;
         bot.send("view bot").await;
         telnet.until("Your move.").await;
@@ -260,7 +261,7 @@ async fn esc_the_keypad_and_the_oldest_clicks_play_the_square_that_was_meant() {
 
 #[tokio::test]
 async fn the_wheel_scrolls_a_page_and_is_no_flood() {
-    let mut telnet = Telnet::connect(&serve("-c 2")).await;
+    let mut telnet = ScreenClient::connect(&serve("-c 2")).await;
     telnet.press([window(80, 14), b"help\r".to_vec()].concat(), "[ More ]").await;
     let shown = telnet.press("\x1b[<65;20;5M".repeat(7000) + "end", "> end").await;
     assert!(shown.contains("[ Close ]") && !shown.contains("To move, type"), "{shown}");
@@ -268,7 +269,7 @@ async fn the_wheel_scrolls_a_page_and_is_no_flood() {
 
 #[tokio::test]
 async fn leaving_the_screen_and_coming_back_in_one_paste_ends_on_the_screen() {
-    let mut telnet = Telnet::connect(&serve("-c 2")).await;
+    let mut telnet = ScreenClient::connect(&serve("-c 2")).await;
     telnet.client.send_bytes("view text\rview screen\r").await;
     telnet.client.until_bytes(LEAVE).await;
     telnet.client.until_bytes(ENTER).await;
@@ -279,7 +280,7 @@ async fn leaving_the_screen_and_coming_back_in_one_paste_ends_on_the_screen() {
 
 #[tokio::test]
 async fn an_enter_that_was_meant_as_a_move_accepts_no_rematch() {
-    let mut telnet = Telnet::connect(&serve("-c 2")).await;
+    let mut telnet = ScreenClient::connect(&serve("-c 2")).await;
     assert!(telnet.press("resign\r\rstill", "> still").await.contains("Play again?"));
     skip_seconds(1).await;
     telnet.press("\x15\r", "Your move.").await;
@@ -287,7 +288,7 @@ async fn an_enter_that_was_meant_as_a_move_accepts_no_rematch() {
 
 #[tokio::test]
 async fn a_review_steps_through_the_game_on_the_board_and_a_move_can_be_tried_again() {
-    let mut telnet = Telnet::connect(&serve("-c 2")).await;
+    let mut telnet = ScreenClient::connect(&serve("-c 2")).await;
     telnet.press("play computer from 5,2,1,9\rresign\r", "Play again?").await;
     insta::assert_snapshot!("review", telnet.click("Review", "Move 2 of 4").await);
     telnet.press("\x1b[C", "Move 3 of 4").await;
@@ -300,7 +301,7 @@ async fn a_review_steps_through_the_game_on_the_board_and_a_move_can_be_tried_ag
 async fn the_token_stays_on_the_screen_and_a_new_name_shows_at_once() {
     let server = serve("");
     let mut one = server.connect_until(WAITING).await;
-    let mut telnet = Telnet::connect(&server).await;
+    let mut telnet = ScreenClient::connect(&server).await;
     one.send(&format!("name Ann\nsay {}", "word ".repeat(100))).await;
     let shown = telnet.until("[Ann] word").await;
     assert!(shown.contains("Player 1 (Ann)") && shown.contains("resume "), "{shown}");
@@ -311,7 +312,7 @@ async fn the_projector_holds_forty_entrants_and_a_game_and_keeps_the_last_standi
     let computers = ["basic"; 38].join(",");
     let server =
         serve(&format!("--tournament 2 --games 1 --with {computers} --seed 1 --move-time 600"));
-    let mut projector = Telnet::connect(&server).await;
+    let mut projector = ScreenClient::connect(&server).await;
     projector.click("Only watch", "Waiting for 2 more entrants").await;
     let entrants = [server.connect().await, server.connect().await];
     projector.until("entrant-2").await;

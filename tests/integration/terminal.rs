@@ -27,14 +27,14 @@ pub fn hang(child: &Child) {
 }
 
 /// A program on an 80x24 pseudo-terminal.
-pub struct OnTerminal {
+pub struct PtyProcess {
     pub child: Child,
     pub io: Client<DuplexStream>,
     terminal: File,
 }
 
-impl OnTerminal {
-    pub fn start(program: &str, args: impl IntoIterator<Item: AsRef<OsStr>>) -> OnTerminal {
+impl PtyProcess {
+    pub fn start(program: &str, args: impl IntoIterator<Item: AsRef<OsStr>>) -> PtyProcess {
         let master = File::from(pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap());
         pty::grantpt(&master).and_then(|()| pty::unlockpt(&master)).unwrap();
         rustix::io::fcntl_setfd(&master, rustix::io::FdFlags::CLOEXEC).unwrap();
@@ -55,8 +55,9 @@ impl OnTerminal {
         // tokio has no type for a terminal, so a thread copies its output.
         let (near, far) = tokio::io::duplex(1 << 20);
         let (mut typed, mut shown) = tokio::io::split(far);
-        let (mut reader, mut writer, runtime) =
-            (master.try_clone().unwrap(), master, tokio::runtime::Handle::current());
+        let mut reader = master.try_clone().unwrap();
+        let mut writer = master;
+        let runtime = tokio::runtime::Handle::current();
         std::thread::spawn(move || {
             let mut chunk = [0; 4096];
             while let Ok(length @ 1..) = reader.read(&mut chunk)
@@ -69,7 +70,7 @@ impl OnTerminal {
                 writer.write_all(&chunk[..length]).unwrap();
             }
         });
-        OnTerminal { child, io: Client::over(near), terminal }
+        PtyProcess { child, io: Client::over(near), terminal }
     }
 
     /// Does to the terminal what a shell does when it takes it back.

@@ -21,9 +21,11 @@ fn with_results(path: &std::path::Path, flags: &str) -> Process {
     Process::start(BINARY, flags.chain(["--results", path.to_str().unwrap()]))
 }
 
-/// Takes the first free square each turn. Gives the number of games that it saw end.
+/// Takes the first free square each turn. Returns the number of games that it saw end.
 async fn bot(address: SocketAddr, name: &str) -> usize {
-    let (mut client, mut my_turn, mut games) = (Client::connect(address).await, String::new(), 0);
+    let mut client = Client::connect(address).await;
+    let mut my_turn = String::new();
+    let mut games = 0;
     client.send(&format!("name {name}")).await;
     while let Some(line) = client.line_if_any().await {
         if line.starts_with("start ") {
@@ -31,7 +33,9 @@ async fn bot(address: SocketAddr, name: &str) -> usize {
         } else if line.starts_with("turn ") && line.starts_with(&my_turn) {
             client.try_send(&free_squares(&line)[0].to_string()).await;
         }
-        games += usize::from(line.starts_with("end "));
+        if line.starts_with("end ") {
+            games += 1;
+        }
     }
     games
 }
@@ -125,7 +129,8 @@ async fn stopped_early_it_gives_everyone_the_standings_so_far() {
 #[ignore = "needs python3"]
 async fn twelve_unchanged_copies_of_the_python_bot_are_ranked() {
     let (mut server, path) = organise("class.csv", "--tournament 12 --with basic,advanced");
-    let (port, mut bots) = (server.address().await.port().to_string(), JoinSet::new());
+    let port = server.address().await.port().to_string();
+    let mut bots = JoinSet::new();
     for _ in 0..12 {
         let args = ["-c", code_blocks("python")[0], "127.0.0.1", &port];
         bots.spawn(Process::start("python3", args).finish());
@@ -138,7 +143,8 @@ async fn twelve_unchanged_copies_of_the_python_bot_are_ranked() {
     let rows: Vec<Vec<&str>> = rows.collect();
     let entrants = rows.iter().filter(|row| row[1].starts_with("entrant-"));
     let mut ranked: Vec<usize> = entrants.map(|row| row[3].parse().unwrap()).collect();
-    [&mut wins, &mut ranked].into_iter().for_each(|counts| counts.sort());
+    wins.sort();
+    ranked.sort();
     assert_eq!((ended.code, ranked), (0, wins));
     assert!(rows.iter().all(|row| row[6] == "0" && (row[1] != "advanced" || row[5] == "0")));
     assert_eq!(std::fs::read_to_string(path).unwrap().lines().count(), 1 + 910);

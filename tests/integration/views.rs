@@ -72,7 +72,8 @@ async fn switching_to_bot_starts_on_a_fresh_line_and_sends_the_whole_state() {
 #[tokio::test]
 async fn a_bot_gets_its_turn_again_only_after_a_refused_move() {
     let server = serve("--view bot");
-    let (mut one, mut two) = (server.connect().await, server.connect().await);
+    let mut one = server.connect().await;
+    let mut two = server.connect().await;
     let turn = "turn player=1 board=.........\r\n";
     one.until(turn).await;
     two.until(turn).await;

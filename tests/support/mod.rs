@@ -33,7 +33,8 @@ pub fn serve(flags: &str) -> TestServer {
     let flags = "--bind 127.0.0.1 --port 0".split(' ').chain(flags.split_whitespace());
     let server = Arc::new(Server::bind(flags).unwrap());
     let stop = CancellationToken::new();
-    let (to_run, stopped) = (server.clone(), stop.clone().cancelled_owned());
+    let to_run = server.clone();
+    let stopped = stop.clone().cancelled_owned();
     TestServer { server, stop, running: tokio::spawn(async move { to_run.run(stopped).await }) }
 }
 
@@ -51,7 +52,8 @@ impl TestServer {
 
     /// Player 1 and Player 2 of a new game in text, with all that they were sent read.
     pub async fn pair(&self) -> [Client; 2] {
-        let (mut one, mut two) = (self.connect().await, self.connect().await);
+        let mut one = self.connect().await;
+        let mut two = self.connect().await;
         one.until(PROMPT_1).await;
         two.until("It is Player 1's turn.\r\n").await;
         [one, two]
