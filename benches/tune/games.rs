@@ -7,24 +7,27 @@ use rand::prelude::*;
 use tictactoe::tuning::{self, Sample, TranspositionTable, Weights};
 
 const SIDE: u8 = 15;
-/// A logit either way. Wider than a match's, as the weights have to judge uneven positions too.
+/// An opening is kept if its score is within this of even, which is one logit. That is wider than a
+/// match allows, because the weights have to judge uneven positions too.
 const EVEN: i32 = 200;
-/// A game that is still open by then is called a draw.
+/// A game that is still open after this many moves is called a draw.
 const MAX_MOVES: usize = 120;
-/// Each batch has its own seed and memory, so the number of cores changes nothing.
+/// Each batch has its own seed and transposition table, so the number of cores changes nothing.
 const BATCHES: u64 = 32;
-/// How often a move is a random one near the last, as most that a search looks at are mistakes.
-const SLIPS: f64 = 0.04;
+/// How often a move is replaced by a random one near it. The samples need such slips, because most
+/// of the moves that a search looks at are mistakes.
+const SLIP_CHANCE: f64 = 0.04;
 
-/// About that many samples.
+/// Plays games on every core, and returns about `samples` samples from them.
 pub fn play(weights: &Weights, samples: usize, effort: u16, seed: u64) -> Vec<Sample> {
     let batch = |number: u64| {
-        let (mut rng, mut memory) =
-            (SmallRng::seed_from_u64(seed * BATCHES + number), TranspositionTable::default());
-        let games = iter::repeat_with(|| game(weights, effort, &mut rng, &mut memory));
+        let mut rng = SmallRng::seed_from_u64(seed * BATCHES + number);
+        let mut transpositions = TranspositionTable::default();
+        let games = iter::repeat_with(|| game(weights, effort, &mut rng, &mut transpositions));
         games.flatten().take(samples / BATCHES as usize).collect::<Vec<_>>()
     };
-    let (numbers, done) = (Mutex::new(0..BATCHES), Mutex::new(Vec::new()));
+    let numbers = Mutex::new(0..BATCHES);
+    let done = Mutex::new(Vec::new());
     thread::scope(|scope| {
         for _ in 0..thread::available_parallelism().unwrap().get() {
             scope.spawn(|| {
@@ -44,20 +47,26 @@ fn game(
     weights: &Weights,
     effort: u16,
     rng: &mut SmallRng,
-    memory: &mut TranspositionTable,
+    transpositions: &mut TranspositionTable,
 ) -> Vec<Sample> {
     let mut moves = loop {
         let moves = opening(rng);
         // benches/match.py has the openings that add up to an odd number.
         let sum: usize = moves.iter().map(|&(row, column)| usize::from(row + column)).sum();
-        if sum.is_multiple_of(2) && tuning::think(weights, &moves, 1, memory).1.abs() <= EVEN {
+        if sum.is_multiple_of(2)
+            && tuning::think(weights, &moves, 1, transpositions).1.abs() <= EVEN
+        {
             break moves;
         }
     };
-    // With the number of each sample's move. A result says nothing of what came before a slip.
-    let (mut samples, mut fair_from, mut first_players_result) = (Vec::new(), 0, 0.5);
+    // Each sample is kept with the number of its move.
+    let mut samples = Vec::new();
+    // The game's result says nothing about the positions before a slip, so it counts only from
+    // this move on.
+    let mut fair_from = 0;
+    let mut first_players_result = 0.5;
     while moves.len() < MAX_MOVES {
-        let (square, score) = tuning::think(weights, &moves, effort, memory);
+        let (square, score) = tuning::think(weights, &moves, effort, transpositions);
         moves.push(square);
         let sample = tuning::sample(weights, &moves, score);
         let is_free = sample.as_ref().is_some_and(|sample| sample.danger == 0);
@@ -68,8 +77,9 @@ fn game(
         }
         let mut near = |at: u8| (at + rng.random_range(0..5)).clamp(2, SIDE + 1) - 2;
         let slip = (near(square.0), near(square.1));
-        if is_free && rng.random_bool(SLIPS) && !moves.contains(&slip) {
-            (*moves.last_mut().unwrap(), fair_from) = (slip, moves.len() + 1);
+        if is_free && rng.random_bool(SLIP_CHANCE) && !moves.contains(&slip) {
+            *moves.last_mut().unwrap() = slip;
+            fair_from = moves.len() + 1;
         }
     }
     let finish = |(number, sample): (usize, Sample)| {
@@ -80,9 +90,10 @@ fn game(
     samples.into_iter().map(finish).collect()
 }
 
-/// Two to eight marks, within seven rows and columns of each other.
+/// Returns two to eight random marks, within seven rows and columns of each other.
 fn opening(rng: &mut SmallRng) -> Vec<(u8, u8)> {
-    let [top, left] = [(); 2].map(|()| rng.random_range(0..=SIDE - 7));
+    let top = rng.random_range(0..=SIDE - 7);
+    let left = rng.random_range(0..=SIDE - 7);
     let count = rng.random_range(2..=8);
     let cells = rand::seq::index::sample(rng, 49, count);
     cells.iter().map(|cell| (top + cell as u8 / 7, left + cell as u8 % 7)).collect()

@@ -4,23 +4,24 @@ use tictactoe::tuning::{DANGERS, DISTANCES, Sample, is_proven};
 
 use crate::parameters::{ByCombination, Model, Parameters};
 
-/// It works in logits, and is otherwise as `Position::promise`.
-pub struct Ordering {
-    /// For each danger: to take, and to deny.
+/// The order of moves while it is being fitted. It computes what `SearchPosition::promise` does,
+/// but in logits. `main` holds one through all the rounds.
+pub struct OrderingModel {
+    /// What a combination is worth to take and to deny, for each level of danger.
     pub promises: ByCombination<{ 2 * DANGERS }>,
     pub nearness: Parameters<2>,
 }
 
-impl Ordering {
-    pub fn new() -> Ordering {
-        Ordering {
+impl OrderingModel {
+    pub fn new() -> OrderingModel {
+        OrderingModel {
             promises: ByCombination::new(|| 0.0),
             nearness: Parameters::new(DISTANCES * DISTANCES, || 0.0),
         }
     }
 }
 
-impl Model for Ordering {
+impl Model for OrderingModel {
     fn learn(&mut self, sample: &Sample) -> f32 {
         // Where every move loses, the choice shows nothing.
         if is_proven(sample.score) && sample.score < 0 {

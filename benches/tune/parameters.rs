@@ -3,19 +3,23 @@
 use rand::prelude::*;
 use tictactoe::tuning::{self, PATTERNS, Sample, THREATS};
 
+/// How many samples add to the gradients before each step.
 const BATCH: usize = 1024;
 
+/// Something that can be fitted to samples by gradient descent.
 pub trait Model {
-    /// Adds to the gradients, and gives the loss.
+    /// Adds one sample's gradients to the totals, and returns its loss.
     fn learn(&mut self, sample: &Sample) -> f32;
 
-    /// `pace` falls from 1 to 0 in the course of a fit.
+    /// Moves the parameters down the gradients. `pace` falls from 1 to 0 in the course of a fit.
     fn step(&mut self, pace: f32);
 
-    /// Gives the mean loss in the last pass.
+    /// Goes through the samples `passes` times, and returns the mean loss in the last pass.
     fn fit(&mut self, samples: &[Sample], passes: usize, seed: u64) -> f32 {
-        let (mut rng, mut order) = (SmallRng::seed_from_u64(seed), Vec::from_iter(samples));
-        let (batches, mut loss) = (samples.len().div_ceil(BATCH), 0.0);
+        let mut rng = SmallRng::seed_from_u64(seed);
+        let mut order = Vec::from_iter(samples);
+        let batches = samples.len().div_ceil(BATCH);
+        let mut loss = 0.0;
         for pass in 0..passes {
             order.shuffle(&mut rng);
             loss = 0.0;
@@ -28,7 +32,7 @@ pub trait Model {
     }
 }
 
-/// Rows of `N` numbers.
+/// Rows of `N` numbers that are being fitted, with the optimiser's state for each.
 pub struct Parameters<const N: usize> {
     pub values: Vec<[f32; N]>,
     pub gradients: Vec<[f32; N]>,
@@ -73,22 +77,26 @@ impl<const N: usize> ByCombination<N> {
     pub fn new(value: impl FnMut() -> f32) -> Self {
         let parts = |([a, b, c, d], threat): ([usize; 4], usize)| [a, b, c, d, PATTERNS + threat];
         let parts: Vec<_> = tuning::combinations().into_iter().map(parts).collect();
-        let (shared, own) =
-            (Parameters::new(PATTERNS + THREATS, value), Parameters::new(parts.len(), || 0.0));
+        let shared = Parameters::new(PATTERNS + THREATS, value);
+        let own = Parameters::new(parts.len(), || 0.0);
         let zeros = own.values.clone();
         ByCombination { values: zeros.clone(), gradients: zeros, parts, shared, own }
     }
 
     pub fn step(&mut self, rate: f32, pull: f32) {
         for (parts, gradient) in self.parts.iter().zip(&self.gradients) {
-            parts.iter().for_each(|&part| add(&mut self.shared.gradients[part], 1.0, gradient));
+            for &part in parts {
+                add(&mut self.shared.gradients[part], 1.0, gradient);
+            }
         }
         std::mem::swap(&mut self.gradients, &mut self.own.gradients);
         self.shared.step(rate, 0.0);
         self.own.step(rate, pull);
         self.values.clone_from(&self.own.values);
         for (parts, value) in self.parts.iter().zip(&mut self.values) {
-            parts.iter().for_each(|&part| add(value, 1.0, &self.shared.values[part]));
+            for &part in parts {
+                add(value, 1.0, &self.shared.values[part]);
+            }
         }
     }
 }

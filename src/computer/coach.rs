@@ -1,8 +1,12 @@
 //! Hints and reviews: the computer's analysis, put in terms that a beginner can use.
 
-use super::{Analysis, Clock, GameValue, TranspositionTable, analyse, perfect};
+use super::analysis::{Analysis, GameValue};
+use super::perfect;
+use super::search::{self, Aim, TimeSpent};
+use super::transposition_table::TranspositionTable;
 use crate::rules::{Board, Game, Outcome, Shape, Square};
 
+/// A suggested move and the reason for it. It is plain data, which each view puts into words.
 #[derive(Clone, Copy, Debug)]
 pub struct Hint {
     pub shape: Shape,
@@ -12,24 +16,25 @@ pub struct Hint {
     pub also: Option<Reason>,
     /// What the side to move can force, unless a search proved nothing.
     pub outlook: Option<GameValue>,
-    /// The search's opinion, unless the board was solved.
+    /// The search's score, or `None` if the board was solved.
     pub score: Option<i32>,
     /// Whether others' searches cut this one's time short. Only the caller can know.
     pub is_hurried: bool,
 }
 
 impl Hint {
-    /// Whether the board was solved, not just searched for a while.
+    /// Returns whether the board was solved, and not just searched for a while.
     pub fn is_exact(&self) -> bool {
         self.score.is_none()
     }
 }
 
+/// Why a hint suggests its square.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reason {
     Wins,
     Blocks,
-    /// It makes two threats at once.
+    /// The move makes two threats at once.
     Forks,
     ForcesWin,
     HoldsDraw,
@@ -39,13 +44,35 @@ pub enum Reason {
     LooksBest,
 }
 
-pub fn hint(board: &Board, memory: &mut TranspositionTable, clock: Clock) -> Hint {
-    explain(board, &analyse(board, memory, clock))
+pub fn hint(board: &Board, transpositions: &mut TranspositionTable, time_spent: TimeSpent) -> Hint {
+    explain(board, &analyse(board, transpositions, time_spent))
 }
 
-fn explain(board: &Board, &Analysis { prospect, ref best, score }: &Analysis) -> Hint {
-    let (shape, me, exact) = (board.shape(), board.to_move(), score.is_none());
-    let square = clearest(board, best);
+/// Solves the position if the board is small enough, and otherwise searches it. After a search, a
+/// draw means only that no forced win was found.
+fn analyse(
+    board: &Board,
+    transpositions: &mut TranspositionTable,
+    time_spent: TimeSpent,
+) -> Analysis {
+    if perfect::can_solve(board.shape()) {
+        perfect::solve(board, transpositions)
+    } else {
+        let estimate = search::search(board, Aim::Verdict, transpositions, time_spent);
+        Analysis {
+            prospect: estimate.prospect,
+            best: vec![estimate.square],
+            score: Some(estimate.score),
+        }
+    }
+}
+
+fn explain(board: &Board, analysis: &Analysis) -> Hint {
+    let Analysis { prospect, score, .. } = *analysis;
+    let shape = board.shape();
+    let me = board.to_move();
+    let exact = score.is_none();
+    let square = clearest(board, &analysis.best);
     let reason = match prospect {
         _ if board.wins_at(me, square) => Reason::Wins,
         _ if board.wins_at(!me, square) => Reason::Blocks,
@@ -65,7 +92,7 @@ fn explain(board: &Board, &Analysis { prospect, ref best, score }: &Analysis) ->
     Hint { shape, square, reason, also, outlook, score, is_hurried: false }
 }
 
-/// Of equally good squares, the one whose point is easiest to see.
+/// Returns the one of several equally good squares whose point is easiest to see.
 fn clearest(board: &Board, best: &[Square]) -> Square {
     let rank = |&square: &Square| (threats_after(board, square), board.shape().is_central(square));
     best.iter().copied().rev().max_by_key(rank).expect("an analysis has a best square")
@@ -75,27 +102,35 @@ fn threats_after(board: &Board, square: Square) -> usize {
     board.after(square).winning_moves(board.to_move()).count()
 }
 
+/// A game with its mistakes marked. It is plain data, which each view puts into words.
 #[derive(Clone, Debug)]
 pub struct Review {
     pub game: Game,
-    /// One for each move of the game.
+    /// This has an element for each move of the game, which is `None` unless it was a mistake.
     pub mistakes: Vec<Option<Mistake>>,
     /// How many of the first moves there was no time to judge.
     pub unjudged: usize,
+    /// Whether the positions were solved, and not just searched.
     pub exact: bool,
 }
 
+/// A move that made the result that its player could force worse.
 #[derive(Clone, Copy, Debug)]
 pub struct Mistake {
     /// The win or draw that the move threw away.
     pub threw_away: GameValue,
-    /// A square that would have kept it.
+    /// A square that would have kept that result.
     pub better: Square,
-    /// The reply that it allowed, unless it ended the game.
+    /// The reply that the move allowed, unless the move ended the game.
     pub allowed: Option<Hint>,
 }
 
-pub fn review(game: &Game, memory: &mut TranspositionTable, clock: Clock) -> Review {
+/// Judges the moves of a game, last move first, until the time runs out.
+pub fn review(
+    game: &Game,
+    transpositions: &mut TranspositionTable,
+    time_spent: TimeSpent,
+) -> Review {
     let mut board = Board::new(game.shape());
     let mut history = Vec::new();
     for &square in game.moves() {
@@ -105,12 +140,14 @@ pub fn review(game: &Game, memory: &mut TranspositionTable, clock: Clock) -> Rev
 
     // Each position gets an equal share of the time that is left when its turn comes.
     let mut analyse_one_of = |positions_left: usize, board: &Board| {
-        let start = clock().min(1.0);
+        let start = time_spent().min(1.0);
         let share = ((1.0 - start) / positions_left as f32).max(f32::EPSILON);
-        analyse(board, memory, &|| if clock() >= 1.0 { 1.0 } else { (clock() - start) / share })
+        analyse(board, transpositions, &|| {
+            if time_spent() >= 1.0 { 1.0 } else { (time_spent() - start) / share }
+        })
     };
-    // What the last mover can force after their move. Going backwards, what was
-    // proven about each position helps with the one before it.
+    // `kept` is what the last mover can force after their move. The loop goes backwards, so that
+    // what was proven about each position helps with the one before it.
     let (mut kept, mut reply) = match game.outcome() {
         Some(Outcome::Win(_)) => (GameValue::Win, None),
         Some(Outcome::Draw) => (GameValue::Draw, None),
@@ -120,7 +157,8 @@ pub fn review(game: &Game, memory: &mut TranspositionTable, clock: Clock) -> Rev
         }
     };
     let exact = perfect::can_solve(game.shape());
-    let (mut mistakes, mut unjudged) = (vec![None; history.len()], history.len());
+    let mut mistakes = vec![None; history.len()];
+    let mut unjudged = history.len();
     for (index, (board, square)) in history.into_iter().enumerate().rev() {
         let mut analysis = analyse_one_of(index + 1, &board);
         let was_best = analysis.best.contains(&square);
@@ -141,9 +179,11 @@ pub fn review(game: &Game, memory: &mut TranspositionTable, clock: Clock) -> Rev
             analysis.best = vec![square];
         }
         analysis.prospect = had;
-        (kept, reply, unjudged) = (!had, Some((board, analysis)), index);
+        kept = !had;
+        reply = Some((board, analysis));
+        unjudged = index;
         // Even a search with no time takes some, and a game may have hundreds of moves.
-        if !exact && clock() >= 1.0 {
+        if !exact && time_spent() >= 1.0 {
             break;
         }
     }
@@ -163,11 +203,13 @@ mod tests {
     /// The number of each bad move, what it threw away, and the better square.
     fn mistakes(shape: &str, moves: &[usize]) -> Vec<(usize, GameValue, usize)> {
         let ticks = std::cell::Cell::new(0.0);
-        let clock = || ticks.replace(ticks.get() + 0.002);
-        let review = review(&Game::after(shape, moves), &mut TranspositionTable::default(), &clock);
+        let time_spent = || ticks.replace(ticks.get() + 0.002);
+        let review =
+            review(&Game::after(shape, moves), &mut TranspositionTable::default(), &time_spent);
         assert_eq!(review.mistakes.len(), moves.len());
         let mistake = |(number, mistake): (usize, &Option<Mistake>)| {
-            mistake.map(|it| (number, it.threw_away, review.game.shape().number(it.better)))
+            mistake
+                .map(|found| (number, found.threw_away, review.game.shape().number(found.better)))
         };
         (1..).zip(&review.mistakes).filter_map(mistake).collect()
     }

@@ -1,7 +1,8 @@
 //! Which squares each level of the computer is willing to play.
 
-use super::search::{Aim, search};
-use super::{Clock, TranspositionTable, fallible, perfect};
+use super::search::{Aim, TimeSpent, search};
+use super::transposition_table::TranspositionTable;
+use super::{fallible, perfect};
 use crate::rules::{Board, Shape, Square};
 
 /// How well the computer plays.
@@ -10,9 +11,9 @@ use crate::rules::{Board, Shape, Square};
 pub enum Level {
     /// It wins and blocks, and otherwise plays the centre or at random.
     Basic,
-    /// The same, with an opening book. For 3x3 only.
+    /// It plays as `Basic` does, but with an opening book. It plays on 3x3 only.
     Book,
-    /// Perfect on up to 16 squares, and a search beyond.
+    /// It plays perfectly on up to 16 squares, and searches on larger boards.
     Advanced,
     /// It overlooks things, as a beginner does.
     Easy,
@@ -23,7 +24,7 @@ pub enum Level {
 }
 
 impl Level {
-    /// The menu numbers them in this order, so new ones go last.
+    /// Every level. The menu numbers them in this order, so new ones go last.
     pub(crate) const ALL: [Level; 6] =
         [Level::Basic, Level::Book, Level::Advanced, Level::Easy, Level::Medium, Level::Hard];
     pub(crate) const NAMES: [&str; 6] = ["basic", "book", "advanced", "easy", "medium", "hard"];
@@ -40,59 +41,61 @@ impl Level {
         self != Level::Book || shape == Shape::CLASSIC
     }
 
-    /// The squares to draw from, with repeats for those that are likelier. There is at least one
-    /// while the game is on.
+    /// Returns the squares to draw from, with repeats for those that are likelier. There is at
+    /// least one while the game is on.
     pub(super) fn choices(
         self,
         board: &Board,
         random: u64,
-        memory: &mut TranspositionTable,
-        clock: Clock,
+        transpositions: &mut TranspositionTable,
+        time_spent: TimeSpent,
     ) -> Vec<Square> {
         let is_small = perfect::can_solve(board.shape());
         let choices = match self {
             Level::Basic => urgent(board).or_else(|| centre(board)),
             Level::Book => urgent(board).or_else(|| book(board)),
             // A solution already takes wins and blocks threats.
-            Level::Advanced if is_small => Some(perfect::solve(board, memory).best),
-            Level::Advanced => urgent(board)
-                .or_else(|| Some(vec![search(board, Aim::Play(random), memory, clock).square])),
+            Level::Advanced if is_small => Some(perfect::solve(board, transpositions).best),
+            Level::Advanced => urgent(board).or_else(|| {
+                Some(vec![search(board, Aim::Play(random), transpositions, time_spent).square])
+            }),
             Level::Easy if is_small => Some(fallible::easy_small(board)),
             Level::Easy => urgent(board).or_else(|| Some(fallible::easy(board))),
             Level::Medium if is_small => {
-                urgent(board).or_else(|| Some(fallible::small(board, memory, 1)))
+                urgent(board).or_else(|| Some(fallible::small(board, transpositions, 1)))
             }
             Level::Medium => urgent(board).or_else(|| Some(fallible::medium(board))),
             Level::Hard if is_small => {
-                urgent(board).or_else(|| Some(fallible::small(board, memory, 5)))
+                urgent(board).or_else(|| Some(fallible::small(board, transpositions, 5)))
             }
-            Level::Hard => urgent(board).or_else(|| Some(fallible::hard(board, memory))),
+            Level::Hard => urgent(board).or_else(|| Some(fallible::hard(board, transpositions))),
         };
         choices.unwrap_or_else(|| board.free().collect())
     }
 }
 
-/// The wins if there are any, or else the blocks.
+/// Returns the squares that win at once, or else those that block such a win, or else `None`.
 pub fn urgent(board: &Board) -> Option<Vec<Square>> {
     let me = board.to_move();
-    some(board.winning_moves(me)).or_else(|| some(board.winning_moves(!me)))
+    non_empty(board.winning_moves(me)).or_else(|| non_empty(board.winning_moves(!me)))
 }
 
-fn some(squares: impl Iterator<Item = Square>) -> Option<Vec<Square>> {
+fn non_empty(squares: impl Iterator<Item = Square>) -> Option<Vec<Square>> {
     Some(squares.collect::<Vec<_>>()).filter(|squares| !squares.is_empty())
 }
 
 fn centre(board: &Board) -> Option<Vec<Square>> {
-    some(board.free().filter(|&square| board.shape().is_central(square)))
+    non_empty(board.free().filter(|&square| board.shape().is_central(square)))
 }
 
-/// The opening book for 3x3, which covers the computer's first two moves.
+/// Returns the squares that the opening book allows. The book is for 3x3, and covers the computer's
+/// first two moves.
 fn book(board: &Board) -> Option<Vec<Square>> {
     const CORNERS: &[usize] = &[1, 3, 7, 9];
     let shape = board.shape();
     let me = board.to_move();
     let free = |numbers: &[usize]| {
-        some(board.free().filter(|&square| numbers.contains(&shape.number(square))))
+        non_empty(board.free().filter(|&square| numbers.contains(&shape.number(square))))
     };
     let holds = |player, numbers: &[usize]| {
         shape
@@ -125,20 +128,21 @@ mod tests {
         choices(level, &game).into_iter().map(|square| game.shape().number(square)).collect()
     }
 
-    /// The games one move on, each with its chance. `None` is a player who might play anywhere.
+    /// Returns the games one move on, each with its chance. A `level` of `None` is a player who
+    /// might play anywhere.
     fn successors(game: &Game, level: Option<Level>) -> Vec<(Game, f64)> {
         let squares =
             level.map_or_else(|| game.board().free().collect(), |level| choices(level, game));
         let play = |square| {
-            let (mut next, count) =
-                (game.clone(), squares.iter().filter(|&&it| it == square).count());
+            let count = squares.iter().filter(|&&choice| choice == square).count();
+            let mut next = game.clone();
             next.play(square).unwrap();
             (count > 0).then_some((next, count as f64 / squares.len() as f64))
         };
         game.board().free().filter_map(play).collect()
     }
 
-    /// The chances that X wins, that O wins, and of a draw.
+    /// Returns the chances that X wins, that O wins, and of a draw.
     fn odds(game: &Game, players: [Option<Level>; 2]) -> [f64; 3] {
         match game.outcome() {
             Some(Outcome::Win(Player::One)) => [1.0, 0.0, 0.0],
@@ -154,7 +158,7 @@ mod tests {
         }
     }
 
-    /// The chance that the best strategy for `player` beats `level`.
+    /// Returns the chance that the best strategy for `player` beats `level`.
     fn best_chance(game: &Game, player: Player, level: Level) -> f64 {
         if let Some(outcome) = game.outcome() {
             return f64::from(outcome == Outcome::Win(player));
@@ -162,9 +166,10 @@ mod tests {
         let free_hand = game.to_move() == player;
         let next = successors(game, (!free_hand).then_some(level));
         let chances = next.iter().map(|(game, chance)| (best_chance(game, player, level), chance));
-        match free_hand {
-            true => chances.map(|(wins, _)| wins).fold(0.0, f64::max),
-            false => chances.map(|(wins, chance)| wins * chance).sum(),
+        if free_hand {
+            chances.map(|(wins, _)| wins).fold(0.0, f64::max)
+        } else {
+            chances.map(|(wins, chance)| wins * chance).sum()
         }
     }
 
@@ -173,7 +178,7 @@ mod tests {
         let start = Game::after("3x3", &[]);
         let beaten = |level| {
             [best_chance(&start, Player::One, level), odds(&start, [None, Some(level)])[0]]
-                .map(|it| format!("{it:.4}"))
+                .map(|chance| format!("{chance:.4}"))
         };
         assert_eq!(
             [Level::Easy, Level::Medium, Level::Hard].map(beaten),
@@ -184,13 +189,14 @@ mod tests {
     #[test]
     fn every_level_has_a_legal_move_to_the_end_on_any_board() {
         use rand::prelude::*;
-        let (mut rng, mut memory) = (SmallRng::seed_from_u64(1), TranspositionTable::default());
+        let mut rng = SmallRng::seed_from_u64(1);
+        let mut transpositions = TranspositionTable::default();
         for shape in ["3x5x5", "4x4x3", "3x19x6", "6x3x6", "5x5x5", "7x7x3", "9x9x6"] {
             for level in [Level::Easy, Level::Medium, Level::Hard] {
                 let mut game = Game::after(shape, &[]);
                 while game.outcome().is_none() {
-                    // With no time at all, as they count their work instead.
-                    let squares = level.choices(game.board(), 0, &mut memory, &|| 1.0);
+                    // These levels count their work, so they must manage with no time at all.
+                    let squares = level.choices(game.board(), 0, &mut transpositions, &|| 1.0);
                     assert!(squares.iter().all(|&square| game.board()[square].is_none()));
                     game.play(*squares.choose(&mut rng).unwrap()).unwrap();
                 }

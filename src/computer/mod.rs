@@ -3,64 +3,43 @@
 //! Nothing here does I/O, reads a clock or draws a random number. A level lists
 //! the squares that it might play, and the caller draws one.
 
+mod analysis;
 mod coach;
 mod fallible;
 mod levels;
-mod memory;
 mod perfect;
 mod search;
+mod transposition_table;
 
-use std::ops::Not;
 use std::sync::Arc;
 
-use crate::rules::{Board, Game, Shape, Square};
+use crate::rules::{Game, Shape, Square};
+pub use analysis::GameValue;
 pub use coach::{Hint, Mistake, Reason, Review};
 pub use levels::Level;
-pub use memory::TranspositionTable;
 pub use perfect::{can_solve, prepare};
-use search::Aim;
+use search::TimeSpent;
 #[cfg(feature = "tune")]
 pub use search::tuning;
+pub use transposition_table::TranspositionTable;
 
-/// What the caller draws with.
+/// The random number generator with which callers draw one of the squares that a level lists.
 pub type GameRng = rand::rngs::SmallRng;
 
-/// How much of its time a search has spent: it stops at 1.
-pub type Clock<'a> = &'a dyn Fn() -> f32;
-
-/// What a player can force from a position.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum GameValue {
-    Loss,
-    Draw,
-    Win,
-}
-
-/// The same position from the other side.
-impl Not for GameValue {
-    type Output = GameValue;
-
-    fn not(self) -> GameValue {
-        match self {
-            GameValue::Loss => GameValue::Win,
-            GameValue::Draw => GameValue::Draw,
-            GameValue::Win => GameValue::Loss,
-        }
-    }
-}
-
-/// Something to ask the computer. A move or a hint is for a game that is still on.
+/// Something to ask the computer. It shares the game through an `Arc`, so that it can be sent to a
+/// search thread. A move or a hint may only be asked for a game that is still on.
 #[derive(Debug)]
 pub enum Question {
-    /// With a random number, by which a search varies its play.
+    /// Asks for a move. The number is a random one, by which a search varies its play.
     Move(Level, Arc<Game>, u64),
     Hint(Arc<Game>),
     Review(Arc<Game>),
 }
 
+/// The computer's reply to a [`Question`].
 #[derive(Debug)]
 pub enum Answer {
-    /// At least one square to draw from, with repeats for those that are likelier.
+    /// The squares to draw from. There is at least one, and the likelier ones are repeated.
     Move(Vec<Square>),
     Hint(Hint),
     Review(Box<Review>),
@@ -69,11 +48,12 @@ pub enum Answer {
 /// What an answer costs, which decides where it is worked out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Effort {
-    /// Microseconds.
+    /// The answer takes microseconds, so the caller can work it out in place.
     Instant,
-    /// Milliseconds, and it must not be cut short.
+    /// The answer takes milliseconds, and must not be cut short.
     Solve,
-    /// As long as it is given: this many think times, if they can be spared.
+    /// The answer takes as long as it is given. It asks for this many times `--think-time`, and
+    /// gets less if the server is busy.
     Search(u32),
 }
 
@@ -105,42 +85,24 @@ impl Question {
         }
     }
 
-    /// The answer, unless it needs a thread of its own.
+    /// Returns the answer, or `None` if it is slow enough to need a thread of its own.
     pub fn answer_at_once(&self) -> Option<Answer> {
         (self.effort() == Effort::Instant)
             .then(|| self.answer(&mut TranspositionTable::default(), &|| 0.0))
     }
 
-    pub fn answer(&self, memory: &mut TranspositionTable, clock: Clock) -> Answer {
+    /// Works out the answer, blocking the calling thread until it is done.
+    pub fn answer(&self, transpositions: &mut TranspositionTable, time_spent: TimeSpent) -> Answer {
         match self {
             Question::Move(level, game, random) => {
-                Answer::Move(level.choices(game.board(), *random, memory, clock))
+                Answer::Move(level.choices(game.board(), *random, transpositions, time_spent))
             }
-            Question::Hint(game) => Answer::Hint(coach::hint(game.board(), memory, clock)),
-            Question::Review(game) => Answer::Review(coach::review(game, memory, clock).into()),
-        }
-    }
-}
-
-/// What the side to move can force, and the squares that do it.
-#[derive(Debug)]
-struct Analysis {
-    prospect: GameValue,
-    best: Vec<Square>,
-    /// What a search made of it, where it is not solved.
-    score: Option<i32>,
-}
-
-/// Exact where the board can be solved. Elsewhere a draw means only that no forced win was found.
-fn analyse(board: &Board, memory: &mut TranspositionTable, clock: Clock) -> Analysis {
-    if perfect::can_solve(board.shape()) {
-        perfect::solve(board, memory)
-    } else {
-        let estimate = search::search(board, Aim::Verdict, memory, clock);
-        Analysis {
-            prospect: estimate.prospect,
-            best: vec![estimate.square],
-            score: Some(estimate.score),
+            Question::Hint(game) => {
+                Answer::Hint(coach::hint(game.board(), transpositions, time_spent))
+            }
+            Question::Review(game) => {
+                Answer::Review(coach::review(game, transpositions, time_spent).into())
+            }
         }
     }
 }

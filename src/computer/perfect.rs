@@ -2,22 +2,23 @@
 
 use std::sync::LazyLock;
 
-use super::memory::{self, Entry, TranspositionTable};
-use super::{Analysis, GameValue};
+use super::analysis::{Analysis, GameValue};
+use super::transposition_table::{self, CacheEntry, TranspositionTable};
 use crate::rules::{Board, Shape, Square};
 
+/// A set of squares, with one bit for each. Its width limits the boards that can be solved.
 type Squares = u16;
 
 pub fn can_solve(shape: Shape) -> bool {
     shape.area() <= Squares::BITS as usize
 }
 
-/// The best squares are the wins if there are any, else the blocks, else all that keep the
-/// prospect.
-pub fn solve(board: &Board, memory: &mut TranspositionTable) -> Analysis {
+/// Solves a position. The best squares are the wins if there are any, or else the blocks, or else
+/// all those that keep the best result.
+pub fn solve(board: &Board, transpositions: &mut TranspositionTable) -> Analysis {
     let shape = board.shape();
     let (mut mine, mut theirs) = (0, 0);
-    // Without a branch for each square: on a busy server, none of them could be predicted.
+    // Multiplying avoids a branch for each square, which a busy server could never predict.
     shape.squares().for_each(|square| {
         mine |= bit(shape, square) * Squares::from(board[square] == Some(board.to_move()));
         theirs |= bit(shape, square) * Squares::from(board[square] == Some(!board.to_move()));
@@ -25,7 +26,7 @@ pub fn solve(board: &Board, memory: &mut TranspositionTable) -> Analysis {
     let (prospect, best) = if shape == Shape::CLASSIC {
         CLASSIC[classic_index(mine, theirs)]
     } else {
-        Solver::new(shape, memory).solve(mine, theirs)
+        Solver::new(shape, transpositions).solve(mine, theirs)
     };
     let square = |bit: Squares| shape.numbered(bit.trailing_zeros() as usize + 1);
     Analysis { prospect, best: each(best).filter_map(square).collect(), score: None }
@@ -33,8 +34,8 @@ pub fn solve(board: &Board, memory: &mut TranspositionTable) -> Analysis {
 
 /// The solution of every way to fill a 3x3 board, worked out on first use.
 static CLASSIC: LazyLock<Vec<(GameValue, Squares)>> = LazyLock::new(|| {
-    let mut memory = TranspositionTable::default();
-    let mut solver = Solver::new(Shape::CLASSIC, &mut memory);
+    let mut transpositions = TranspositionTable::default();
+    let mut solver = Solver::new(Shape::CLASSIC, &mut transpositions);
     let mut table = vec![(GameValue::Draw, 0); 3_usize.pow(9)];
     for mine in 0..1 << 9 {
         for theirs in (0..1 << 9).filter(|theirs| mine & theirs == 0) {
@@ -49,7 +50,7 @@ pub fn prepare() {
     LazyLock::force(&CLASSIC);
 }
 
-/// The board as a number in base 3.
+/// Returns the board as a number in base 3, which is its index in [`CLASSIC`].
 fn classic_index(mine: Squares, theirs: Squares) -> usize {
     (0..9).fold(0, |index, at| 3 * index + usize::from((mine >> at & 1) + 2 * (theirs >> at & 1)))
 }
@@ -58,6 +59,7 @@ fn bit(shape: Shape, square: Square) -> Squares {
     1 << (shape.number(square) - 1)
 }
 
+/// Returns each square of a set as a set of its own, lowest first.
 fn each(mut squares: Squares) -> impl Iterator<Item = Squares> {
     std::iter::from_fn(move || {
         let lowest = squares & squares.wrapping_neg();
@@ -66,23 +68,26 @@ fn each(mut squares: Squares) -> impl Iterator<Item = Squares> {
     })
 }
 
+/// An exhaustive search on boards of one shape. It lives for one call of [`solve`], or while the
+/// 3x3 table is built. What it finds stays in the transposition table.
 struct Solver<'a> {
     shape: Shape,
+    /// Every line of squares that wins.
     lines: Vec<Squares>,
-    memory: &'a mut TranspositionTable,
+    transpositions: &'a mut TranspositionTable,
 }
 
 /// The free squares of the lines that one side can still fill.
 struct Chances {
     useful: Squares,
-    /// Those that complete a line.
+    /// The squares that complete a line.
     winning: Squares,
 }
 
 impl Solver<'_> {
-    fn new(shape: Shape, memory: &mut TranspositionTable) -> Solver<'_> {
+    fn new(shape: Shape, transpositions: &mut TranspositionTable) -> Solver<'_> {
         let lines = shape.lines().map(|line| line.map(|square| bit(shape, square)).sum()).collect();
-        Solver { shape, lines, memory }
+        Solver { shape, lines, transpositions }
     }
 
     fn solve(&mut self, mine: Squares, theirs: Squares) -> (GameValue, Squares) {
@@ -102,14 +107,14 @@ impl Solver<'_> {
         (GameValue::Loss, moves)
     }
 
-    /// Whether the side that has just moved, without winning yet, gets at least `goal`.
+    /// Returns whether the side that has just moved, without winning yet, gets at least `goal`.
     fn secures(&mut self, mine: Squares, theirs: Squares, goal: GameValue) -> bool {
         // I win unless they can draw; I draw unless they can win.
         let spoiler = if goal == GameValue::Win { GameValue::Draw } else { GameValue::Win };
         !self.can_force(theirs, mine, spoiler)
     }
 
-    /// Whether the side to move gets at least `goal`, which is a win or a draw.
+    /// Returns whether the side to move gets at least `goal`, which is a win or a draw.
     fn can_force(&mut self, mine: Squares, theirs: Squares, goal: GameValue) -> bool {
         let (me, them) = (self.chances(mine, theirs), self.chances(theirs, mine));
         if me.winning != 0 || (goal == GameValue::Draw && them.useful == 0) {
@@ -118,17 +123,17 @@ impl Solver<'_> {
         if them.winning.count_ones() > 1 || (goal == GameValue::Win && me.useful == 0) {
             return false;
         }
-        let key = memory::key(
+        let key = transposition_table::key(
             self.shape,
             (goal as u64) << 32 | u64::from(mine) << 16 | u64::from(theirs),
         );
-        if let Some(entry) = self.memory.get(key) {
+        if let Some(entry) = self.transpositions.get(key) {
             return entry.score != 0;
         }
         // An extra mark never hurts, so a square on no live line is never the better move.
         let moves = if them.winning == 0 { me.useful | them.useful } else { them.winning };
         let forced = each(moves).any(|bit| self.secures(mine | bit, theirs, goal));
-        self.memory.put(Entry { key, score: forced.into(), ..Entry::default() });
+        self.transpositions.put(CacheEntry { key, score: forced.into(), ..CacheEntry::default() });
         forced
     }
 
@@ -179,7 +184,7 @@ mod tests {
             prospect
         }
 
-        fn check(&mut self, board: &Board, memory: &mut TranspositionTable) {
+        fn check(&mut self, board: &Board, transpositions: &mut TranspositionTable) {
             let prospect = self.of_board(board);
             let me = board.to_move();
             let best = [
@@ -187,7 +192,7 @@ mod tests {
                 board.winning_moves(!me).collect(),
                 board.free().filter(|&square| self.of_move(board, square) == prospect).collect(),
             ];
-            let solution = solve(board, memory);
+            let solution = solve(board, transpositions);
             assert_eq!(solution.prospect, prospect, "{board:?}");
             assert_eq!(Some(&solution.best), best.iter().find(|squares| !squares.is_empty()));
             assert!(solution.best.iter().all(|&square| self.of_move(board, square) == prospect));
@@ -209,7 +214,7 @@ mod tests {
     #[test]
     fn it_agrees_with_minimax_on_seeded_positions_of_every_small_board() {
         let mut rng = SmallRng::seed_from_u64(4);
-        let mut memory = TranspositionTable::default();
+        let mut transpositions = TranspositionTable::default();
         for sides in ["3x4", "4x3", "3x5", "5x3", "4x4"] {
             for shape in (3..=5).filter_map(|line| format!("{sides}x{line}").parse::<Shape>().ok())
             {
@@ -218,7 +223,7 @@ mod tests {
                     let mut board = Board::new(shape);
                     while let Some(square) = board.free().choose(&mut rng) {
                         if board.free().count() <= 9 {
-                            minimax.check(&board, &mut memory);
+                            minimax.check(&board, &mut transpositions);
                         }
                         if board.wins_at(board.to_move(), square) {
                             break;

@@ -26,9 +26,11 @@ impl Cross {
     }
 }
 
-/// There are 1,365 ways to choose four of the twelve patterns.
+/// The numbering of the 1,365 ways to choose four of the twelve patterns, with repeats. The process
+/// has one, which is built on first use.
 pub struct Combinations {
-    /// In the order of their numbers, each with its worst pattern first. Number 0 is all dead.
+    /// The combinations in the order of their numbers, each with its worst pattern first. Number 0
+    /// is four dead patterns.
     pub all: Vec<[Pattern; 4]>,
     numbers: Box<[u16; 1 << 16]>,
 }
@@ -38,7 +40,7 @@ impl Combinations {
         static INSTANCE: LazyLock<Combinations> = LazyLock::new(|| {
             let sorted: Vec<_> = (0..=u16::MAX).map(|bits| Cross(bits).sorted()).collect();
             let all = Vec::from_iter(BTreeSet::from_iter(sorted.clone()));
-            let number = |it| all.partition_point(|other| other < it) as u16;
+            let number = |patterns| all.partition_point(|other| other < patterns) as u16;
             let numbers = sorted.iter().map(number).collect::<Vec<_>>().try_into();
             Combinations { numbers: numbers.expect("there is one for each cross"), all }
         });

@@ -1,19 +1,22 @@
 //! Finds wins by continuous fours, where every reply is forced.
 
-use super::grid::Spot;
+use super::bitboard::Spot;
 use super::pattern::Threat;
-use super::position::Position;
+use super::position::SearchPosition;
 
-/// Fours tried from one leaf. Crowded boards have millions of orders in which to play them.
+/// The most fours that are tried from one leaf. A crowded board has millions of orders in which to
+/// play them.
 const BUDGET: u32 = 48;
 
-/// In how many plies the side to move wins by fours alone, if it can. Neither side may have a five
-/// to make.
-pub fn winning_plies(position: &mut Position) -> Option<i32> {
-    attack(position, None, &mut { BUDGET })
+/// Returns in how many plies the side to move wins by fours alone, if it can. Neither side may have
+/// a five to make.
+pub fn winning_plies(position: &mut SearchPosition) -> Option<i32> {
+    let mut budget = BUDGET;
+    attack(position, None, &mut budget)
 }
 
-fn attack(position: &mut Position, previous: Option<Spot>, budget: &mut u32) -> Option<i32> {
+/// Returns in how many plies the attack wins, where `previous` is the attacker's last four.
+fn attack(position: &mut SearchPosition, previous: Option<Spot>, budget: &mut u32) -> Option<i32> {
     let me = position.to_move();
     if let Some(block) = position.find(!me, Threat::Five) {
         // The last reply made a four: the attack goes on only if blocking it makes one too.
@@ -33,27 +36,27 @@ fn attack(position: &mut Position, previous: Option<Spot>, budget: &mut u32) -> 
     }
     // A four that owes nothing to the previous one could have been tried before it.
     match previous {
-        Some(previous) => {
-            (0..4).find_map(|way| first_win(position.along(previous, way), position, budget))
-        }
+        Some(previous) => (0..4)
+            .find_map(|direction| first_win(position.along(previous, direction), position, budget)),
         None => first_win(position.candidates(), position, budget),
     }
 }
 
-/// A four that builds nothing else leads nowhere.
+/// Tries each four among `spots` until one wins. A four that builds nothing else leads nowhere, so
+/// it is skipped.
 fn first_win(
     mut spots: impl Iterator<Item = Spot>,
-    position: &mut Position,
+    position: &mut SearchPosition,
     budget: &mut u32,
 ) -> Option<i32> {
     spots.find_map(|spot| {
         let builds = position.threat(position.to_move(), spot) >= Threat::FourPlus;
-        builds.then(|| force(position, spot, budget))?
+        if builds { force(position, spot, budget) } else { None }
     })
 }
 
 /// Plays `four` and its forced reply, and attacks again.
-fn force(position: &mut Position, four: Spot, budget: &mut u32) -> Option<i32> {
+fn force(position: &mut SearchPosition, four: Spot, budget: &mut u32) -> Option<i32> {
     let me = position.to_move();
     if position.threat(me, four) >= Threat::Unstoppable {
         return Some(3);

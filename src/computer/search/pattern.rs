@@ -92,12 +92,14 @@ impl Threat {
     }
 }
 
-/// A line holds two bits for each square: one for each player whom it blocks. So the edge has both.
+/// Returns the bit that shows that a square blocks `player`. A line holds two bits for each square,
+/// one for each player, and a square beyond the edge has both set.
 pub fn blocks(player: Player) -> u64 {
     1 << player as u8
 }
 
-/// Both players' patterns on a free square, by the bits of its `line - 1` neighbours to each side.
+/// Returns the table of both players' patterns on a free square. Its index is the bits of the
+/// square's `line - 1` neighbours to each side. The table is built on first use.
 pub fn table(line: u8) -> &'static [ByPlayer<Pattern>] {
     static TABLES: [OnceLock<Vec<ByPlayer<Pattern>>>; Shape::MAX_LINE + 1] =
         [const { OnceLock::new() }; _];
@@ -113,7 +115,8 @@ fn build(reach: usize) -> Vec<ByPlayer<Pattern>> {
             let own = blocks(!player) as usize;
             let bits = |place: usize| number >> (2 * place) & 3;
             // With the square itself, any `reach` adjacent neighbours make a line.
-            let five = (0..=reach).any(|first| (first..first + reach).all(|it| bits(it) == own));
+            let five =
+                (0..=reach).any(|first| (first..first + reach).all(|place| bits(place) == own));
             let free = (0..2 * reach).filter(|&place| bits(place) == 0);
             successors.clear();
             successors.extend(free.map(|place| table[number | own << (2 * place)][player]));
@@ -123,6 +126,7 @@ fn build(reach: usize) -> Vec<ByPlayer<Pattern>> {
     table
 }
 
+/// Returns the pattern that one more mark can turn into each of `successors`.
 fn one_mark_before(successors: &[Pattern]) -> Pattern {
     let ways = |least| successors.iter().filter(|&&next| next >= least).count();
     match successors.iter().max().unwrap_or(&Dead) {

@@ -1,60 +1,79 @@
 //! A board for searching, which keeps every free square's patterns up to date move by move.
 
+use super::bitboard::{Bitboard, SPOTS, Spot, Spots, spot_of};
 use super::combination::{Combinations, Cross};
-use super::grid::{Grid, SPOTS, Spot, Spots, spot_of};
 use super::pattern::{self, Pattern, Threat};
-use super::weights::{self, TRAITS, Tally, Weights};
-use crate::computer::memory;
+use super::weights::{self, PatternTally, TRAITS, Weights};
+use crate::computer::transposition_table;
 use crate::rules::{Board, ByPlayer, Player, Shape};
 
+/// What a mark of either player would make on one free square.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-struct Cell {
+struct SquarePatterns {
     crosses: ByPlayer<Cross>,
     combinations: ByPlayer<u16>,
 }
 
-/// What is put back whole when a move is undone.
+/// The totals for the whole board. They are restored in one piece when a move is undone.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 struct Summary {
-    tallies: ByPlayer<Tally>,
+    tallies: ByPlayer<PatternTally>,
     key: u64,
 }
 
-pub struct Position<'a> {
+/// What is needed to take back one move.
+struct UndoRecord {
+    spot: Spot,
+    /// The summary before the move.
+    summary: Summary,
+    /// The length of `changes` before the move.
+    changes_len: usize,
+}
+
+/// The board on which a search plays and takes back moves. It is built from a [`Board`] at the
+/// start of a search or a glance, and dropped at the end.
+pub struct SearchPosition<'a> {
     shape: Shape,
     patterns: &'static [ByPlayer<Pattern>],
     combinations: &'static Combinations,
     weights: &'a Weights,
-    grid: Grid,
+    bitboard: Bitboard,
     /// Taken squares are left stale: they are only freed once every later move has been undone.
-    cells: Box<[Cell; SPOTS]>,
+    cells: Box<[SquarePatterns; SPOTS]>,
     summary: Summary,
-    /// Each move since the start, the summary before it, and how many changes there had been.
-    history: Vec<(Spot, Summary, usize)>,
-    /// Each cell that those have changed, as it was.
-    changes: Vec<(Spot, Cell)>,
+    /// A record for each move since the start of the search.
+    history: Vec<UndoRecord>,
+    /// The old value of each cell that those moves have changed.
+    changes: Vec<(Spot, SquarePatterns)>,
     to_move: Player,
 }
 
-impl Position<'_> {
-    /// With a short line to win, even bare squares have strong patterns. Only what the marks have
-    /// changed is counted, or the size of the board would outweigh them.
-    pub fn new<'a>(board: &Board, weights: &'a Weights) -> Position<'a> {
-        let mut position = Position::of(board, weights);
-        let mut bare = Position::of(&Board::new(board.shape()), weights).summary.tallies.0[0];
-        bare[TRAITS..].fill(0);
-        position.summary.tallies.iter_mut().for_each(|it| replace(it, &bare, &Tally::default()));
+impl SearchPosition<'_> {
+    /// Builds the position, less the tally of the empty board. With a short line to win, even bare
+    /// squares have strong patterns, so the size of the board would otherwise outweigh the marks.
+    pub fn new<'a>(board: &Board, weights: &'a Weights) -> SearchPosition<'a> {
+        let mut position = SearchPosition::of(board, weights);
+        let bare = weights.bare_tally(board.shape(), || {
+            let mut bare =
+                SearchPosition::of(&Board::new(board.shape()), weights).summary.tallies.0[0];
+            bare[TRAITS..].fill(0);
+            bare
+        });
+        for player in Player::BOTH {
+            replace(&mut position.summary.tallies[player], &bare, &PatternTally::default());
+        }
         position
     }
 
-    fn of<'a>(board: &Board, weights: &'a Weights) -> Position<'a> {
-        let mut position = Position {
+    /// Builds the position with tallies that still include those of the empty board.
+    fn of<'a>(board: &Board, weights: &'a Weights) -> SearchPosition<'a> {
+        let mut position = SearchPosition {
             shape: board.shape(),
             patterns: pattern::table(board.shape().line()),
             combinations: Combinations::get(),
             weights,
-            grid: Grid::new(board),
-            cells: Box::new([Cell::default(); SPOTS]),
+            bitboard: Bitboard::new(board),
+            cells: Box::new([SquarePatterns::default(); SPOTS]),
             summary: Summary::default(),
             history: Vec::new(),
             changes: Vec::new(),
@@ -66,29 +85,35 @@ impl Position<'_> {
             let spot = spot_of(square);
             match board[square] {
                 Some(player) => summary.key ^= position.key_of(spot, player),
-                None => (0..4).for_each(|direction| {
-                    let neighbours = position.grid.neighbours(spot, direction);
-                    position.refresh(spot, direction, neighbours, &mut summary.tallies);
-                }),
+                None => {
+                    for direction in 0..4 {
+                        let neighbours = position.bitboard.neighbours(spot, direction);
+                        position.refresh(spot, direction, neighbours, &mut summary.tallies);
+                    }
+                }
             }
         }
-        Position { summary, ..position }
+        SearchPosition { summary, ..position }
     }
 
     fn key_of(&self, spot: Spot, player: Player) -> u64 {
-        memory::key(self.shape, 2 * spot as u64 + player as u64)
+        transposition_table::key(self.shape, 2 * spot as u64 + player as u64)
     }
 
     pub fn play(&mut self, spot: Spot) {
-        self.history.push((spot, self.summary, self.changes.len()));
-        self.grid.toggle(spot, self.to_move);
+        self.history.push(UndoRecord {
+            spot,
+            summary: self.summary,
+            changes_len: self.changes.len(),
+        });
+        self.bitboard.toggle(spot, self.to_move);
         let mut tallies = self.summary.tallies;
         for player in Player::BOTH {
             let taken = self.weights.tally(self.combination(player, spot));
-            replace(&mut tallies[player], taken, &Tally::default());
+            replace(&mut tallies[player], taken, &PatternTally::default());
         }
         for direction in 0..4 {
-            for (other, neighbours) in self.grid.along(spot, direction) {
+            for (other, neighbours) in self.bitboard.along(spot, direction) {
                 self.changes.push((other, self.cells[other % SPOTS]));
                 self.refresh(other, direction, neighbours, &mut tallies);
             }
@@ -97,29 +122,36 @@ impl Position<'_> {
         self.to_move = !self.to_move;
     }
 
-    /// Takes back the last [`Position::play`].
+    /// Takes back the last [`SearchPosition::play`].
     pub fn undo(&mut self) {
-        let (spot, summary, count) = self.history.pop().expect("every undo follows a play");
-        self.changes.drain(count..).for_each(|(spot, cell)| self.cells[spot % SPOTS] = cell);
-        (self.summary, self.to_move) = (summary, !self.to_move);
-        self.grid.toggle(spot, self.to_move);
+        let UndoRecord { spot, summary, changes_len } =
+            self.history.pop().expect("every undo follows a play");
+        // One move changes each cell at most once, so they can be put back in any order.
+        for (changed, cell) in self.changes.drain(changes_len..) {
+            self.cells[changed % SPOTS] = cell;
+        }
+        self.summary = summary;
+        self.to_move = !self.to_move;
+        self.bitboard.toggle(spot, self.to_move);
     }
 
-    /// Half of the search's time goes here, and inlined it keeps the tallies in registers.
+    /// Updates one square's patterns in one direction. Half of the search's time is spent here, and
+    /// inlining keeps the tallies in registers.
     #[inline(always)]
     fn refresh(
         &mut self,
         spot: Spot,
         direction: usize,
         neighbours: usize,
-        tallies: &mut ByPlayer<Tally>,
+        tallies: &mut ByPlayer<PatternTally>,
     ) {
-        let (patterns, cell) = (self.patterns[neighbours], &mut self.cells[spot % SPOTS]);
+        let patterns = self.patterns[neighbours];
+        let cell = &mut self.cells[spot % SPOTS];
         for player in Player::BOTH {
             cell.crosses[player] = cell.crosses[player].with(direction, patterns[player]);
             let new = self.combinations.number(cell.crosses[player]);
             let old = std::mem::replace(&mut cell.combinations[player], new);
-            let [old, new] = [old, new].map(|it| self.weights.tally(it.into()));
+            let [old, new] = [old, new].map(|number| self.weights.tally(number.into()));
             replace(&mut tallies[player], old, new);
         }
     }
@@ -132,13 +164,14 @@ impl Position<'_> {
         self.to_move
     }
 
-    /// How good the position looks for the side to move.
+    /// Returns how good the position looks for the side to move.
     pub fn evaluate(&self) -> i32 {
         let tallies = &self.summary.tallies;
         self.weights.evaluate(&tallies[self.to_move], &tallies[!self.to_move])
     }
 
-    /// On how many squares `player` can make exactly this threat, which is two threes or more.
+    /// Returns on how many squares `player` can make exactly this threat, which must be
+    /// [`Threat::ThreeThree`] or stronger.
     pub fn count(&self, player: Player, threat: Threat) -> i16 {
         self.summary.tallies[player][weights::lane(threat)]
     }
@@ -147,7 +180,7 @@ impl Position<'_> {
         self.summary.tallies[player][weights::lane(Threat::Four)..].iter().any(|&count| count > 0)
     }
 
-    /// Whether `player` can make a four and an open three at once, or two open threes.
+    /// Returns whether `player` can make a four and an open three at once, or two open threes.
     pub fn can_fork(&self, player: Player) -> bool {
         self.count(player, Threat::FourThree) + self.count(player, Threat::ThreeThree) > 0
     }
@@ -160,12 +193,13 @@ impl Position<'_> {
         self.weights.threat(self.combination(player, spot))
     }
 
-    /// The last move and the one before it, or else a spot far from the board.
+    /// Returns the last move and the one before it. A spot far from the board stands in for a move
+    /// that has not been played in this search.
     pub fn recent(&self) -> [Spot; 2] {
-        [0, 1].map(|back| self.history.iter().rev().nth(back).map_or(0, |it| it.0))
+        [0, 1].map(|back| self.history.iter().rev().nth(back).map_or(0, |played| played.spot))
     }
 
-    /// A square where `player` can make exactly this threat.
+    /// Returns a square where `player` can make exactly this threat.
     pub fn find(&self, player: Player, threat: Threat) -> Option<Spot> {
         if self.count(player, threat) == 0 {
             return None;
@@ -173,49 +207,57 @@ impl Position<'_> {
         // A threat that is still there was most likely made by that player's last move.
         let last = self.history.iter().rev().nth(usize::from(player == self.to_move));
         let makes_it = |&spot: &Spot| self.threat(player, spot) == threat;
-        let likely =
-            last.and_then(|it| (0..4).find_map(|way| self.along(it.0, way).find(makes_it)));
+        let likely = last.and_then(|last| {
+            (0..4).find_map(|direction| self.along(last.spot, direction).find(makes_it))
+        });
         likely.or_else(|| self.candidates().find(makes_it))
     }
 
-    /// For the side to move: 2 if it faces an open three, 1 if a fork, and else 0.
+    /// Returns 2 if the side to move faces an open three, 1 if it faces a fork, and otherwise 0.
     pub fn danger(&self) -> usize {
         match self.count(!self.to_move, Threat::Unstoppable) {
-            0 => self.can_fork(!self.to_move).into(),
+            0 if self.can_fork(!self.to_move) => 1,
+            0 => 0,
             _ => 2,
         }
     }
 
-    /// How promising a square looks for the side to move. `None` if it is of no use to either.
+    /// Returns a function that rates how promising a square looks for the side to move. That
+    /// function returns `None` for a square that is of no use to either player.
     pub fn promise(&self) -> impl Fn(Spot) -> Option<i32> {
-        let (promises, recent) = (self.weights.promises(self.danger()), self.recent());
+        let promises = self.weights.promises(self.danger());
+        let recent = self.recent();
         move |spot| {
-            let [mine, theirs] = [self.to_move, !self.to_move].map(|it| self.combination(it, spot));
-            let promise = promises[mine][0] + promises[theirs][1];
+            let mine = self.combination(self.to_move, spot);
+            let theirs = self.combination(!self.to_move, spot);
+            let promise = promises[mine].to_take + promises[theirs].to_deny;
             (mine + theirs > 0).then(|| (promise + self.weights.nearness(recent, spot)).into())
         }
     }
 
-    /// The free squares near a mark. They include every square that makes a four or a five.
+    /// Returns the free squares near a mark. They include every square that makes a four or a five.
     pub fn candidates(&self) -> Spots {
-        self.grid.near(self.history.iter().map(|it| it.0))
+        self.bitboard.near(self.history.iter().map(|played| played.spot))
     }
 
-    /// The free squares that could share a winning line with `spot` in that direction.
+    /// Returns the free squares that could share a winning line with `spot` in that direction.
     pub fn along(&self, spot: Spot, direction: usize) -> impl Iterator<Item = Spot> + use<> {
-        self.grid.along(spot, direction).map(|(other, _)| other)
+        self.bitboard.along(spot, direction).map(|(other, _)| other)
     }
 
-    /// Every square that might spoil the unstoppable four that `attacker` could make at `spot`.
+    /// Returns every square that might spoil the unstoppable four that `attacker` could make at
+    /// `spot`.
     pub fn defences(&self, attacker: Player, spot: Spot) -> impl Iterator<Item = Spot> {
         let is_four = move |direction, spot: Spot| {
             self.cells[spot].crosses[attacker].along(direction) >= Pattern::ClosedFour
         };
-        let on_line = move |way| self.along(spot, way).filter(move |&other| is_four(way, other));
-        (0..4).filter(move |&way| is_four(way, spot)).flat_map(on_line).chain([spot])
+        let on_line = move |direction| {
+            self.along(spot, direction).filter(move |&other| is_four(direction, other))
+        };
+        (0..4).filter(move |&direction| is_four(direction, spot)).flat_map(on_line).chain([spot])
     }
 
-    /// Gives `take` each move that does not lose on the spot.
+    /// Calls `take` with each move that does not lose at once.
     pub fn each_move(&self, mut take: impl FnMut(Spot)) {
         let me = self.to_move;
         if let Some(five) = self.find(!me, Threat::Five) {
@@ -233,22 +275,25 @@ impl Position<'_> {
     }
 }
 
-fn replace(tally: &mut Tally, old: &Tally, new: &Tally) {
-    *tally = std::array::from_fn(|it| tally[it].wrapping_add(new[it]).wrapping_sub(old[it]));
+/// Subtracts `old` from `tally`, and adds `new`.
+fn replace(tally: &mut PatternTally, old: &PatternTally, new: &PatternTally) {
+    *tally =
+        std::array::from_fn(|lane| tally[lane].wrapping_add(new[lane]).wrapping_sub(old[lane]));
 }
 
 #[cfg(test)]
 mod tests {
     use rand::prelude::*;
 
-    use super::super::grid::square_of;
+    use super::super::bitboard::square_of;
     use super::super::weights::WEIGHTS;
     use super::*;
 
     #[test]
     fn an_empty_board_is_worth_the_same_whatever_its_size() {
-        let worth =
-            |shape: &str| Position::new(&Board::new(shape.parse().unwrap()), &WEIGHTS).evaluate();
+        let worth = |shape: &str| {
+            SearchPosition::new(&Board::new(shape.parse().unwrap()), &WEIGHTS).evaluate()
+        };
         assert_eq!(["5x5x4", "19x19x4", "19x19x6"].map(worth), [worth("15x15x5"); 3]);
     }
 
@@ -257,7 +302,7 @@ mod tests {
         let mut rng = SmallRng::seed_from_u64(1);
         for shape in ["5x5x4", "3x19x3", "9x8x5", "19x19x6"] {
             let mut board = Board::new(shape.parse().unwrap());
-            let mut position = Position::new(&board, &WEIGHTS);
+            let mut position = SearchPosition::new(&board, &WEIGHTS);
             while let Some(square) = board.free().choose(&mut rng)
                 && !board.wins_at(board.to_move(), square)
             {
@@ -266,7 +311,7 @@ mod tests {
                 position.play(spot_of(square));
                 board.place(square);
 
-                let fresh = Position::new(&board, &WEIGHTS);
+                let fresh = SearchPosition::new(&board, &WEIGHTS);
                 assert_eq!(position.summary, fresh.summary);
                 assert!(position.candidates().eq(fresh.candidates()));
                 for player in Player::BOTH {

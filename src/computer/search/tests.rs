@@ -8,15 +8,17 @@ use super::*;
 use crate::computer::{Answer, Level, Question, perfect};
 use crate::rules::{Game, Outcome, Player};
 
-fn think(board: &Board, memory: &mut TranspositionTable, readings: u16) -> Estimate {
+fn think(board: &Board, transpositions: &mut TranspositionTable, readings: u16) -> Estimate {
     let taken = Cell::new(0.0);
-    search(board, Aim::Verdict, memory, &|| taken.replace(taken.get() + 1.0) / f32::from(readings))
+    search(board, Aim::Verdict, transpositions, &|| {
+        taken.replace(taken.get() + 1.0) / f32::from(readings)
+    })
 }
 
 fn self_play(mut game: Game, readings: u16) -> Option<Outcome> {
-    let mut memory = TranspositionTable::default();
+    let mut transpositions = TranspositionTable::default();
     while game.outcome().is_none() {
-        game.play(think(game.board(), &mut memory, readings).square).unwrap();
+        game.play(think(game.board(), &mut transpositions, readings).square).unwrap();
     }
     game.outcome()
 }
@@ -24,15 +26,15 @@ fn self_play(mut game: Game, readings: u16) -> Option<Outcome> {
 #[test]
 fn a_proven_result_is_the_one_that_the_solver_finds() {
     let mut rng = SmallRng::seed_from_u64(2);
-    let (mut memory, mut solver_memory) =
-        (TranspositionTable::default(), TranspositionTable::default());
+    let mut transpositions = TranspositionTable::default();
+    let mut solver_transpositions = TranspositionTable::default();
     let mut proven = 0;
     for shape in ["4x4x3", "4x4x4", "5x3x3", "3x5x4"].repeat(20) {
         let mut game = Game::after(shape, &[]);
         while game.outcome().is_none() {
-            let estimate = think(game.board(), &mut memory, 8);
+            let estimate = think(game.board(), &mut transpositions, 8);
             if estimate.prospect != GameValue::Draw {
-                let solution = perfect::solve(game.board(), &mut solver_memory);
+                let solution = perfect::solve(game.board(), &mut solver_transpositions);
                 assert_eq!(estimate.prospect, solution.prospect, "{shape} {:?}", game.moves());
                 assert!(solution.best.contains(&estimate.square), "{shape} {:?}", game.moves());
                 proven += 1;
@@ -83,18 +85,17 @@ fn it_plays_legal_moves_to_the_end_on_the_oddest_boards() {
 fn it_answers_at_once_when_every_other_move_loses() {
     let forced = Game::after("15x15", &[112, 111, 113, 1, 114, 15, 115]);
     let question = Question::Move(Level::Advanced, forced.into(), 0);
-    assert!(
-        matches!(question.answer_at_once(), Some(Answer::Move(it)) if it[0].to_string() == "k8")
-    );
+    let answer = question.answer_at_once();
+    assert!(matches!(answer, Some(Answer::Move(squares)) if squares[0].to_string() == "k8"));
 
     // Three closed threes point at h8, and a mark anywhere else leaves two of them.
     let moves = [114, 117, 115, 53, 116, 169, 68, 1, 83, 15, 98, 211, 127, 225, 141, 8, 155];
-    let clock = || panic!("it went on thinking");
+    let time_spent = || panic!("it went on thinking");
     let estimate = search(
         Game::after("15x15", &moves).board(),
         Aim::Play(0),
         &mut TranspositionTable::default(),
-        &clock,
+        &time_spent,
     );
     assert_eq!(estimate.square.to_string(), "h8");
 }
@@ -103,9 +104,10 @@ fn it_answers_at_once_when_every_other_move_loses() {
 fn the_moves_that_beat_it_once_do_not_get_the_same_game_again() {
     let mut rng = SmallRng::seed_from_u64(3);
     let mut reply = |game: &Game| {
-        let (taken, aim) = (Cell::new(0.0), Aim::Play(rng.random()));
-        let clock = || taken.replace(taken.get() + 1.0) / 8.0;
-        search(game.board(), aim, &mut TranspositionTable::default(), &clock).square
+        let taken = Cell::new(0.0);
+        let aim = Aim::Play(rng.random());
+        let time_spent = || taken.replace(taken.get() + 1.0) / 8.0;
+        search(game.board(), aim, &mut TranspositionTable::default(), &time_spent).square
     };
     let mut game = Game::after("15x15", &[]);
     while game.outcome().is_none() {
@@ -115,7 +117,7 @@ fn the_moves_that_beat_it_once_do_not_get_the_same_game_again() {
     }
     assert_eq!(game.outcome(), Some(Outcome::Win(Player::One)));
     let mut is_repeated = || {
-        (1..game.moves().len()).step_by(2).all(|it| reply(&game.rewound(it)) == game.moves()[it])
+        (1..game.moves().len()).step_by(2).all(|ply| reply(&game.rewound(ply)) == game.moves()[ply])
     };
     assert_eq!((0..20).filter(|_| is_repeated()).count(), 0);
 }

@@ -2,26 +2,30 @@
 //!
 //! The numbers are in `weights.txt`, which `benches/tune` writes.
 
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Mutex, PoisonError};
 
+use rustc_hash::FxHashMap;
+
+use super::bitboard::{SIDE, SPOTS, Spot};
 use super::combination::Combinations;
-use super::grid::{SIDE, SPOTS, Spot};
 use super::pattern::Threat;
+use crate::rules::Shape;
 
 /// What the free squares add up to for one player: fitted traits, and then how many of them make
 /// each of the strongest threats.
-pub type Tally = [i16; TRAITS + COUNTED];
+pub type PatternTally = [i16; TRAITS + COUNTED];
 /// How many of a tally's numbers are traits.
 pub const TRAITS: usize = 10;
-/// How many are counts.
+/// How many of a tally's numbers are counts of threats.
 pub const COUNTED: usize = Threat::COUNT - Threat::ThreeThree as usize;
 /// The evaluation takes both tallies through one layer of this many units.
 pub const UNITS: usize = 16;
 /// Each unit has this many inputs.
 pub const INPUTS: usize = 2 * (TRAITS + COUNTED);
-/// Moves are ordered by other weights as the danger grows: none, a double threat, an open three.
+/// Moves are ordered by a separate set of weights for each level of danger: none, a double threat,
+/// and an open three.
 pub const DANGERS: usize = 3;
-/// The rows or columns from a recent move that are told apart.
+/// How many distances from a recent move, in rows or columns, are told apart.
 pub const DISTANCES: usize = 6;
 
 pub static WEIGHTS: LazyLock<Weights> =
@@ -29,53 +33,78 @@ pub static WEIGHTS: LazyLock<Weights> =
 
 /// Scores and promises have this many points to a logit.
 pub const LOGIT: f32 = 200.0;
-/// The layer's numbers are in parts of this.
+/// The file holds the layer's numbers multiplied by this, so that they are whole numbers.
 pub const LAYER_SCALE: f32 = 1024.0;
-/// More squares than this with the same threat are no better.
+/// The evaluation counts at most this many squares with the same threat, as more are no better.
 pub const MOST_COUNTED: i16 = 2;
 
-/// All the fitted numbers, laid out for the search.
+/// All the fitted numbers, laid out for the search. Every search in the server borrows the one in
+/// [`WEIGHTS`], which is parsed on first use. The tuner parses its own for each round.
 pub struct Weights {
-    /// By combination, as are the next two.
-    tallies: Vec<Tally>,
+    /// What one free square adds to a tally. The index is the number of its combination, as it is
+    /// for `threats` and `promises`.
+    tallies: Vec<PatternTally>,
     threats: Vec<Threat>,
-    /// For each danger: what a square is worth to take, and to deny to the other.
-    promises: [Vec<[i16; 2]>; DANGERS],
-    /// What its distance from the last move adds to that, and from the one before. The index is the
-    /// difference of their spots.
+    /// The promises for each level of danger.
+    promises: [Vec<Promise>; DANGERS],
+    /// What a square's distance from the last move, and from the one before, adds to its promise.
+    /// The index is the difference of the two spots.
     nearness: Box<[[i16; 2]; 2 * SPOTS]>,
     layer: [[f32; UNITS]; INPUTS],
     biases: [f32; UNITS],
     outputs: [f32; UNITS],
     /// What having the move is worth.
     tempo: f32,
+    /// The tally of the empty board, for each shape that has been searched with these weights.
+    bare_tallies: Mutex<FxHashMap<Shape, PatternTally>>,
 }
 
-/// Where a tally counts that threat.
+/// What one player's combination on a square adds to the promise of a move there.
+pub(super) struct Promise {
+    /// This applies if the combination belongs to the side to move.
+    pub to_take: i16,
+    /// This applies if it belongs to the opponent.
+    pub to_deny: i16,
+}
+
+/// Returns the index at which a tally counts that threat.
 pub fn lane(threat: Threat) -> usize {
     TRAITS + threat as usize - Threat::ThreeThree as usize
 }
 
 impl Weights {
-    /// Takes whole numbers, in the order that the file's comments give.
+    /// Parses whole numbers, in the order that the comments in `weights.txt` give. It panics if one
+    /// is missing or malformed.
     pub fn parse(text: &str) -> Weights {
         let lines = text.lines().filter(|line| !line.starts_with('#'));
         let mut words = lines.flat_map(str::split_whitespace);
-        let mut next = || -> i16 { words.next().and_then(|it| it.parse().ok()).expect("a weight") };
-        let threats: Vec<_> = Combinations::get().all.iter().map(|&it| Threat::of(it)).collect();
-        let (mut tallies, mut promises) = (Vec::new(), <[Vec<_>; DANGERS]>::default());
+        let mut next =
+            || -> i16 { words.next().and_then(|word| word.parse().ok()).expect("a weight") };
+        let threats: Vec<_> =
+            Combinations::get().all.iter().map(|&patterns| Threat::of(patterns)).collect();
+        let mut tallies = Vec::new();
+        let mut promises: [Vec<Promise>; DANGERS] = Default::default();
         for &threat in &threats {
             let counts = |index| i16::from(threat >= Threat::ThreeThree && index == lane(threat));
-            tallies.push(std::array::from_fn(|it| if it < TRAITS { next() } else { counts(it) }));
-            promises.iter_mut().for_each(|list| list.push([next(), next()]));
+            tallies.push(std::array::from_fn(
+                |index| if index < TRAITS { next() } else { counts(index) },
+            ));
+            for list in &mut promises {
+                list.push(Promise { to_take: next(), to_deny: next() });
+            }
         }
         let by_distance: Vec<_> = (0..DISTANCES * DISTANCES).map(|_| [next(), next()]).collect();
         // Spread out by the difference of two spots, which spares the search some divisions.
-        let (mut nearness, middle) = (Box::new([[0; 2]; 2 * SPOTS]), (SPOTS + SIDE) / 2);
+        let mut nearness = Box::new([[0; 2]; 2 * SPOTS]);
+        let middle = (SPOTS + SIDE) / 2;
         nearness.fill(by_distance[distance(middle, 0)]);
-        (0..SPOTS).for_each(|it| nearness[SPOTS + it - middle] = by_distance[distance(middle, it)]);
+        for spot in 0..SPOTS {
+            nearness[SPOTS + spot - middle] = by_distance[distance(middle, spot)];
+        }
         let mut row = || [(); UNITS].map(|()| f32::from(next()) / LAYER_SCALE);
-        let (layer, biases, outputs) = ([(); INPUTS].map(|()| row()), row(), row());
+        let layer = [(); INPUTS].map(|()| row());
+        let biases = row();
+        let outputs = row();
         Weights {
             tallies,
             threats,
@@ -85,10 +114,27 @@ impl Weights {
             biases,
             outputs,
             tempo: next().into(),
+            bare_tallies: Mutex::default(),
         }
     }
 
-    pub(super) fn tally(&self, combination: usize) -> &Tally {
+    /// Returns the tally of the empty board of this shape. `compute` is called only if that is not
+    /// yet known, and outside the lock, so that no other search waits for it.
+    pub(super) fn bare_tally(
+        &self,
+        shape: Shape,
+        compute: impl FnOnce() -> PatternTally,
+    ) -> PatternTally {
+        let lock = || self.bare_tallies.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(&tally) = lock().get(&shape) {
+            return tally;
+        }
+        let tally = compute();
+        lock().insert(shape, tally);
+        tally
+    }
+
+    pub(super) fn tally(&self, combination: usize) -> &PatternTally {
         &self.tallies[combination]
     }
 
@@ -96,7 +142,7 @@ impl Weights {
         self.threats[combination]
     }
 
-    pub(super) fn promises(&self, danger: usize) -> &[[i16; 2]] {
+    pub(super) fn promises(&self, danger: usize) -> &[Promise] {
         &self.promises[danger]
     }
 
@@ -105,12 +151,13 @@ impl Weights {
         from(last)[0] + from(before)[1]
     }
 
-    /// How good a position looks for the side to move. The first trait is what a square is worth on
-    /// turn, and the second off turn. The layer adds what they and the rest are worth together.
-    pub(super) fn evaluate(&self, mine: &Tally, theirs: &Tally) -> i32 {
-        let weigh = |tally: &Tally, rows: &[[f32; UNITS]], mut units: [f32; UNITS]| {
-            let traits = tally[..TRAITS].iter().map(|&it| f32::from(it) * (1.0 / LOGIT));
-            let counts = tally[TRAITS..].iter().map(|&it| f32::from(it.min(MOST_COUNTED)));
+    /// Returns how good a position looks for the side to move. The first trait is what a square is
+    /// worth to the side to move, and the second to the side that waits. The layer adds what those
+    /// and the other inputs are worth together.
+    pub(super) fn evaluate(&self, mine: &PatternTally, theirs: &PatternTally) -> i32 {
+        let weigh = |tally: &PatternTally, rows: &[[f32; UNITS]], mut units: [f32; UNITS]| {
+            let traits = tally[..TRAITS].iter().map(|&sum| f32::from(sum) * (1.0 / LOGIT));
+            let counts = tally[TRAITS..].iter().map(|&count| f32::from(count.min(MOST_COUNTED)));
             traits.chain(counts).zip(rows).for_each(|(input, row)| {
                 units = std::array::from_fn(|unit| units[unit] + input * row[unit]);
             });
@@ -118,14 +165,15 @@ impl Weights {
         };
         let (my_rows, their_rows) = self.layer.split_at(INPUTS / 2);
         let units = weigh(theirs, their_rows, weigh(mine, my_rows, self.biases));
-        let sum: f32 = units.iter().zip(self.outputs).map(|(unit, it)| unit.max(0.0) * it).sum();
+        let sum: f32 =
+            units.iter().zip(self.outputs).map(|(unit, weight)| unit.max(0.0) * weight).sum();
         (self.tempo + LOGIT * sum) as i32 + i32::from(mine[0]) - i32::from(theirs[1])
     }
 }
 
-/// The rows and columns between two spots, the greater first, as one number.
+/// Returns the rows and the columns between two spots, the greater first, as one number.
 pub fn distance(from: Spot, to: Spot) -> usize {
     let apart = [(from / SIDE).abs_diff(to / SIDE), (from % SIDE).abs_diff(to % SIDE)];
-    let [rows, columns] = apart.map(|it| it.min(DISTANCES - 1));
+    let [rows, columns] = apart.map(|steps| steps.min(DISTANCES - 1));
     rows.max(columns) * DISTANCES + rows.min(columns)
 }

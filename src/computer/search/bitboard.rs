@@ -6,16 +6,19 @@ use crate::rules::{Board, Player, Shape, Square};
 /// The board sits in a margin of squares that are never free, so that walking a line needs no test
 /// for the edge.
 const MARGIN: usize = Shape::MAX_LINE - 1;
-/// A row of the grid is one `u32` of a [`Set`], and any line is one `u64`.
+/// The side of the padded grid. At this size a row is one `u32` of a [`SpotSet`], and any line is
+/// one `u64`.
 pub const SIDE: usize = u32::BITS as usize;
 pub const SPOTS: usize = SIDE * SIDE;
+/// The difference between neighbouring spots in each direction: across, down, and the two
+/// diagonals.
 const STEPS: [isize; 4] = [1, SIDE as isize, SIDE as isize + 1, 1 - SIDE as isize];
 /// The lower bit of each square of a line.
 const LOW_BITS: u64 = u64::MAX / 3;
 
-/// An index into the grid.
+/// A square as an index into the padded grid of `SIDE` by `SIDE`.
 pub type Spot = usize;
-type Set = [u32; SIDE];
+type SpotSet = [u32; SIDE];
 
 pub fn spot_of(square: Square) -> Spot {
     (usize::from(square.row) + MARGIN) * SIDE + usize::from(square.column) + MARGIN
@@ -25,30 +28,36 @@ pub fn square_of(spot: Spot) -> Square {
     Square { row: (spot / SIDE - MARGIN) as u8, column: (spot % SIDE - MARGIN) as u8 }
 }
 
-pub struct Grid {
+/// Where the marks are, as bits. A search position holds one, and updates it with every move.
+pub struct Bitboard {
     /// For each direction, every line, as [`blocks`] describes it.
     lines: [[u64; 2 * SIDE]; 4],
-    free: Set,
+    free: SpotSet,
     /// The squares within two steps of a mark that was there at the start.
-    near: Set,
+    near: SpotSet,
     rows: usize,
-    /// The bits of the squares to one side that could share a winning line with a square.
+    /// How many bits to one side of a square belong to squares that could share a winning line with
+    /// it.
     reach: usize,
 }
 
-impl Grid {
-    pub fn new(board: &Board) -> Grid {
-        let (shape, lines) = (board.shape(), [[u64::MAX; 2 * SIDE]; 4]);
-        let (rows, reach) = (shape.rows().into(), 2 * (usize::from(shape.line()) - 1));
-        let mut grid = Grid { lines, free: Set::default(), near: Set::default(), rows, reach };
+impl Bitboard {
+    pub fn new(board: &Board) -> Bitboard {
+        let shape = board.shape();
+        // Every square starts blocked for both players, and those of the board are then freed.
+        let lines = [[u64::MAX; 2 * SIDE]; 4];
+        let rows = shape.rows().into();
+        let reach = 2 * (usize::from(shape.line()) - 1);
+        let mut bitboard =
+            Bitboard { lines, free: SpotSet::default(), near: SpotSet::default(), rows, reach };
         for square in shape.squares() {
-            grid.flip(spot_of(square), 0b11);
+            bitboard.flip(spot_of(square), 0b11);
             if let Some(player) = board[square] {
-                grid.toggle(spot_of(square), player);
-                surround(&mut grid.near, spot_of(square));
+                bitboard.toggle(spot_of(square), player);
+                surround(&mut bitboard.near, spot_of(square));
             }
         }
-        grid
+        bitboard
     }
 
     /// Puts that player's mark on a free square, or takes it off again.
@@ -64,20 +73,22 @@ impl Grid {
         }
     }
 
-    /// The bits of a square's neighbours on one line, which is an index into the patterns.
+    /// Returns the bits of a square's neighbours on one line, which index the table of patterns.
     pub fn neighbours(&self, spot: Spot, direction: usize) -> usize {
         let (line, bit) = locate(spot, direction);
         without_middle(self.lines[direction][line], bit, self.reach)
     }
 
-    /// The free squares that could share a winning line with `spot`, each with its neighbours.
+    /// Returns the free squares that could share a winning line with `spot`, each with the bits of
+    /// its neighbours.
     pub fn along(
         &self,
         spot: Spot,
         direction: usize,
     ) -> impl Iterator<Item = (Spot, usize)> + use<> {
         let (line, bit) = locate(spot, direction);
-        let (line, reach) = (self.lines[direction][line], self.reach);
+        let line = self.lines[direction][line];
+        let reach = self.reach;
         let span = ((1 << (2 * reach + 2)) - 1) << (bit - reach);
         let mut free = !(line | line >> 1) & LOW_BITS & span & !(1 << bit);
         std::iter::from_fn(move || {
@@ -88,18 +99,21 @@ impl Grid {
         })
     }
 
-    /// The free squares within two steps of a mark, given those that came after the start.
+    /// Returns the free squares within two steps of a mark. `marks` are the moves played since the
+    /// bitboard was built.
     pub fn near(&self, marks: impl Iterator<Item = Spot>) -> Spots {
         let mut near = self.near;
-        marks.for_each(|spot| surround(&mut near, spot));
+        for spot in marks {
+            surround(&mut near, spot);
+        }
         let set = std::array::from_fn(|row| near[row] & self.free[row]);
         Spots { set, row: MARGIN, end: MARGIN + self.rows }
     }
 }
 
-/// It borrows nothing, so moves can be played as it goes.
+/// An iterator over a set of spots. It borrows nothing, so moves can be played while it is in use.
 pub struct Spots {
-    set: Set,
+    set: SpotSet,
     row: usize,
     end: usize,
 }
@@ -118,20 +132,22 @@ impl Iterator for Spots {
     }
 }
 
-/// Which of the lines in that direction `spot` is on, and where its two bits are there.
+/// Returns which of the lines in that direction `spot` is on, and where its two bits are there.
 fn locate(spot: Spot, direction: usize) -> (usize, usize) {
     let (row, column) = (spot / SIDE % SIDE, spot % SIDE);
     let line = [row, column, row + SIDE - column, row + column][direction];
     (line, 2 * if direction == 1 { row } else { column })
 }
 
-/// So many bits of `line` from each side of the square at `bit`.
+/// Returns `reach` bits of `line` from each side of the square at `bit`, joined together.
 fn without_middle(line: u64, bit: usize, reach: usize) -> usize {
-    let (window, side) = ((line >> (bit - reach)) as usize, (1 << reach) - 1);
+    let window = (line >> (bit - reach)) as usize;
+    let side = (1 << reach) - 1;
     (window & side) | (window >> 2 & side << reach)
 }
 
-fn surround(near: &mut Set, spot: Spot) {
+/// Adds the squares within two steps of `spot`, in any of the four directions, to `near`.
+fn surround(near: &mut SpotSet, spot: Spot) {
     let star = [0b10101, 0b01110, 0b11111, 0b01110, 0b10101];
     for (row, bits) in near[spot / SIDE - 2..][..star.len()].iter_mut().zip(star) {
         *row |= bits << (spot % SIDE - 2);
