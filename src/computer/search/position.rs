@@ -53,12 +53,8 @@ impl SearchPosition<'_> {
     /// squares have strong patterns, so the size of the board would otherwise outweigh the marks.
     pub fn new<'a>(board: &Board, weights: &'a Weights) -> SearchPosition<'a> {
         let mut position = SearchPosition::of(board, weights);
-        let bare = weights.bare_tally(board.shape(), || {
-            let mut bare =
-                SearchPosition::of(&Board::new(board.shape()), weights).summary.tallies.0[0];
-            bare[TRAITS..].fill(0);
-            bare
-        });
+        let mut bare = SearchPosition::of(&Board::new(board.shape()), weights).summary.tallies.0[0];
+        bare[TRAITS..].fill(0);
         for player in Player::BOTH {
             replace(&mut position.summary.tallies[player], &bare, &PatternTally::default());
         }

@@ -2,9 +2,7 @@
 //!
 //! The numbers are in `weights.txt`, which `benches/tune` writes.
 
-use std::sync::{LazyLock, Mutex, PoisonError};
-
-use rustc_hash::FxHashMap;
+use std::sync::LazyLock;
 
 use super::bitboard::{SIDE, SPOTS, Spot};
 use super::combination::Combinations;
@@ -55,8 +53,6 @@ pub struct Weights {
     outputs: [f32; UNITS],
     /// What having the move is worth.
     tempo: f32,
-    /// The tally of the empty board, for each shape that has been searched with these weights.
-    bare_tallies: Mutex<FxHashMap<Shape, PatternTally>>,
 }
 
 /// What one player's combination on a square adds to the promise of a move there.
@@ -114,24 +110,7 @@ impl Weights {
             biases,
             outputs,
             tempo: next().into(),
-            bare_tallies: Mutex::default(),
         }
-    }
-
-    /// Returns the tally of the empty board of this shape. `compute` is called only if that is not
-    /// yet known, and outside the lock, so that no other search waits for it.
-    pub(super) fn bare_tally(
-        &self,
-        shape: Shape,
-        compute: impl FnOnce() -> PatternTally,
-    ) -> PatternTally {
-        let lock = || self.bare_tallies.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(&tally) = lock().get(&shape) {
-            return tally;
-        }
-        let tally = compute();
-        lock().insert(shape, tally);
-        tally
     }
 
     pub(super) fn tally(&self, combination: usize) -> &PatternTally {
