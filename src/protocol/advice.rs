@@ -1,12 +1,13 @@
 //! What to type instead of a line that was not understood.
 
-use super::commands::COMMANDS;
+use super::command::COMMANDS;
 use super::refusal::{Excerpt, Refusal};
 use super::status::{GameKind, Status};
 use crate::computer::Level;
 use crate::rules::Shape;
 
-/// `refusal`, with the likeliest way to say what was meant. Its code stays the same.
+/// Returns `refusal`, with the likeliest way to type what `line` meant added to its text. The
+/// refusal's code stays the same.
 pub fn advise(refusal: Refusal, line: &str, status: &Status, has_chat: bool) -> Refusal {
     let shape = status.playing().ok().map(|(game, _)| game.shape());
     let last_word = line.split_whitespace().last().unwrap_or_default();
@@ -17,30 +18,36 @@ pub fn advise(refusal: Refusal, line: &str, status: &Status, has_chat: bool) -> 
     };
     let advice = match refusal {
         Refusal::Unknown(_) => shape
-            .and_then(|shape| square(line, shape))
-            .or_else(|| other_words(line))
-            .or_else(|| near_command(line))
+            .and_then(|shape| suggest_square(line, shape))
+            .or_else(|| suggest_for_synonym(line))
+            .or_else(|| suggest_command(line))
             .or_else(chat)
             .or(Some("Try 'help'.".into())),
-        Refusal::BadAnswer(..) => other_words(line).or_else(|| near_command(line)).or_else(chat),
+        Refusal::BadAnswer(..) => {
+            suggest_for_synonym(line).or_else(|| suggest_command(line)).or_else(chat)
+        }
         Refusal::Usage(usage) if usage.starts_with("help") => {
-            near_command(last_word).or(Some("'help' alone lists the commands.".into()))
+            suggest_command(last_word).or(Some("'help' alone lists the commands.".into()))
         }
         Refusal::Usage(usage) if usage.starts_with("watch [") => {
             Some("For a room: watch room NAME".into())
         }
         Refusal::Usage(_) => chat(),
         Refusal::BadOption(..) | Refusal::BadLevel(_) => {
-            near_miss(last_word, Level::NAMES.iter().chain(&["gomoku"]))
+            suggest_spelling(last_word, Level::NAMES.iter().chain(&["gomoku"]))
         }
         Refusal::NoOffer => Some("To agree to a draw or an undo, type 'draw' or 'undo'.".into()),
         _ => None,
     };
-    advice.into_iter().fold(refusal, |refusal, advice| Refusal::Advised(Box::new(refusal), advice))
+    match advice {
+        Some(advice) => Refusal::Advised(Box::new(refusal), advice),
+        None => refusal,
+    }
 }
 
-/// `2,3` or `b 3` may put either first, so it is never played.
-fn square(line: &str, shape: Shape) -> Option<String> {
+/// Suggests a square for coordinates such as `2,3` or `b 3`. They may put either the row or the
+/// column first, so they are never played as a move.
+fn suggest_square(line: &str, shape: Shape) -> Option<String> {
     let parts: Vec<&str> =
         line.split([',', ' ', '(', ')']).filter(|part| !part.is_empty()).collect();
     let [first, second] = parts[..] else { return None };
@@ -53,8 +60,8 @@ fn square(line: &str, shape: Shape) -> Option<String> {
     Some(format!("For row {row}, column {column}, type {} or {square}.", shape.number(square)))
 }
 
-/// What people say for a command, or say without `play`.
-fn other_words(line: &str) -> Option<String> {
+/// Suggests a command for another word for it, or for a level or a board typed without `play`.
+fn suggest_for_synonym(line: &str) -> Option<String> {
     let command = match &*line.to_lowercase() {
         "back" | "take back" | "takeback" => "undo".into(),
         "give up" | "surrender" => "resign".into(),
@@ -68,20 +75,25 @@ fn other_words(line: &str) -> Option<String> {
     Some(format!("Did you mean '{command}'?"))
 }
 
-fn near_command(line: &str) -> Option<String> {
-    near_miss(line, COMMANDS.iter().flat_map(|spec| spec.spellings).filter(|name| name.len() >= 3))
+fn suggest_command(line: &str) -> Option<String> {
+    suggest_spelling(
+        line,
+        COMMANDS.iter().flat_map(|spec| spec.spellings).filter(|name| name.len() >= 3),
+    )
 }
 
-/// For the first word of `line`.
-fn near_miss<'a>(line: &str, names: impl Iterator<Item = &'a &'a str>) -> Option<String> {
+/// Suggests the one of `names` that is nearest to the first word of `line`, if it is near enough
+/// for that word to be a typo.
+fn suggest_spelling<'a>(line: &str, names: impl Iterator<Item = &'a &'a str>) -> Option<String> {
     let word = line.split_whitespace().next()?.to_lowercase();
-    let (distance, name) =
-        names.map(|name| (strsim::osa_distance(&word, name), name)).min_by_key(|it| it.0)?;
+    let (distance, name) = names
+        .map(|name| (strsim::osa_distance(&word, name), name))
+        .min_by_key(|&(distance, _)| distance)?;
     // Short words are all near each other: "hey" and "way" are chat.
     let allowed = match word.len() {
         ..3 => 0,
-        3 => usize::from(!line.contains(' ')),
-        4..7 => 1,
+        3 if line.contains(' ') => 0,
+        3..7 => 1,
         _ => 2,
     };
     (1..=allowed).contains(&distance).then(|| format!("Did you mean '{name}'?"))

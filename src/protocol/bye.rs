@@ -1,31 +1,38 @@
 //! Every reason to close a connection, in words and as a code for programs.
 
+/// Why the server closes a connection. It is the last thing that the client is told.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Bye {
     Quit,
-    /// The game between two computers has ended, or the tournament.
+    /// The game between two computers has ended, or the tournament has.
     Finished,
     EndOfInput,
     EndOfInputInGame,
-    /// The connection broke, so nobody will read this.
+    /// The connection broke, so nobody will read the goodbye.
     Lost,
-    /// Its seat was resumed from another connection.
+    /// The client's seat was resumed from another connection.
     Replaced,
     Shutdown,
+    /// An internal error has ended the client's game.
     Fault,
 
     Idle,
+    /// The client has stopped reading its output.
     Slow,
+    /// The client has sent too much input with no line end.
     Endless,
     TooManyErrors,
+    /// The client has tried too many wrong resume tokens.
     TooManyTokens,
+    /// The connection opened with HTTP, TLS or SSH.
     WrongProtocol,
     ServerFull,
     AddressFull,
 }
 
 impl Bye {
-    /// Programs rely on these, so they never change.
+    /// Returns the reason as the bot view names it. Programs rely on these codes, so they never
+    /// change.
     pub fn code(self) -> &'static str {
         match self {
             Bye::Quit => "quit",
@@ -45,6 +52,7 @@ impl Bye {
         }
     }
 
+    /// Returns the goodbye that a person reads.
     pub fn words(self) -> &'static str {
         match self {
             Bye::Quit | Bye::Finished => "Goodbye.",
@@ -65,12 +73,13 @@ impl Bye {
         }
     }
 
-    /// Whether the player may not have meant to go, and could want their seat back.
+    /// Returns whether the player may not have meant to go, and could want their seat back.
     pub fn is_a_drop(self) -> bool {
         matches!(self, Bye::EndOfInput | Bye::EndOfInputInGame | Bye::Lost | Bye::Slow)
     }
 
-    /// Whether one of the server's limits is the cause, which its operator may want to know.
+    /// Returns whether one of the server's limits is the cause, which its operator may want to
+    /// know.
     pub fn is_a_limit(self) -> bool {
         use Bye::*;
         matches!(

@@ -1,16 +1,23 @@
-//! What a line can mean. `commands.rs` has the table that parses it.
+//! The commands that a client can send, and the one table that both parses them and explains them
+//! in `help`.
+//!
+//! To add a command, give it a variant of [`Command`], a row in [`COMMANDS`] and a row in
+//! `protocol.md`. The compiler then asks for its arm in the core's handler.
 
 use std::borrow::Cow;
 
+use super::event::ViewKind;
 use super::names::{Name, Room, TableId, Token};
-use super::square_name::SquareName;
-use super::view_kind::ViewKind;
+use super::refusal::Refusal;
 use crate::computer::Level;
-use crate::rules::{Mark, Player, Shape};
+use crate::rules::{Mark, Player, Shape, Square};
 
+/// A line from a client, parsed. It borrows from that line, and lives only while the core handles
+/// it. Whether the client may do it just now is for the core to decide.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Command<'a> {
     Move(SquareName<'a>),
+    /// Explains the command at this index in [`COMMANDS`], or with `None` lists them all.
     Help(Option<usize>),
     Rules,
     Board,
@@ -21,29 +28,33 @@ pub enum Command<'a> {
     Moves,
     Swap,
     Resign,
+    /// Accepts a rematch.
     Yes,
+    /// Declines a rematch.
     No,
     Review,
+    /// Opens the new-game menu.
     Menu,
     PlayHuman(Option<Shape>),
     PlayComputer(ComputerGame<'a>),
-    /// That board, against the same kind of opponent as now.
+    /// Starts a game on this board, against the kind of opponent that the client already has.
     PlayBoard(Shape),
-    /// With no room, a new one with a made-up code.
+    /// Enters a room. With `None` it creates one, with a random code.
     Join(Option<Room>, Option<Shape>),
     Games,
+    /// Watches a public game, or with `None` the newest.
     Watch(Option<TableId>),
     WatchRoom(Room),
     Who,
     Standings,
     Resume(Token),
-    /// At one keyboard, it may say whose.
+    /// Sets a name. At one keyboard, the command may say which player's.
     Name(Option<Player>, Name),
     Say(String),
     Mute,
     View(ViewKind),
     Quit,
-    /// `q`, which is easily typed by mistake.
+    /// The line `q`, which is too easily typed by mistake to be allowed to lose a game.
     QuitUnlessPlaying,
 }
 
@@ -58,8 +69,9 @@ pub struct ComputerGame<'a> {
 }
 
 impl Command<'_> {
-    /// A line as it was meant: with no blanks around it, no byte-order mark or `/` before it, and
-    /// ASCII for the full-width characters of a Chinese or Japanese keyboard. Chat keeps those.
+    /// Normalises a line for [`parse`]. This removes the blanks around it and a byte-order mark or
+    /// `/` before it, and turns the full-width characters of a Chinese or Japanese keyboard into
+    /// ASCII. Chat keeps its full-width characters.
     pub fn tidy(line: &str) -> Cow<'_, str> {
         let line =
             line.trim_start_matches(|c: char| c == '\u{feff}' || c.is_whitespace()).trim_end();
@@ -68,19 +80,456 @@ impl Command<'_> {
         if line.is_ascii() || line.get(..3).is_some_and(|start| start.eq_ignore_ascii_case("say")) {
             return line.into();
         }
-        let narrow = |c| {
-            if matches!(c, '\u{ff01}'..='\u{ff5e}') {
-                char::from((c as u32 - 0xfee0) as u8)
-            } else {
-                c
-            }
-        };
-        line.chars().map(narrow).collect()
+        line.chars().map(to_half_width).collect()
     }
 
-    /// Whether it is of no use without a game.
+    /// Returns whether the command is of no use without a game.
     pub fn needs_game(&self) -> bool {
         use Command::{Board, Draw, Hint, Mark, Move, Moves, Resign, Say, Undo};
         matches!(self, Move(_) | Board | Mark(_) | Hint | Undo | Draw | Moves | Resign | Say(_))
+    }
+}
+
+/// Returns the ASCII character that a full-width one stands for, and any other unchanged.
+fn to_half_width(c: char) -> char {
+    match c {
+        '\u{ff01}'..='\u{ff5e}' => char::from((c as u32 - 0xfee0) as u8),
+        _ => c,
+    }
+}
+
+/// The result of parsing a command's arguments. `Ok(None)` means that they have the wrong form, and
+/// the client is then shown the usage.
+type Parsed<'a> = Result<Option<Command<'a>>, Refusal>;
+
+/// One row of [`COMMANDS`]: how a command is spelled, explained and parsed.
+pub struct CommandSpec {
+    /// The words that start the command: its name first, and then any aliases.
+    pub spellings: &'static [&'static str],
+    pub usage: &'static str,
+    pub summary: &'static str,
+    pub example: &'static str,
+    pub needs_network: bool,
+    /// Whether `help` lists only the command's name, to stay within one screen.
+    pub is_rare: bool,
+    /// Parses the rest of the line, after the command's name.
+    parse: fn(&str) -> Parsed,
+}
+
+/// Returns a row whose example is its usage, which works offline, and which `help` shows in full.
+const fn spec(
+    spellings: &'static [&'static str],
+    usage: &'static str,
+    summary: &'static str,
+    parse: fn(&str) -> Parsed,
+) -> CommandSpec {
+    CommandSpec {
+        spellings,
+        usage,
+        summary,
+        example: usage,
+        needs_network: false,
+        is_rare: false,
+        parse,
+    }
+}
+
+impl CommandSpec {
+    const fn example(self, example: &'static str) -> CommandSpec {
+        CommandSpec { example, ..self }
+    }
+
+    const fn online(self) -> CommandSpec {
+        CommandSpec { needs_network: true, ..self }
+    }
+
+    const fn rare(self) -> CommandSpec {
+        CommandSpec { is_rare: true, ..self }
+    }
+}
+
+const PLAY_COMPUTER: &str = "play computer [LEVEL] [first|second] [x|o] [BOARD] [from 5,1,9]";
+
+/// Every command, in the order that `help` shows them. The first row that matches a line takes it,
+/// so `play computer` must come before `play`.
+#[rustfmt::skip]
+pub const COMMANDS: &[CommandSpec] = &[
+    spec(&["move"], "move POSITION", "play a square; the position alone will do", make_move).example("move b2"),
+    spec(&["undo"], "undo", "take back your last move; someone online has to agree", |rest| no_arguments(rest, Command::Undo)),
+    spec(&["hint"], "hint", "a best move, and why; not against a person", |rest| no_arguments(rest, Command::Hint)),
+    spec(&["board"], "board", "show the board again", |rest| no_arguments(rest, Command::Board)),
+    spec(&["resign"], "resign", "give up this game", |rest| no_arguments(rest, Command::Resign)),
+    spec(&["draw"], "draw", "offer a person a draw, or agree to one", |rest| no_arguments(rest, Command::Draw)),
+    spec(&["review"], "review", "after a game: its mistakes, and what was better", |rest| no_arguments(rest, Command::Review)),
+    spec(&["play computer"], PLAY_COMPUTER, "play the computer, as easy, medium, hard or advanced", play_computer).example("play computer medium second gomoku"),
+    spec(&["play human"], "play human [BOARD]", "play a person; BOARD is like 4x4, 5x5x4 or gomoku", play_human).example("play human gomoku"),
+    spec(&["play"], "play [LEVEL|BOARD]", "choose a new game; alone, it opens a menu", play).example("play gomoku"),
+    spec(&["join"], "join [NAME [BOARD]]", "meet a friend in a private room, or change its board", join).example("join den 5x5x4").online(),
+    spec(&["say"], "say TEXT", "chat within your game", say).example("say good game").online(),
+    spec(&["who"], "who", "count who is on, waiting and playing", |rest| no_arguments(rest, Command::Who)).online(),
+    spec(&["watch room"], "watch room NAME", "watch a room without ever taking a seat", watch_room).example("watch room den").online().rare(),
+    spec(&["watch"], "watch [ID]", "watch the newest public game, or one from 'games'", watch).example("watch 12").online(),
+    spec(&["name"], "name [1|2] NAME", "set your name; at one keyboard, say whose", name).example("name Ann"),
+    spec(&["view"], "view VIEW", "change the look: text, color, spoken, screen or bot", view).example("view screen"),
+    spec(&["quit", "exit"], "quit", "leave (so does exit)", |rest| no_arguments(rest, Command::Quit)),
+    spec(&["moves", "history"], "moves", "list this game's moves, or the last game's", |rest| no_arguments(rest, Command::Moves)).rare(),
+    spec(&["rules"], "rules", "say how the game is won", |rest| no_arguments(rest, Command::Rules)).rare(),
+    spec(&["mark"], "mark x|o", "as Player 1, choose your mark before the first move", mark).example("mark o").rare(),
+    spec(&["swap"], "swap", "at one keyboard: let the other player start", |rest| no_arguments(rest, Command::Swap)).rare(),
+    spec(&["y", "yes", "rematch"], "y", "after a game: play again", |rest| no_arguments(rest, Command::Yes)).rare(),
+    spec(&["n", "no"], "n", "after a game: leave", |rest| no_arguments(rest, Command::No)).rare(),
+    spec(&["games"], "games", "list the public games", |rest| no_arguments(rest, Command::Games)).online().rare(),
+    spec(&["standings"], "standings", "in a tournament: rank the entrants", |rest| no_arguments(rest, Command::Standings)).online().rare(),
+    spec(&["resume"], "resume TOKEN", "take your seat back after a dropped connection", resume).example("resume 7kq2m9x4c1vb8e5td0hr").online().rare(),
+    spec(&["mute"], "mute", "hide chat, or show it again", |rest| no_arguments(rest, Command::Mute)).online().rare(),
+    spec(&["help", "h", "?"], "help [COMMAND]", "list the commands, or explain one", help).example("help join").rare(),
+];
+
+/// Parses a line that has been through [`Command::tidy`]. If `network` is false, commands that need
+/// a network are refused.
+pub fn parse(line: &str, network: bool) -> Result<Command<'_>, Refusal> {
+    if let Some(position) = SquareName::parse(line) {
+        return Ok(Command::Move(position));
+    }
+    if line.eq_ignore_ascii_case("q") {
+        return Ok(Command::QuitUnlessPlaying);
+    }
+    for spec in COMMANDS {
+        let Some((words, rest)) =
+            spec.spellings.iter().find_map(|words| Some((*words, strip_words(words, line)?)))
+        else {
+            continue;
+        };
+        if spec.needs_network && !network {
+            return Err(Refusal::NeedsNetwork);
+        }
+        // `h 8` is far likelier to be a mistyped square than a request for help.
+        let misuse = || {
+            if words == "h" { Refusal::Unknown(line.into()) } else { Refusal::Usage(spec.usage) }
+        };
+        return (spec.parse)(rest)?.ok_or_else(misuse);
+    }
+    Err(Refusal::Unknown(line.into()))
+}
+
+/// Returns what follows `words` in `line`, if the line starts with them. Letter case is ignored.
+fn strip_words<'a>(words: &str, line: &'a str) -> Option<&'a str> {
+    // Most rows of the table are ruled out by the first letter alone.
+    if !line.as_bytes().first()?.eq_ignore_ascii_case(&words.as_bytes()[0]) {
+        return None;
+    }
+    let mut remaining = line;
+    for word in words.split(' ') {
+        let (start, rest) = remaining.split_at_checked(word.len())?;
+        let is_whole_word = rest.chars().next().is_none_or(char::is_whitespace);
+        if !is_whole_word || !start.eq_ignore_ascii_case(word) {
+            return None;
+        }
+        remaining = rest.trim_start();
+    }
+    Some(remaining)
+}
+
+/// Splits `rest` into up to `N` words. Returns `None` if there are more.
+fn split_arguments<const N: usize>(rest: &str) -> Option<[Option<&str>; N]> {
+    let mut words = rest.split_whitespace();
+    let arguments = std::array::from_fn(|_| words.next());
+    words.next().is_none().then_some(arguments)
+}
+
+fn no_arguments<'a>(rest: &str, command: Command<'a>) -> Parsed<'a> {
+    Ok(rest.is_empty().then_some(command))
+}
+
+fn mark(rest: &str) -> Parsed<'_> {
+    Ok(parse_mark(rest).map(Command::Mark))
+}
+
+fn parse_mark(word: &str) -> Option<Mark> {
+    match word {
+        "x" | "X" => Some(Mark::X),
+        "o" | "O" => Some(Mark::O),
+        _ => None,
+    }
+}
+
+/// Parses a `play` that is followed by neither `computer` nor `human`.
+fn play(rest: &str) -> Parsed<'_> {
+    if rest.is_empty() {
+        return Ok(Some(Command::Menu));
+    }
+    if let Some(position) = SquareName::parse(rest) {
+        return Ok(Some(Command::Move(position)));
+    }
+    if let Ok(shape) = rest.parse() {
+        return Ok(Some(Command::PlayBoard(shape)));
+    }
+    let has_level = rest.split_whitespace().any(|word| Level::named(word).is_some());
+    if has_level && let Ok(Some(command)) = play_computer(rest) {
+        return Ok(Some(command));
+    }
+    Err(Refusal::BadOption(rest.into(), "play [human|computer|LEVEL|BOARD]"))
+}
+
+fn make_move(rest: &str) -> Parsed<'_> {
+    let unknown = || Refusal::Unknown(format!("move {rest}").trim_end().into());
+    Ok(Some(Command::Move(SquareName::parse(rest).ok_or_else(unknown)?)))
+}
+
+fn help(rest: &str) -> Parsed<'_> {
+    if rest.is_empty() {
+        return Ok(Some(Command::Help(None)));
+    }
+    let is_topic =
+        |spec: &CommandSpec| spec.spellings.iter().any(|words| strip_words(words, rest).is_some());
+    Ok(COMMANDS.iter().position(is_topic).map(|index| Command::Help(Some(index))))
+}
+
+fn watch_room(rest: &str) -> Parsed<'_> {
+    Ok(Room::parse(rest).ok().map(Command::WatchRoom))
+}
+
+fn play_human(rest: &str) -> Parsed<'_> {
+    let Some([shape]) = split_arguments(rest) else { return Ok(None) };
+    Ok(Some(Command::PlayHuman(shape.map(str::parse).transpose()?)))
+}
+
+fn play_computer(rest: &str) -> Parsed<'_> {
+    let mut game = ComputerGame::default();
+    let mut words = rest.split_whitespace();
+    while let Some(word) = words.next() {
+        let is = |keyword: &str| word.eq_ignore_ascii_case(keyword);
+        let is_repeated_or_unknown = if let Some(level) = Level::named(word) {
+            game.level.replace(level).is_some()
+        } else if let Some(mark) = parse_mark(word) {
+            game.mark.replace(mark).is_some()
+        } else if is("first") || is("second") {
+            game.seat.replace(if is("first") { Player::One } else { Player::Two }).is_some()
+        } else if is("from") {
+            game.opening.replace(parse_opening(&mut words)?).is_some()
+        } else if word.starts_with(|c: char| c.is_ascii_digit()) || is("gomoku") {
+            game.shape.replace(word.parse()?).is_some()
+        } else if game == ComputerGame::default() {
+            // An unknown first option was probably meant as a level.
+            return Err(Refusal::BadLevel(word.into()));
+        } else {
+            true
+        };
+        if is_repeated_or_unknown {
+            return Err(Refusal::BadOption(word.into(), PLAY_COMPUTER));
+        }
+    }
+    Ok(Some(Command::PlayComputer(game)))
+}
+
+/// Parses the positions after `from`. They have commas between them, and a blank may follow a
+/// comma.
+fn parse_opening<'a>(
+    words: &mut impl Iterator<Item = &'a str>,
+) -> Result<Vec<SquareName<'a>>, Refusal> {
+    let misspelt = || Refusal::BadOpening("list its positions like 5,1,9.".into());
+    let mut places = Vec::new();
+    loop {
+        let word = words.next().ok_or_else(misspelt)?;
+        for text in word.split_terminator(',') {
+            places.push(SquareName::parse(text).ok_or_else(misspelt)?);
+        }
+        if !word.ends_with(',') {
+            return Ok(places);
+        }
+    }
+}
+
+fn join(rest: &str) -> Parsed<'_> {
+    let Some([room, shape]) = split_arguments(rest) else { return Ok(None) };
+    let room = room.map(Room::parse).transpose()?;
+    let shape = shape.map(str::parse).transpose()?;
+    Ok(Some(Command::Join(room, shape)))
+}
+
+fn watch(rest: &str) -> Parsed<'_> {
+    if rest.is_empty() {
+        return Ok(Some(Command::Watch(None)));
+    }
+    let Some(digits) = significant_digits(rest) else { return Ok(None) };
+    // A number that overflows is an unknown game, not a misspelling.
+    let id = digits.parse().unwrap_or(u64::MAX);
+    Ok(Some(Command::Watch(Some(TableId(id)))))
+}
+
+fn resume(rest: &str) -> Parsed<'_> {
+    Ok((!rest.is_empty()).then(|| Command::Resume(Token::from_text(rest))))
+}
+
+fn name(rest: &str) -> Parsed<'_> {
+    let (player, name) = match split_arguments(rest) {
+        Some([Some("1"), Some(name)]) => (Some(Player::One), name),
+        Some([Some("2"), Some(name)]) => (Some(Player::Two), name),
+        _ => (None, rest),
+    };
+    Ok(Some(Command::Name(player, Name::parse(name)?)))
+}
+
+/// Parses chat. It reaches other people's terminals, so every character that could control a
+/// terminal is removed here.
+fn say(rest: &str) -> Parsed<'_> {
+    let spaced = rest.chars().map(|c| if c.is_whitespace() { ' ' } else { c });
+    let text: String = spaced.filter(|&c| !c.is_control() && !is_bidi_control(c)).collect();
+    let text = text.trim();
+    Ok((!text.is_empty()).then(|| Command::Say(text.into())))
+}
+
+/// Returns whether `c` is one of the marks, embeddings, overrides and isolates that reorder text.
+fn is_bidi_control(c: char) -> bool {
+    matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}')
+        || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{206f}')
+}
+
+fn view(rest: &str) -> Parsed<'_> {
+    Ok(ViewKind::named(rest).map(Command::View))
+}
+
+/// Text that is spelled like a square, such as `5` or `h8`. Whether that square exists depends on
+/// the board, which the parser does not know.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SquareName<'a> {
+    /// The column's letter in lower case. With a letter `digits` is the row, and without one it is
+    /// the square's number.
+    column: Option<u8>,
+    digits: &'a str,
+}
+
+impl<'a> SquareName<'a> {
+    fn parse(text: &'a str) -> Option<SquareName<'a>> {
+        let column =
+            text.bytes().next().filter(u8::is_ascii_alphabetic).map(|c| c.to_ascii_lowercase());
+        let number = if column.is_some() { &text[1..] } else { text };
+        Some(SquareName { column, digits: significant_digits(number)? })
+    }
+
+    /// Returns the square that this names on a board of `shape`, or a refusal that gives the range.
+    pub fn on(self, shape: Shape) -> Result<Square, Refusal> {
+        let number = self.digits.parse::<usize>().unwrap_or(usize::MAX);
+        let Some(letter) = self.column else {
+            let refusal = || Refusal::OutOfRange(self.digits.into(), format!("1-{}", shape.area()));
+            return shape.numbered(number).ok_or_else(refusal);
+        };
+        shape.square(number.wrapping_sub(1), usize::from(letter - b'a')).ok_or_else(|| {
+            let last = Square { row: shape.rows() - 1, column: shape.columns() - 1 };
+            let place = format!("{}{}", char::from(letter), self.digits);
+            Refusal::OutOfRange(place.as_str().into(), format!("a1-{last}"))
+        })
+    }
+}
+
+/// Returns `text` without its leading zeros, if it is all digits. Zero itself keeps one digit.
+fn significant_digits(text: &str) -> Option<&str> {
+    let zeros = text.bytes().take_while(|&byte| byte == b'0').count();
+    let start = zeros.min(text.len().checked_sub(1)?);
+    text.bytes().all(|byte| byte.is_ascii_digit()).then(|| &text[start..])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(line: &str) -> Result<Command<'static>, Refusal> {
+        super::parse(Command::tidy(line).into_owned().leak(), true)
+    }
+
+    fn square(line: &str, shape: &str) -> Result<usize, String> {
+        let shape: Shape = shape.parse().unwrap();
+        let Ok(Command::Move(place)) = parse(line) else { panic!("{line} is no move") };
+        place.on(shape).map(|square| shape.number(square)).map_err(|refusal| refusal.to_string())
+    }
+
+    #[test]
+    fn case_blanks_zeros_and_a_byte_order_mark_are_harmless() {
+        for line in ["5", " 5\t", "005", "\u{feff}5", "\u{a0}5", "B2", "b02"] {
+            assert_eq!(square(line, "3x3"), Ok(5), "{line:?}");
+        }
+        assert_eq!(parse(" PLAY \t Human  4X4 "), Ok(Command::PlayHuman("4x4".parse().ok())));
+        assert_eq!(parse("Exit"), Ok(Command::Quit));
+    }
+
+    #[test]
+    fn unambiguous_aliases_are_accepted() {
+        for line in ["play 113", "move h8", "/move H8", "１１３", "ｈ８", "\u{3000}ｐｌａｙ　ｈ８"]
+        {
+            assert_eq!(square(line, "15x15"), Ok(113), "{line}");
+        }
+        for (typed, meant) in [
+            ("?", "help"),
+            ("h", "help"),
+            ("/help", "help"),
+            ("/?", "help"),
+            ("/join den", "join den"),
+            ("rematch", "y"),
+            ("history", "moves"),
+            ("play hard", "play computer hard"),
+            ("play gomoku easy", "play computer easy 15x15"),
+            ("play Gomoku", "play 15x15x5"),
+            ("join den gomoku", "join den 15x15"),
+        ] {
+            assert_eq!(parse(typed).unwrap(), parse(meant).unwrap());
+        }
+        assert_eq!(parse("say ５ /"), Ok(Command::Say("５ /".into())));
+    }
+
+    #[test]
+    fn each_command_has_its_own_help_and_an_example_that_works() {
+        for (index, spec) in COMMANDS.iter().enumerate() {
+            assert!(parse(spec.example).is_ok() && spec.example.starts_with(spec.spellings[0]));
+            assert_eq!(parse(&format!("help {}", spec.example)), Ok(Command::Help(Some(index))));
+        }
+    }
+
+    #[test]
+    fn nothing_else_is_guessed() {
+        for line in ["5 6", "5x", "-1", "+5", "5.0", "/", "move", "h 8", "helpme", "é5", "5\0"] {
+            assert_eq!(parse(line).unwrap_err().code(), "unknown_command", "{line:?}");
+        }
+        for line in ["quit now", "mark", "mark z", "watch x", "view 3d", "play chess", "say \x07"] {
+            assert_eq!(parse(line).unwrap_err().code(), "usage", "{line:?}");
+        }
+    }
+
+    #[test]
+    fn a_place_off_the_board_is_quoted_with_the_range() {
+        assert_eq!(square("012", "3x3").unwrap_err(), "12 is out of range; choose 1-9.");
+        assert_eq!(square("00", "4x4").unwrap_err(), "0 is out of range; choose 1-16.");
+        assert_eq!(square("P1", "15x15").unwrap_err(), "p1 is out of range; choose a1-o15.");
+        assert_eq!(square("a0", "3x3").unwrap_err(), "a0 is out of range; choose a1-c3.");
+        // 2^64 + 5 must not wrap round to 5.
+        assert!(square("18446744073709551621", "3x3").unwrap_err().contains("out of range"));
+    }
+
+    #[test]
+    fn the_options_of_play_computer_come_in_any_order_and_once_each() {
+        assert_eq!(
+            parse("play computer from 5, 1,b3 O 4x4 second advanced"),
+            parse("play computer advanced second o 4x4 from 5,1,b3"),
+        );
+        assert_eq!(parse("play computer expert").unwrap_err().code(), "bad_level");
+        assert_eq!(parse("play computer first second").unwrap_err().code(), "usage");
+        for line in ["play computer from", "play computer from 5,", "play computer from 5,,1"] {
+            assert_eq!(parse(line).unwrap_err().code(), "bad_opening", "{line}");
+        }
+    }
+
+    #[test]
+    fn chat_keeps_any_script_and_loses_what_steers_a_terminal() {
+        let said = parse("say Привет\u{202e}\u{9b}\x07 世界\u{2028}👩‍💻\u{2067}");
+        assert_eq!(said, Ok(Command::Say("Привет 世界 👩‍💻".into())));
+    }
+
+    #[test]
+    fn the_protocol_reference_lists_exactly_these_commands() {
+        let reference = include_str!("../../protocol.md");
+        let section =
+            reference.split("\n## ").find(|section| section.starts_with("Commands")).unwrap();
+        let rows = section.lines().filter_map(|row| row.strip_prefix("| `")?.split('`').next());
+        let documented: Vec<String> = rows.map(|usage| usage.replace("\\|", "|")).collect();
+        assert_eq!(documented, COMMANDS.iter().map(|spec| spec.usage).collect::<Vec<_>>());
     }
 }

@@ -3,106 +3,140 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Bye, Ending, Menu, Name, Refusal, Room, Standings, TableId, Token, ViewKind};
+use super::bye::Bye;
+use super::menu::Menu;
+use super::names::{Name, Room, TableId, Token};
+use super::refusal::Refusal;
+use super::results::{Ending, Standings};
 use crate::computer::{Hint, Level, Review};
 use crate::rules::{ByPlayer, Game, Player, Shape};
 
-/// One event goes to many clients, so what is large in it is shared.
+/// Something that a client is told. The core queues it in an update, and the client's connection
+/// renders it in that client's view. The client that it is rendered for is called the viewer.
+///
+/// An event is cloned for each client that gets it, so large payloads are behind an `Arc`.
 #[derive(Clone, Debug)]
 pub enum Event {
+    /// The greeting at the start of a connection.
     Welcome,
     /// The view has changed, and the whole present state follows.
     View(ViewKind),
     Help(Topic),
 
+    /// The viewer is in no game and no queue.
     Idle,
+    /// The new-game menu has opened.
     Menu,
     /// The menu has come to a new question.
     Question(Menu),
+    /// The viewer has entered a private room.
     Entered {
         room: Room,
         created: bool,
         shape: Shape,
     },
+    /// The viewer is waiting for an opponent, in this room or in the public queue.
     Waiting(Option<Room>),
-    /// For someone who is waiting: how many others are connected.
+    /// This many other clients are connected. It is sent to a client that is waiting.
     Others(usize),
-    /// The viewer will watch this room once someone is in it.
+    /// The viewer asked to watch this room, which is empty, and will do so once someone is in it.
     Outside(Room),
     /// The table's games are on this board from now on.
     NewBoard(Shape),
-    /// An offer of another board has been turned down.
+    /// An offer of another board has been turned down, so the table keeps this one.
     SameBoard(Shape),
+    /// The answer to `who`.
     Headcount(Box<Headcount>),
-    /// For so long, the viewer is paired only with others at their own address.
+    /// For this many seconds the viewer is paired only with others at their own address, because
+    /// that address has abandoned too many starts.
     Confined {
         seconds: u64,
     },
-    /// For someone without a seat: joining this room would give them one.
+    /// This room has a free seat, which the viewer can take by joining it.
     Vacancy(Room),
-    /// For someone playing the computer: a person wants a game on this board.
+    /// A person is waiting for a game on this board. It is sent to a client that is playing the
+    /// computer.
     SomeoneWaits(Shape),
+    /// The answer to `games`: the newest public games, and how many there are in all.
     Games {
         newest: Box<[Listing]>,
         total: usize,
     },
 
-    /// The viewer is in a tournament, with that time for a move, and has no game just now.
+    /// The viewer is entered in a tournament, and has no game just now. The duration is the time
+    /// allowed for a move.
     Entrant(Option<Duration>),
-    /// The same, where the last was the last against that opponent.
+    /// The viewer has played their last game against this round's opponent, and waits for the round
+    /// to end.
     RoundPlayed,
-    /// The viewer has run out of time too often, and has lost that many games unplayed.
+    /// The viewer has run out of time too often in a tournament, and forfeits this many games.
     Withdrawn {
         games: u32,
     },
-    /// The viewer is watching a tournament, which stands like this.
+    /// The viewer has become a watcher of the tournament, which has these standings.
     Audience(Arc<Standings>),
+    /// The tournament's standings, for every view to show.
     Standings(Arc<Standings>),
-    /// The same, as they change: for a view that shows them all the time.
+    /// The standings have changed. Only a view that keeps them on display shows this.
     Scoreboard(Arc<Standings>),
 
+    /// A game begins, or the viewer is told again who is playing it.
     Start(Arc<Lineup>, StartReason),
+    /// The token with which the viewer can `resume` their seat after a dropped connection.
     Token(Token),
+    /// The position, for the view to draw.
     Board(Arc<Game>),
-    /// The last move of this game has just been made.
+    /// A move has just been made. It is the last move of this game.
     Moved(Arc<Game>),
+    /// The side to move in this game is asked for its move.
     Turn(Arc<Game>),
+    /// The answer to `moves`.
     Moves(Arc<Game>),
+    /// This player proposes something that the other has to agree to.
     Offered(Player, OfferKind),
     /// Moves have been taken back, which leaves this game. The whole present state follows.
     Undone(Arc<Game>),
+    /// A search has started, so the answer may take a moment.
     Thinking,
+    /// This player has only this many seconds left to move.
     Hurry {
         player: Player,
         seconds: u64,
     },
-    /// The deadline that this player was warned of no longer holds.
+    /// The deadline in this player's last [`Event::Hurry`] no longer holds.
     Reprieved(Player),
+    /// This player's connection has dropped, and their seat is held for this many seconds.
     Dropped {
         player: Player,
         seconds: u64,
     },
+    /// This player has resumed their seat.
     Returned(Player),
-    /// The server is stopping, and gives this game that long to end.
+    /// The server is stopping, and gives this game that many seconds to end.
     Draining {
         seconds: u64,
     },
     End(Ending, Arc<Game>),
     Score(Score),
 
-    /// There is a `review` to be had.
+    /// A reminder that the viewer can type `review` for the game that has just ended.
     ReviewTip,
     /// A rematch is on offer to the viewer.
     RematchOffer,
+    /// This player wants the next game, and the other has yet to answer.
     Ready(Player),
+    /// The viewer did not answer the offer of a rematch in time.
     Lapsed,
-    /// A player has gone between games.
+    /// This player has left between games.
     Gone(Player),
-    /// For watchers: there will be no more games here.
+    /// The table that the viewer is watching will have no more games.
     TableClosed,
 
+    /// The viewer's own name has been set.
     Named(Name),
+    /// Another player has taken a name in mid-game.
     Renamed(Player, Name),
+    /// The answer to `mute`: whether chat is hidden from here on.
     Muted(bool),
     Chat(Arc<Chat>),
     Hint(Hint),
@@ -110,27 +144,29 @@ pub enum Event {
 
     /// Some events were left out, as the client had fallen behind.
     Skipped,
-    /// Says nothing. Only a write can show whether a client that has stopped sending is still
-    /// there.
+    /// Output with no meaning. Only a write can show whether a client that has stopped sending is
+    /// still connected.
     Ping,
     /// The answer to telnet's "are you there".
     Here,
+    /// A line from the viewer was refused, and has changed nothing.
     Refused(Box<Refusal>),
+    /// The connection is about to close.
     Bye(Bye),
 }
 
+/// What an [`Event::Help`] explains.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Topic {
-    /// With or without those that need a network.
-    Commands {
-        network: bool,
-    },
-    /// By its index in [`COMMANDS`](super::COMMANDS).
+    /// The list of commands. Those that need a network are included only if `network` is true.
+    Commands { network: bool },
+    /// The command at this index in [`COMMANDS`](super::COMMANDS).
     Command(usize),
+    /// How a game on this board is won.
     Rules(Shape),
 }
 
-/// Something that needs both players.
+/// Something that one player proposes, and that happens only if the other agrees.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum OfferKind {
     Undo,
@@ -138,10 +174,11 @@ pub enum OfferKind {
     Board(Shape),
 }
 
-/// How many are on the server, and doing what.
+/// How many clients are on the server, and what they are doing.
 #[derive(Clone, Debug, Default)]
 pub struct Headcount {
     pub connections: usize,
+    /// How many are in the queue for each board.
     pub waiting: Vec<(Shape, usize)>,
     pub playing: usize,
     pub watching: usize,
@@ -149,13 +186,48 @@ pub struct Headcount {
 
 #[derive(Debug)]
 pub struct Chat {
-    /// `None` for a watcher.
+    /// The speaker's side, or `None` for a watcher.
     pub player: Option<Player>,
     pub name: Option<Name>,
     pub text: String,
 }
 
-/// Whose eyes an event is rendered for.
+/// How the game is shown to a connection.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ViewKind {
+    /// Plain ASCII.
+    Text,
+    /// Plain text, with coloured marks.
+    Color,
+    /// Sentences, for a screen reader.
+    Spoken,
+    /// A full screen, for telnet clients.
+    Screen,
+    /// One event a line, for programs.
+    Bot,
+}
+
+impl ViewKind {
+    pub(crate) const ALL: [ViewKind; 5] =
+        [ViewKind::Text, ViewKind::Color, ViewKind::Spoken, ViewKind::Screen, ViewKind::Bot];
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            ViewKind::Text => "text",
+            ViewKind::Color => "color",
+            ViewKind::Spoken => "spoken",
+            ViewKind::Screen => "screen",
+            ViewKind::Bot => "bot",
+        }
+    }
+
+    pub(crate) fn named(name: &str) -> Option<ViewKind> {
+        ViewKind::ALL.into_iter().find(|kind| kind.name().eq_ignore_ascii_case(name))
+    }
+}
+
+/// The point of view from which an event is rendered. It decides who is called "you".
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Viewer {
     Player(Player),
@@ -167,6 +239,7 @@ pub enum Viewer {
 }
 
 impl Viewer {
+    /// Returns whether the viewer moves for `player`.
     pub fn is(self, player: Player) -> bool {
         self == Viewer::Player(player) || self == Viewer::Both
     }
@@ -180,7 +253,7 @@ pub enum Prompt {
     Menu(Menu),
 }
 
-/// Who is playing what.
+/// A game, its players and their score, as an [`Event::Start`] announces them.
 #[derive(Clone, Debug)]
 pub struct Lineup {
     pub id: TableId,
@@ -189,6 +262,7 @@ pub struct Lineup {
     pub score: Score,
 }
 
+/// Why an [`Event::Start`] is sent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum StartReason {
     NewGame,
@@ -196,6 +270,7 @@ pub enum StartReason {
     Update,
 }
 
+/// Who is in a seat, as others are told it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Identity {
     Person(Option<Name>),
@@ -208,6 +283,7 @@ impl Default for Identity {
     }
 }
 
+/// The results of the games so far between two players.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Score {
     pub wins: ByPlayer<u32>,

@@ -1,15 +1,15 @@
 //! The new-game menu: its questions, and the game that the answers describe.
 
-use super::Refusal;
+use super::refusal::Refusal;
 use crate::computer::Level;
 use crate::rules::{Mark, Player, Shape};
 
-/// A game to start.
+/// The description of a game to start. The chooser is the client that asks for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Setup {
     pub against_computer: bool,
     pub level: Level,
-    /// The chooser's seat, against the computer.
+    /// The chooser's seat in a game against the computer.
     pub seat: Player,
     /// Player 1's mark.
     pub first_mark: Mark,
@@ -17,14 +17,14 @@ pub struct Setup {
 }
 
 impl Setup {
-    /// Gives the chooser this mark. Their seat must be settled first.
+    /// Sets the chooser's own mark. Set `seat` first, because Player 1's mark follows from both.
     pub fn set_own_mark(&mut self, mark: Mark) {
         self.first_mark = if self.seat == Player::One { mark } else { !mark };
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Step {
+enum MenuStep {
     Opponent,
     Level,
     Order,
@@ -32,48 +32,49 @@ enum Step {
     Board,
 }
 
-/// The question that is open, and the answers so far. Those still to come hold their defaults.
+/// One client's way through the new-game menu: the open question, and the answers so far. Answers
+/// that are still to come hold their defaults. It is the client's location until the last answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Menu {
-    step: Step,
+    step: MenuStep,
     setup: Setup,
-    /// Whether "human" means the next to connect, who may turn out to be Player 1 and choose the
-    /// marks.
+    /// Whether "human" means the next person to connect. That person may turn out to be Player 1
+    /// and choose the marks, so the menu does not ask for one.
     network: bool,
 }
 
 impl Menu {
     pub fn new(defaults: Setup, network: bool) -> Menu {
-        Menu { step: Step::Opponent, setup: defaults, network }
+        Menu { step: MenuStep::Opponent, setup: defaults, network }
     }
 
-    /// The question's name for programs, and its title for people.
+    /// Returns the open question's name for programs, and its title for people.
     pub fn question(&self) -> (&'static str, &'static str) {
         match self.step {
-            Step::Opponent => ("opponent", "Opponent"),
-            Step::Level => ("level", "Level"),
-            Step::Order => ("order", "You move"),
-            Step::Mark if self.setup.against_computer => ("mark", "Your mark"),
-            Step::Mark => ("mark", "Player 1's mark"),
-            Step::Board => ("board", "Board"),
+            MenuStep::Opponent => ("opponent", "Opponent"),
+            MenuStep::Level => ("level", "Level"),
+            MenuStep::Order => ("order", "You move"),
+            MenuStep::Mark if self.setup.against_computer => ("mark", "Your mark"),
+            MenuStep::Mark => ("mark", "Player 1's mark"),
+            MenuStep::Board => ("board", "Board"),
         }
     }
 
-    /// The answers. For the board they are only suggestions.
+    /// Returns the answers to the open question. For the board they are only suggestions.
     pub fn options(&self) -> &'static [&'static str] {
         match self.step {
-            Step::Opponent => &["human", "computer"],
-            Step::Level => &Level::NAMES,
-            Step::Order => &["first", "second"],
-            Step::Mark => &["x", "o"],
-            Step::Board => &["3x3x3", "4x4x4", "5x5x4", "9x9x5", "15x15x5"],
+            MenuStep::Opponent => &["human", "computer"],
+            MenuStep::Level => &Level::NAMES,
+            MenuStep::Order => &["first", "second"],
+            MenuStep::Mark => &["x", "o"],
+            MenuStep::Board => &["3x3x3", "4x4x4", "5x5x4", "9x9x5", "15x15x5"],
         }
     }
 
-    /// What the answers mean, where that is not plain.
+    /// Returns each answer with its meaning, for a question whose answers are not plain.
     pub fn explanations(&self) -> &'static [(&'static str, &'static str)] {
         match self.step {
-            Step::Level => &[
+            MenuStep::Level => &[
                 ("easy", "overlooks things"),
                 ("medium", "blocks, but misses traps"),
                 ("hard", "slips now and then"),
@@ -81,39 +82,46 @@ impl Menu {
                 ("basic", "blocks, else plays anywhere"),
                 ("book", "basic with openings; 3x3"),
             ],
-            Step::Board => &[
+            MenuStep::Board => &[
                 ("3x3x3", "tic-tac-toe"),
                 ("4x4x4", "four in a row on 4x4"),
                 ("5x5x4", "four in a row on 5x5"),
                 ("9x9x5", "five in a row on 9x9"),
                 ("15x15x5", "gomoku: five in a row"),
             ],
-            Step::Opponent | Step::Order | Step::Mark => &[],
+            MenuStep::Opponent | MenuStep::Order | MenuStep::Mark => &[],
         }
     }
 
-    /// Whether an answer may be given by its number, from 1.
+    /// Returns whether an answer may be given by its number, from 1.
     pub fn is_numbered(&self) -> bool {
-        self.step != Step::Board
+        self.step != MenuStep::Board
     }
 
     pub fn default_answer(&self) -> String {
         let index = match self.step {
-            Step::Opponent => usize::from(self.setup.against_computer),
-            Step::Level => self.setup.level as usize,
+            MenuStep::Opponent => {
+                if self.setup.against_computer {
+                    1
+                } else {
+                    0
+                }
+            }
+            MenuStep::Level => self.setup.level as usize,
             // Player 1 is X unless someone says otherwise.
-            Step::Order | Step::Mark => self.setup.seat as usize,
-            Step::Board => return self.setup.shape.to_string(),
+            MenuStep::Order | MenuStep::Mark => self.setup.seat as usize,
+            MenuStep::Board => return self.setup.shape.to_string(),
         };
         self.options()[index].into()
     }
 
-    /// Takes a trimmed line, where a blank one is the default. After the last answer it gives the
-    /// game.
+    /// Answers the open question with a trimmed line. A blank line takes the default. Returns the
+    /// game to start after the last question, and `None` before that.
     pub fn answer(&mut self, line: &str) -> Result<Option<Setup>, Refusal> {
         let default = self.default_answer();
         let line = if line.is_empty() { &default } else { line };
         let options = self.options();
+        // The board question takes any board, so only the other questions pass this error on.
         let chosen = (0..options.len())
             .find(|&index| {
                 options[index].eq_ignore_ascii_case(line)
@@ -122,31 +130,31 @@ impl Menu {
             .ok_or_else(|| Refusal::BadAnswer(line.into(), options.join(", ")));
         let setup = &mut self.setup;
         self.step = match self.step {
-            Step::Opponent => {
-                setup.against_computer = chosen? == 1;
+            MenuStep::Opponent => {
+                setup.against_computer = options[chosen?] == "computer";
                 if setup.against_computer {
-                    Step::Level
+                    MenuStep::Level
                 } else {
                     setup.seat = Player::One;
-                    if self.network { Step::Board } else { Step::Mark }
+                    if self.network { MenuStep::Board } else { MenuStep::Mark }
                 }
             }
-            Step::Level => {
+            MenuStep::Level => {
                 setup.level = Level::ALL[chosen?];
                 if !setup.level.plays(setup.shape) {
                     setup.shape = Shape::CLASSIC;
                 }
-                Step::Order
+                MenuStep::Order
             }
-            Step::Order => {
+            MenuStep::Order => {
                 setup.seat = Player::BOTH[chosen?];
-                Step::Mark
+                MenuStep::Mark
             }
-            Step::Mark => {
+            MenuStep::Mark => {
                 setup.set_own_mark([Mark::X, Mark::O][chosen?]);
-                Step::Board
+                MenuStep::Board
             }
-            Step::Board => {
+            MenuStep::Board => {
                 let shape = line.parse()?;
                 if setup.against_computer && !setup.level.plays(shape) {
                     return Err(Refusal::BookIsClassic);

@@ -6,14 +6,14 @@ use std::sync::Arc;
 
 use rand::seq::IndexedRandom;
 
-use super::Refusal;
+use super::refusal::Refusal;
 use crate::computer::Level;
 
-/// Ids count up, and are never reused.
+/// Identifies one connection. Ids count up, and are never reused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ClientId(pub u64);
 
-/// This is also the id that people see, of every game at that table.
+/// Identifies a table. People see it as the id of every game at that table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct TableId(pub u64);
 
@@ -26,31 +26,34 @@ impl From<IpAddr> for Subnet {
     fn from(address: IpAddr) -> Subnet {
         Subnet(match address.to_canonical() {
             IpAddr::V6(address) => (address.to_bits() >> 64) as u64,
-            // Among the multicast prefixes, which no connection comes from.
+            // IPv4 hosts are mapped into IPv6's multicast prefixes, which no connection comes from.
             IpAddr::V4(address) => u64::MAX << 32 | u64::from(address.to_bits()),
         })
     }
 }
 
-/// 32 symbols, so five bits each, without the letters that look like digits.
+/// The symbols of room codes and tokens. There are 32, so each carries five bits, and the letters
+/// that look like digits are left out.
 const ALPHABET: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
 
-/// Drawn from the thread's cryptographic generator, which `--seed` does not touch.
-fn secret(symbols: usize) -> String {
+/// Returns that many symbols from the thread's cryptographic generator, which `--seed` does not
+/// affect.
+fn random_secret(symbols: usize) -> String {
     let mut rng = rand::rng();
     (0..symbols).filter_map(|_| ALPHABET.choose(&mut rng)).map(|&byte| char::from(byte)).collect()
 }
 
-/// 1 to 16 ASCII letters, digits, `_` or `-`, which is safe to show anywhere.
+/// A player's name. It is 1 to 16 ASCII letters, digits, `_` or `-`, so it is safe to show
+/// anywhere.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Name(Arc<str>);
 
 impl Name {
-    const MAX: usize = 16;
+    const MAX_LEN: usize = 16;
 
     pub fn parse(text: &str) -> Result<Name, Refusal> {
         let allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"_-".contains(&byte);
-        if (1..=Name::MAX).contains(&text.len()) && text.bytes().all(allowed) {
+        if (1..=Name::MAX_LEN).contains(&text.len()) && text.bytes().all(allowed) {
             Ok(Name(text.into()))
         } else {
             Err(Refusal::BadName)
@@ -65,10 +68,10 @@ impl Name {
         Name("entrant".into()).numbered(number)
     }
 
-    /// `ann-2`, with as much of this name as leaves room for the number.
+    /// Returns a name like `ann-2`, with as much of this name as leaves room for the number.
     pub fn numbered(&self, number: usize) -> Name {
         let suffix = format!("-{number}");
-        Name(format!("{:.1$}{suffix}", self.0, Name::MAX - suffix.len()).into())
+        Name(format!("{:.1$}{suffix}", self.0, Name::MAX_LEN - suffix.len()).into())
     }
 
     pub fn as_str(&self) -> &str {
@@ -76,18 +79,19 @@ impl Name {
     }
 }
 
-/// A room's name in lower case, or a code: 50 random bits with a dot, which no name has.
+/// Identifies a private room: either a name in lower case, or a code that the server made up. A
+/// code has 50 random bits and a dot, which no name has.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Room(Arc<str>);
 
 impl Room {
     pub fn new_code() -> Room {
-        Room(format!("{}.{}", secret(5), secret(5)).into())
+        Room(format!("{}.{}", random_secret(5), random_secret(5)).into())
     }
 
     pub fn parse(text: &str) -> Result<Room, Refusal> {
         let room = Room(text.to_ascii_lowercase().into());
-        // A misspelt code is found in no lobby, so it is never shown.
+        // A code needs no check: a misspelt one matches no room, so it is never shown.
         if !room.is_code() {
             Name::parse(text)?;
         }
@@ -99,16 +103,16 @@ impl Room {
     }
 }
 
-/// What takes a seat back: 100 random bits, in lower case.
+/// The secret with which a player resumes their seat: 100 random bits, spelled in lower case.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Token(Arc<str>);
 
 impl Token {
     pub fn new() -> Token {
-        Token(secret(20).into())
+        Token(random_secret(20).into())
     }
 
-    /// Any text will do: one that is misspelt just holds no seat.
+    /// Takes any text as a token. One that is misspelt just holds no seat.
     pub fn from_text(text: &str) -> Token {
         Token(text.to_ascii_lowercase().into())
     }

@@ -3,16 +3,23 @@
 //! An option is only ever answered when its state changes or it is refused, so no exchange can loop
 //! (RFC 1143).
 
-use super::input::Verb;
-use super::input::telnet::{ECHO, NAWS, SEAT, SUPPRESS_GO_AHEAD, TIMING_MARK, send};
+use std::time::Duration;
 
-/// Together these make a client send each key as it is pressed.
+use super::event::ViewKind;
+use super::input::telnet::{
+    ECHO, NAWS, SEAT, SUPPRESS_GO_AHEAD, TIMING_MARK, Verb, send, subnegotiation,
+};
+use super::names::Token;
+
+/// The two options that together make a client send each key as it is pressed.
 const CHARACTER_MODE: [u8; 2] = [ECHO, SUPPRESS_GO_AHEAD];
 
+/// How far the negotiation of one telnet option has got.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-enum State {
+enum OptionState {
     #[default]
     Off,
+    /// The server has offered or requested the option, and awaits the answer.
     Asked,
     On,
 }
@@ -24,26 +31,30 @@ pub enum Agreement {
     Refused,
 }
 
+/// The server's side of the telnet options of one connection. That connection's renderer holds it
+/// for as long as the connection lasts. Each method appends the bytes to send to `out`.
 #[derive(Debug, Default)]
 pub struct Negotiation {
-    window_size: State,
-    character_mode: [State; 2],
-    /// For each of those, how many of our offers and withdrawals are unanswered. They alternate,
-    /// and only the answer to the last one counts.
+    window_size: OptionState,
+    /// The state of each option in [`CHARACTER_MODE`].
+    character_mode: [OptionState; 2],
+    /// For each option in [`CHARACTER_MODE`], how many of the server's offers and withdrawals are
+    /// unanswered. They alternate, and only the answer to the last one counts.
     unanswered: [u8; 2],
+    /// Whether the client has offered or requested any option other than a timing mark.
     has_spoken: bool,
     wants_seat: bool,
 }
 
 impl Negotiation {
-    /// Asks for character mode, once a probe has shown that the client speaks telnet. Says whether
-    /// it had to probe.
+    /// Starts to ask for character mode. Unless the client is known to speak telnet, this first
+    /// probes it by asking for its window size. Returns whether it had to probe.
     pub fn start(&mut self, out: &mut Vec<u8>) -> bool {
-        if self.window_size == State::On {
+        if self.window_size == OptionState::On {
             self.offer(out);
             return false;
         }
-        self.window_size = State::Asked;
+        self.window_size = OptionState::Asked;
         send(Verb::Do, NAWS, out);
         true
     }
@@ -51,26 +62,28 @@ impl Negotiation {
     /// Announces character mode to a client that is known to agree.
     pub fn impose(&mut self, out: &mut Vec<u8>) {
         self.offer(out);
-        self.character_mode = [State::On; 2];
+        self.character_mode = [OptionState::On; 2];
     }
 
+    /// Returns whether the client has asked to be sent [`ResumeTicket`]s.
     pub fn wants_seat(&self) -> bool {
         self.wants_seat
     }
 
-    /// Whether the client waits to be told where a prompt ends, as MUD clients do (RFC 854). A mere
-    /// refusal does not show that: `nc -t` sends those, and would print what it is told.
+    /// Returns whether the client waits to be told where a prompt ends, as MUD clients do (RFC
+    /// 854). A mere refusal does not show that: `nc -t` sends refusals, and would print the
+    /// go-ahead.
     pub fn needs_go_ahead(&self) -> bool {
-        self.has_spoken && self.character_mode == [State::Off; 2]
+        self.has_spoken && self.character_mode == [OptionState::Off; 2]
     }
 
     /// Returns to line mode, from character mode or from asking for it.
     pub fn stop(&mut self, out: &mut Vec<u8>) {
-        if self.window_size == State::Asked {
-            self.window_size = State::Off;
+        if self.window_size == OptionState::Asked {
+            self.window_size = OptionState::Off;
         }
         for (index, option) in CHARACTER_MODE.into_iter().enumerate() {
-            if std::mem::take(&mut self.character_mode[index]) != State::Off {
+            if std::mem::take(&mut self.character_mode[index]) != OptionState::Off {
                 self.unanswered[index] = self.unanswered[index].saturating_add(1);
                 send(Verb::Wont, option, out);
             }
@@ -87,8 +100,10 @@ impl Negotiation {
             Verb::Will => send(Verb::Dont, option, out),
             Verb::Wont => {}
             Verb::Do | Verb::Dont if option == SEAT => {
-                if std::mem::replace(&mut self.wants_seat, verb == Verb::Do) != self.wants_seat {
-                    send(if self.wants_seat { Verb::Will } else { Verb::Wont }, SEAT, out);
+                let wants_seat = verb == Verb::Do;
+                if wants_seat != self.wants_seat {
+                    self.wants_seat = wants_seat;
+                    send(if wants_seat { Verb::Will } else { Verb::Wont }, SEAT, out);
                 }
             }
             Verb::Do | Verb::Dont => {
@@ -98,16 +113,18 @@ impl Negotiation {
         None
     }
 
-    /// The window size is always welcome: busybox answers each refusal by offering it again.
+    /// Handles an offer or a refusal of the window size. An offer is always accepted, because
+    /// busybox answers each refusal by offering it again.
     fn receive_window_size(&mut self, on: bool, out: &mut Vec<u8>) {
-        let now = if on { State::On } else { State::Off };
+        let now = if on { OptionState::On } else { OptionState::Off };
         match std::mem::replace(&mut self.window_size, now) {
-            State::Asked => self.offer(out),
+            OptionState::Asked => self.offer(out),
             before if before != now => send(if on { Verb::Do } else { Verb::Dont }, NAWS, out),
             _ => {}
         }
     }
 
+    /// Handles a `DO` (`on`) or a `DONT`, which is about an option that the server would perform.
     fn receive_for_our_side(
         &mut self,
         on: bool,
@@ -119,18 +136,18 @@ impl Negotiation {
             return None;
         }
         match (index.map(|index| &mut self.character_mode[index]), on) {
-            (None | Some(State::Off), true) => send(Verb::Wont, option, out),
-            (None | Some(State::Off), false) | (Some(State::On), true) => {}
-            (Some(state @ State::Asked), true) => {
-                *state = State::On;
-                return (self.character_mode == [State::On; 2]).then_some(Agreement::Agreed);
+            (None | Some(OptionState::Off), true) => send(Verb::Wont, option, out),
+            (None | Some(OptionState::Off), false) | (Some(OptionState::On), true) => {}
+            (Some(state @ OptionState::Asked), true) => {
+                *state = OptionState::On;
+                return (self.character_mode == [OptionState::On; 2]).then_some(Agreement::Agreed);
             }
-            (Some(state @ State::Asked), false) => {
-                *state = State::Off;
+            (Some(state @ OptionState::Asked), false) => {
+                *state = OptionState::Off;
                 return Some(Agreement::Refused);
             }
-            (Some(state @ State::On), false) => {
-                *state = State::Off;
+            (Some(state @ OptionState::On), false) => {
+                *state = OptionState::Off;
                 send(Verb::Wont, option, out);
                 return Some(Agreement::Refused);
             }
@@ -138,20 +155,57 @@ impl Negotiation {
         None
     }
 
-    /// Takes an answer, and says whether we have changed our mind since what it answers.
+    /// Counts an answer from the client. Returns whether the server has changed its mind since the
+    /// offer or withdrawal that it answers.
     fn is_superseded(&mut self, index: usize, agrees: bool) -> bool {
         let unanswered = &mut self.unanswered[index];
-        let is_withdrawal = (*unanswered % 2 == 1) == (self.character_mode[index] == State::Off);
-        // Not every client answers a withdrawal.
-        *unanswered = unanswered.saturating_sub(1 + u8::from(agrees && is_withdrawal));
+        // Offers and withdrawals alternate, so with an odd number unanswered the oldest is of the
+        // same kind as the newest. The newest is a withdrawal if the option is off.
+        let oldest_is_withdrawal =
+            (*unanswered % 2 == 1) == (self.character_mode[index] == OptionState::Off);
+        // Not every client answers a withdrawal, so an agreement answers the offer after it too.
+        let answered = if agrees && oldest_is_withdrawal { 2 } else { 1 };
+        *unanswered = unanswered.saturating_sub(answered);
         *unanswered > 0
     }
 
     fn offer(&mut self, out: &mut Vec<u8>) {
         self.unanswered = self.unanswered.map(|count| count.saturating_add(1));
-        self.character_mode = [State::Asked; 2];
+        self.character_mode = [OptionState::Asked; 2];
         for option in CHARACTER_MODE {
             send(Verb::Will, option, out);
         }
+    }
+}
+
+/// What `--connect` needs to resume its seat by itself after a drop. The server sends it in a
+/// subnegotiation of the [`SEAT`] option.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ResumeTicket {
+    pub token: Token,
+    /// The longest that the seat would be held.
+    pub grace: Duration,
+    pub view: ViewKind,
+}
+
+impl ResumeTicket {
+    /// Returns the subnegotiation that carries `ticket`. With `None`, it withdraws the last ticket.
+    pub fn encode(ticket: Option<&ResumeTicket>) -> Vec<u8> {
+        let text = ticket.map(|ticket| {
+            format!("{} {} {}", ticket.token, ticket.grace.as_secs(), ticket.view.name())
+        });
+        subnegotiation(SEAT, text.unwrap_or_default().as_bytes())
+    }
+
+    /// Parses the bytes of a subnegotiation that follow the option's number.
+    pub fn decode(payload: &[u8]) -> Option<ResumeTicket> {
+        let mut words = str::from_utf8(payload).ok()?.split_ascii_whitespace();
+        let token = Token::from_text(words.next()?);
+        let seconds: u32 = words.next()?.parse().ok()?;
+        Some(ResumeTicket {
+            token,
+            grace: Duration::from_secs(seconds.into()),
+            view: ViewKind::named(words.next()?)?,
+        })
     }
 }

@@ -4,9 +4,10 @@ use std::fmt;
 
 use crate::rules::{Illegal, ShapeError};
 
-/// Room for a long chat line in any script.
+/// The most bytes in a line of input. This leaves room for a long chat line in any script.
 pub const MAX_LINE: usize = 512;
 
+/// Why a line was refused. Its `Display` is the text that follows `Error: `.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Refusal {
     #[error("that line is over {MAX_LINE} bytes long.")]
@@ -17,16 +18,20 @@ pub enum Refusal {
     Escaped,
     #[error("'{0}' is not a position or a command.")]
     Unknown(Excerpt),
+    /// Another refusal, followed by advice on what to type instead.
     #[error("{0} {1}")]
     Advised(Box<Refusal>, String),
+    /// The line was `q`, in a game that leaving would lose.
     #[error("leaving now loses the game; if you mean it, type 'quit'.")]
     ShortQuit,
     #[error("the form is '{0}'.")]
     Usage(&'static str),
+    /// An option that does not fit, and the command's usage.
     #[error("'{0}' is unknown or repeated; the form is '{1}'.")]
     BadOption(Excerpt, &'static str),
     #[error("'{0}' is not a level; choose easy, medium, hard, basic, book or advanced.")]
     BadLevel(Excerpt),
+    /// A line that does not answer the open question, and the list of answers.
     #[error("'{0}' is not one of the answers: {1}.")]
     BadAnswer(Excerpt, String),
     #[error("{0}.")]
@@ -85,6 +90,7 @@ pub enum Refusal {
     OnlyTournament,
     #[error("the tournament has started, so its entrants and their names are fixed.")]
     EntrantsFixed,
+    /// A tournament entrant's move arrived after their game had ended.
     #[error("no game of yours is on, so that move is not played.")]
     LateMove,
     #[error("a tournament has no hints.")]
@@ -125,7 +131,8 @@ pub enum Refusal {
 }
 
 impl Refusal {
-    /// Programs rely on these, so they never change.
+    /// Returns the refusal's code in the bot view. Programs rely on these codes, so they never
+    /// change.
     pub fn code(&self) -> &'static str {
         match self {
             Refusal::Advised(refusal, _) => refusal.code(),
@@ -170,7 +177,7 @@ impl Refusal {
         }
     }
 
-    /// Whether the refused line was a move, or may have been meant as one.
+    /// Returns whether the refused line was a move, or may have been meant as one.
     pub fn may_be_of_a_move(&self) -> bool {
         matches!(
             self.code(),
@@ -178,13 +185,15 @@ impl Refusal {
         )
     }
 
-    /// Whether a move that was sent for a game that has ended since could be refused like this.
+    /// Returns whether a move could be refused like this because its game ended while it was on the
+    /// way.
     pub fn may_be_of_a_late_move(&self) -> bool {
         use Refusal::*;
         matches!(self, NoGame | NotStarted | GameOver | LateMove | NotYourTurn | Occupied(_))
     }
 
-    /// Whether one of the server's limits is the cause, which its operator may want to know.
+    /// Returns whether one of the server's limits is the cause, which its operator may want to
+    /// know.
     pub fn is_a_limit(&self) -> bool {
         use Refusal::*;
         matches!(
@@ -207,10 +216,15 @@ impl From<Illegal> for Refusal {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Excerpt(String);
 
+impl Excerpt {
+    /// Enough characters for the user to recognise their line, without a long one being echoed.
+    const MAX_LEN: usize = 24;
+}
+
 impl From<&str> for Excerpt {
     fn from(text: &str) -> Excerpt {
         let mut printable = text.chars().map(|c| if matches!(c, ' '..='~') { c } else { '?' });
-        let mut excerpt: String = printable.by_ref().take(24).collect();
+        let mut excerpt: String = printable.by_ref().take(Excerpt::MAX_LEN).collect();
         if printable.next().is_some() {
             excerpt.push_str("...");
         }

@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{Event, Menu, Prompt, Refusal, Room, StartReason, TableId, Viewer};
+use super::event::{Event, Prompt, StartReason, Viewer};
+use super::menu::Menu;
+use super::names::{Room, TableId};
+use super::refusal::Refusal;
 use crate::computer::Level;
 use crate::rules::{Game, Player, Shape};
 
@@ -68,7 +71,7 @@ pub enum GameKind {
     Provisional,
     /// Between two people who have both moved: a game that counts. Leaving it loses.
     Binding,
-    /// It counts from its first turn, and no seat is held.
+    /// In a tournament. The game counts from its first turn, and no seat is held after a drop.
     Tournament,
 }
 
@@ -85,12 +88,13 @@ impl GameKind {
 }
 
 impl Status {
-    /// The status of a client that is at no table.
+    /// Returns the status of a client that is at no table.
     pub fn without_game(location: Location) -> Status {
         Status { location, viewer: Viewer::Onlooker, game: GameStatus::NoGame }
     }
 
-    /// The game that the client is playing, and its side: at one keyboard, the side to move.
+    /// Returns the game that the client is playing, and its side. At one keyboard, that is the side
+    /// to move.
     pub fn playing(&self) -> Result<(&Arc<Game>, Player), Refusal> {
         if self.is_watching() {
             return Err(Refusal::Watching);
@@ -106,7 +110,7 @@ impl Status {
         }
     }
 
-    /// The game in which it is the client's turn.
+    /// Returns the client's game if it is the client's turn, and otherwise why it cannot move.
     pub fn on_turn(&self) -> Result<&Arc<Game>, Refusal> {
         if self.location == Location::Entrant {
             return Err(Refusal::LateMove);
@@ -118,7 +122,7 @@ impl Status {
         Ok(game)
     }
 
-    /// The game that the client sees, whether or not it is over.
+    /// Returns the game that the client sees, whether or not it is over.
     pub fn shown_game(&self) -> Result<&Arc<Game>, Refusal> {
         match &self.game {
             GameStatus::Playing(game, _)
@@ -129,7 +133,7 @@ impl Status {
         }
     }
 
-    /// The kind of game that the client is playing, or has just played.
+    /// Returns the kind of game that the client is playing, or has just played.
     pub fn game_kind(&self) -> Option<GameKind> {
         match self.game {
             _ if self.is_watching() => None,
@@ -139,18 +143,19 @@ impl Status {
         }
     }
 
-    /// Whether the client is a player in a game of this kind that is still going on.
+    /// Returns whether the client is a player in a game of this kind that is still going on.
     pub fn is_playing(&self, kind: GameKind) -> bool {
         self.game_kind() == Some(kind) && !matches!(self.game, GameStatus::Finished { .. })
     }
 
-    /// Whether an [`Event::Start`] that comes with this status puts the client's last game behind
-    /// it. Being brought up to date does that only for a player.
+    /// Returns whether an [`Event::Start`] that comes with this status replaces the client's last
+    /// game. A start that only brings the client up to date does so for a player, but not for a
+    /// watcher.
     pub fn starts_a_game(&self, reason: StartReason) -> bool {
         reason == StartReason::NewGame || self.playing().is_ok()
     }
 
-    /// Whether the client would lose a game by leaving.
+    /// Returns whether the client would lose a game by leaving.
     pub fn is_committed(&self) -> bool {
         self.is_playing(GameKind::Binding) || self.is_playing(GameKind::Tournament)
     }
@@ -159,7 +164,7 @@ impl Status {
         self.is_playing(GameKind::Provisional) || self.is_committed()
     }
 
-    /// Whether the client has a seat at a table whose game has ended.
+    /// Returns whether the client has a seat at a table whose game has ended.
     pub fn is_between_games(&self) -> bool {
         matches!(self.game, GameStatus::Finished { .. }) && !self.is_watching()
     }
@@ -172,17 +177,19 @@ impl Status {
         matches!(self.location, Location::Table(_)) && self.viewer == Viewer::Onlooker
     }
 
-    /// Whether the client is watching a game, or is between two games of a tournament it watches.
+    /// Returns whether the client is watching a game, or is between two games of a tournament that
+    /// it watches.
     pub fn is_in_audience(&self) -> bool {
         self.is_watching() || self.location == Location::Audience
     }
 
-    /// Whether a game is going on in which someone else is to move.
+    /// Returns whether a game is going on in which someone else is to move.
     pub fn awaits_a_move(&self) -> bool {
         matches!(&self.game, GameStatus::Playing(game, _) if !self.viewer.is(game.to_move()))
     }
 
-    /// Whether the client's turn is sure to come soon: after the computer's move, or after a pause.
+    /// Returns whether the client's turn is sure to come soon: after the computer's move, or after
+    /// a pause.
     pub fn awaits_own_turn(&self) -> bool {
         match &self.game {
             GameStatus::Playing(_, GameKind::AgainstComputer(_)) => self.awaits_a_move(),
@@ -191,7 +198,7 @@ impl Status {
         }
     }
 
-    /// What the client is being asked for, if anything.
+    /// Returns what the client is being asked for, if anything.
     pub fn prompt(&self) -> Option<Prompt> {
         match (&self.location, &self.game) {
             (Location::Menu(menu), _) => Some(Prompt::Menu(*menu)),

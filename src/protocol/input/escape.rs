@@ -1,9 +1,15 @@
-//! Reads one escape sequence, and says which key or click it was.
+//! Parses one terminal escape sequence into the key or click that it stands for.
+//!
+//! Text that a broken sequence swallows must not change a move: `h8` without its `h` is another
+//! square. So a sequence also reports when it may have swallowed text, and the decoder then refuses
+//! the line.
 
 use vte::{Params, Parser, Perform};
 
 pub const ESCAPE: u8 = 0x1b;
+const BELL: u8 = 0x07;
 
+/// A key or a mouse action that is not text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Key {
     Up,
@@ -15,45 +21,52 @@ pub enum Key {
     Escape,
     WheelUp,
     WheelDown,
-    /// The left button, counted from the top left and from zero.
+    /// A press of the left button. The cell is counted from the top left and from zero.
     Click {
         column: usize,
         row: usize,
     },
 }
 
+/// What an escape sequence has turned out to be, after one more byte.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Progress {
+pub enum SequenceStatus {
     #[default]
     Unfinished,
+    /// The sequence is complete. It holds `None` if it is not a key that the game uses.
     Finished(Option<Key>),
     /// A key of the keypad, which stands for this byte.
     Keypad(u8),
-    /// No key sends this, so it may have been an unfinished sequence and then the start of a move.
+    /// No key sends this sequence, so it may have been an unfinished one and then the start of a
+    /// move.
     Doubtful,
     /// The sequence was over or broken, and this byte is ordinary text.
     NotPartOfIt,
 }
 
-/// What has followed an [`ESCAPE`] so far. It is the same size however long that is.
-pub struct Escape {
+/// What has followed an [`ESCAPE`] so far. The decoder holds one until the sequence ends or is cut
+/// short. It takes the same memory however long the sequence is.
+pub struct EscapeSequence {
     parser: Parser<0>,
-    reader: Reader,
+    performer: Performer,
     /// The byte after the [`ESCAPE`].
     opening: Option<u8>,
-    /// Whether it has swallowed a letter or a digit, which may have been part of a position.
+    /// Whether the sequence has swallowed a letter or a digit, which may have been part of a
+    /// position.
     has_text: bool,
-    /// The same for a sequence that this one cut short, unless this turns out to be its proper end.
+    /// Whether this sequence cut short another that had swallowed text. That text counts as lost,
+    /// unless this sequence turns out to be the other's proper end.
     follows_text: bool,
 }
 
+/// Receives the `vte` parser's callbacks, and records what they mean.
 #[derive(Default)]
-struct Reader {
-    progress: Progress,
+struct Performer {
+    status: SequenceStatus,
     tail: Option<Tail>,
 }
 
-/// What goes on for a few bytes after the sequence proper.
+/// The kinds of sequence that go on for a few bytes after `vte` takes them to be complete.
 enum Tail {
     /// After `ESC O`: an arrow, a function key or the keypad.
     Key,
@@ -63,55 +76,60 @@ enum Tail {
     Mouse(Vec<u8>),
 }
 
-impl Escape {
-    pub fn new() -> Escape {
-        let (mut parser, mut reader) = (Parser::default(), Reader::default());
-        parser.advance(&mut reader, &[ESCAPE]);
-        Escape { parser, reader, opening: None, has_text: false, follows_text: false }
+impl EscapeSequence {
+    pub fn new() -> EscapeSequence {
+        let mut parser = Parser::default();
+        let mut performer = Performer::default();
+        parser.advance(&mut performer, &[ESCAPE]);
+        EscapeSequence { parser, performer, opening: None, has_text: false, follows_text: false }
     }
 
-    /// Whether `byte` shows that the [`ESCAPE`] was a key of its own, or Alt.
+    /// Returns whether `byte` shows that the [`ESCAPE`] began no sequence, and so was Esc or Alt.
     pub fn is_alone_before(&self, byte: u8) -> bool {
         self.opening.is_none() && !b"[O]PX^_\\".contains(&byte)
     }
 
-    /// No sequence may swallow Enter, Ctrl-C or the like. The bell ends some, though, and a mouse
-    /// report is binary.
+    /// Returns whether `byte` interrupts the sequence. No sequence may swallow Enter, Ctrl-C or
+    /// another control character. The exceptions are the bell, which ends some sequences, and the
+    /// binary coordinates of a mouse report.
     pub fn is_cut_short_by(&self, byte: u8) -> bool {
-        let is_position = matches!((&self.reader.tail, byte), (Some(Tail::Mouse(_)), 0 | 0x7f));
-        byte.is_ascii_control() && byte != 0x07 && !is_position
+        let is_coordinate =
+            matches!((&self.performer.tail, byte), (Some(Tail::Mouse(_)), 0 | 0x7f));
+        byte.is_ascii_control() && byte != BELL && !is_coordinate
     }
 
-    /// The sequence that cuts this one short. A string, such as a terminal's report, ends with one.
-    pub fn successor(&self) -> Escape {
-        Escape { follows_text: self.has_text, ..Escape::new() }
+    /// Returns the sequence that a further [`ESCAPE`] starts. It may be this one's proper end,
+    /// since a string such as a terminal's report ends with `ESC \`.
+    pub fn successor(&self) -> EscapeSequence {
+        EscapeSequence { follows_text: self.has_text, ..EscapeSequence::new() }
     }
 
-    /// Whether `byte` shows that text has been lost in a sequence that was never finished.
+    /// Returns whether `byte` shows that text has been lost in a sequence that was never finished.
     pub fn loses_text_at(&self, byte: u8) -> bool {
         (self.follows_text && self.opening.is_none() && byte != b'\\')
             || (self.has_text && self.is_cut_short_by(byte) && byte != ESCAPE)
     }
 
-    pub fn feed(&mut self, byte: u8) -> Progress {
+    pub fn feed(&mut self, byte: u8) -> SequenceStatus {
         self.has_text |= self.opening.is_some() && byte.is_ascii_alphanumeric();
         self.opening.get_or_insert(byte);
-        match (&mut self.reader.tail, byte) {
+        match (&mut self.performer.tail, byte) {
             (Some(Tail::Mouse(bytes)), _) => {
                 bytes.push(byte);
-                let &[button, column, row] = &bytes[..] else { return Progress::Unfinished };
+                let &[button, column, row] = &bytes[..] else { return SequenceStatus::Unfinished };
+                // Each number is sent as one byte, with 32 added to it.
                 let [button, column, row] =
-                    [button, column, row].map(|it| it.saturating_sub(32).into());
-                Progress::Finished(mouse(button, column, row))
+                    [button, column, row].map(|byte| byte.saturating_sub(32).into());
+                SequenceStatus::Finished(mouse(button, column, row))
             }
-            (Some(Tail::Key), b'j'..=b'y' | b'M') => Progress::Keypad(byte - 0x40),
-            (Some(Tail::Key), b'A'..=b'Z') => Progress::Finished(arrow(byte.into())),
-            (Some(Tail::Function), b'A'..=b'E') => Progress::Finished(None),
-            (Some(_), _) => Progress::Doubtful,
-            (None, 0x80..) => Progress::NotPartOfIt,
+            (Some(Tail::Key), b'j'..=b'y' | b'M') => SequenceStatus::Keypad(byte - 0x40),
+            (Some(Tail::Key), b'A'..=b'Z') => SequenceStatus::Finished(arrow(byte.into())),
+            (Some(Tail::Function), b'A'..=b'E') => SequenceStatus::Finished(None),
+            (Some(_), _) => SequenceStatus::Doubtful,
+            (None, 0x80..) => SequenceStatus::NotPartOfIt,
             (None, _) => {
-                self.parser.advance(&mut self.reader, &[byte]);
-                self.reader.progress
+                self.parser.advance(&mut self.performer, &[byte]);
+                self.performer.status
             }
         }
     }
@@ -127,7 +145,7 @@ fn arrow(letter: char) -> Option<Key> {
     }
 }
 
-/// A press, with the terminal's own numbers.
+/// Decodes a button press from the terminal's own numbers, which count cells from 1.
 fn mouse(button: usize, column: usize, row: usize) -> Option<Key> {
     const MODIFIERS: usize = 0b11100;
     match button & !MODIFIERS {
@@ -138,33 +156,41 @@ fn mouse(button: usize, column: usize, row: usize) -> Option<Key> {
     }
 }
 
-impl Perform for Reader {
+impl Perform for Performer {
     fn print(&mut self, _: char) {
-        self.progress = Progress::NotPartOfIt;
+        self.status = SequenceStatus::NotPartOfIt;
     }
 
     fn osc_dispatch(&mut self, _: &[&[u8]], _: bool) {
-        self.progress = Progress::Finished(None);
+        self.status = SequenceStatus::Finished(None);
     }
 
     fn esc_dispatch(&mut self, _: &[u8], _: bool, byte: u8) {
         match byte {
             b'O' => self.tail = Some(Tail::Key),
-            _ => self.progress = Progress::Finished(None),
+            _ => self.status = SequenceStatus::Finished(None),
         }
     }
 
     fn csi_dispatch(&mut self, params: &Params, intermediates: &[u8], _: bool, action: char) {
         let mut numbers = params.iter().map(|param| param.first().map_or(0, |&n| usize::from(n)));
-        self.progress = match (intermediates, action, [(); 3].map(|()| numbers.next())) {
+        let first_three = [numbers.next(), numbers.next(), numbers.next()];
+        self.status = match (intermediates, action, first_three) {
             (b"<", 'M', [Some(button), Some(column), Some(row)]) => {
-                Progress::Finished(mouse(button, column, row))
+                SequenceStatus::Finished(mouse(button, column, row))
             }
-            ([], 'M', [_, None, None]) => return self.tail = Some(Tail::Mouse(Vec::new())),
-            ([], '[', _) => return self.tail = Some(Tail::Function),
-            ([], 'a'..='s', _) => Progress::Doubtful,
-            ([], _, _) => Progress::Finished(arrow(action)),
-            _ => Progress::Finished(None),
+            ([], 'M', [_, None, None]) => {
+                self.tail = Some(Tail::Mouse(Vec::new()));
+                return;
+            }
+            ([], '[', _) => {
+                self.tail = Some(Tail::Function);
+                return;
+            }
+            // These are the column letters of the widest board.
+            ([], 'a'..='s', _) => SequenceStatus::Doubtful,
+            ([], _, _) => SequenceStatus::Finished(arrow(action)),
+            _ => SequenceStatus::Finished(None),
         };
     }
 }

@@ -7,18 +7,26 @@ pub mod telnet;
 #[cfg(test)]
 mod tests;
 
-use super::{Bye, MAX_LINE, Refusal};
+use super::bye::Bye;
+use super::refusal::{MAX_LINE, Refusal};
 pub use escape::{ESCAPE, Key};
-use escape::{Escape, Progress};
+use escape::{EscapeSequence, SequenceStatus};
 pub use telnet::{Size, TIMING_MARK, Verb};
 use telnet::{Telnet, Token};
 
-/// This much without a line end is not typing.
-const MAX_UNENDED: u32 = 64 * 1024;
+/// A client that sends this many bytes with no line end is disconnected. Nobody types that much.
+const MAX_UNTERMINATED: u32 = 64 * 1024;
 
 pub const CONTROL_C: u8 = 0x03;
 pub const CONTROL_D: u8 = 0x04;
+const BACKSPACE: u8 = 0x08;
+const CONTROL_L: u8 = 0x0c;
+const CONTROL_U: u8 = 0x15;
+const CONTROL_Z: u8 = 0x1a;
+const CONTROL_BACKSLASH: u8 = 0x1c;
+const DELETE: u8 = 0x7f;
 
+/// One complete piece of a client's input.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Decoded {
     Line(String),
@@ -27,6 +35,7 @@ pub enum Decoded {
     /// A line end that cut an escape sequence short, with nothing else on the line.
     Noise,
     Key(Key),
+    /// A telnet request or reply about the option with this number.
     Option(Verb, u8),
     Window(Size),
     /// Telnet's Ctrl-C, which is usually followed by a request for a timing mark.
@@ -35,38 +44,50 @@ pub enum Decoded {
     AreYouThere,
     /// Ctrl-D.
     End,
-    /// Nothing more is worth reading.
+    /// Nothing more is worth reading, and the connection should close for this reason.
     Stop(Bye),
 }
 
+/// The state machine that decodes one connection's input, and lives as long as that connection.
+///
+/// Each byte passes three stages: telnet commands are taken out, then escape sequences, and what is
+/// left edits the line.
 #[derive(Default)]
 pub struct Decoder {
     telnet: Telnet,
-    escape: Option<Box<Escape>>,
+    escape: Option<Box<EscapeSequence>>,
     line: Vec<u8>,
+    /// Whether the line has outgrown [`MAX_LINE`]. The excess is dropped, and the line is refused.
     overflowed: bool,
-    /// Something in the line may have been an escape sequence, or part of a position.
+    /// Whether bytes were dropped as an escape sequence that may have been part of a position.
     is_doubtful: bool,
     /// Whether each key arrives as it is pressed, and the line is echoed as it stands here.
     takes_keys: bool,
     after_cr: bool,
     past_first_line: bool,
-    unended: u32,
+    /// How many bytes have arrived since the last line end.
+    unterminated_bytes: u32,
 }
 
 impl Decoder {
-    /// The console gets no stray HTTP.
+    /// Returns a decoder that does not check its first line for HTTP and the like, which never
+    /// reach a console.
     pub fn for_console() -> Decoder {
         Decoder { past_first_line: true, ..Decoder::default() }
     }
 
+    /// Takes the next byte, and returns whatever it completes.
     pub fn feed(&mut self, byte: u8) -> Option<Decoded> {
-        self.unended = self.unended.saturating_add(1);
-        let input = self.telnet.feed(byte).and_then(|token| self.token(token));
-        if self.unended >= MAX_UNENDED { Some(Decoded::Stop(Bye::Endless)) } else { input }
+        self.unterminated_bytes = self.unterminated_bytes.saturating_add(1);
+        let input = self.telnet.feed(byte).and_then(|token| self.handle_token(token));
+        if self.unterminated_bytes >= MAX_UNTERMINATED {
+            Some(Decoded::Stop(Bye::Endless))
+        } else {
+            input
+        }
     }
 
-    /// At the end of input: the last line, if it had no line end.
+    /// Returns the last line at the end of input, if that line had no line end.
     pub fn finish(&mut self) -> Option<Decoded> {
         (!self.line.is_empty()).then(|| self.end_line())
     }
@@ -75,29 +96,30 @@ impl Decoder {
         self.escape.is_some()
     }
 
-    /// Takes an unfinished sequence to have been the Esc key, which clears the line. Only a pause
-    /// tells them apart.
+    /// Treats an unfinished sequence as the Esc key, which clears the line. Only a pause tells the
+    /// two apart, so the caller decides when.
     pub fn take_as_escape_key(&mut self) -> Option<Decoded> {
         self.escape.take()?;
         self.erase_line();
         Some(Decoded::Key(Key::Escape))
     }
 
-    /// The line so far, for a view that has to echo it.
+    /// Returns the line so far, for a view that has to echo it.
     pub fn typed(&self) -> &[u8] {
         &self.line
     }
 
+    /// Sets whether the client is in character mode, where each key arrives as it is pressed.
     pub fn take_keys(&mut self, takes_keys: bool) {
         self.takes_keys = takes_keys;
     }
 
-    fn token(&mut self, token: Token) -> Option<Decoded> {
+    fn handle_token(&mut self, token: Token) -> Option<Decoded> {
         match token {
-            Token::Data(byte) => return self.data(byte),
+            Token::Data(byte) => return self.handle_data(byte),
             Token::Stray(byte) => {
                 self.push(telnet::IAC);
-                return self.data(byte);
+                return self.handle_data(byte);
             }
             Token::Option(verb, option) => return Some(Decoded::Option(verb, option)),
             Token::Window(size) => return Some(Decoded::Window(size)),
@@ -111,17 +133,20 @@ impl Decoder {
         None
     }
 
-    fn data(&mut self, byte: u8) -> Option<Decoded> {
-        if std::mem::replace(&mut self.after_cr, byte == b'\r') && matches!(byte, b'\n' | 0) {
+    fn handle_data(&mut self, byte: u8) -> Option<Decoded> {
+        // CR LF and CR NUL are each one line end, and the CR has already ended the line.
+        let follows_cr = std::mem::replace(&mut self.after_cr, byte == b'\r');
+        if follows_cr && matches!(byte, b'\n' | 0) {
             return None;
         }
         match self.escape.take() {
-            Some(escape) => self.escaped(escape, byte),
-            None => self.plain(byte),
+            Some(escape) => self.handle_escaped(escape, byte),
+            None => self.handle_plain(byte),
         }
     }
 
-    fn escaped(&mut self, mut escape: Box<Escape>, byte: u8) -> Option<Decoded> {
+    /// Handles a byte that arrives while an escape sequence is open.
+    fn handle_escaped(&mut self, mut escape: Box<EscapeSequence>, byte: u8) -> Option<Decoded> {
         let is_alone = escape.is_alone_before(byte);
         if is_alone && self.takes_keys {
             self.erase_line();
@@ -130,36 +155,42 @@ impl Decoder {
         if byte == ESCAPE {
             self.escape = Some(Box::new(escape.successor()));
             return None;
-        } else if escape.is_cut_short_by(byte) {
+        }
+        if escape.is_cut_short_by(byte) {
             if matches!(byte, b'\r' | b'\n') && self.line.is_empty() {
                 self.end_line();
                 return Some(Decoded::Noise);
             }
-            return self.plain(byte);
-        } else if is_alone && self.takes_keys {
-            return self.plain(byte).or(Some(Decoded::Key(Key::Escape)));
-        } else if is_alone {
-            // It may be Esc and then a move, or Alt and a key. Only a digit that starts the line is
-            // sure.
+            return self.handle_plain(byte);
+        }
+        if is_alone && self.takes_keys {
+            return self.handle_plain(byte).or(Some(Decoded::Key(Key::Escape)));
+        }
+        if is_alone {
+            // This may be Esc and then a move, or Alt and a key. Only a digit that starts the line
+            // is sure to be a move.
             self.is_doubtful |= !(byte.is_ascii_digit() && self.line.is_empty());
-            return (byte.is_ascii_digit() || !byte.is_ascii()).then(|| self.plain(byte))?;
+            let is_text = byte.is_ascii_digit() || !byte.is_ascii();
+            return if is_text { self.handle_plain(byte) } else { None };
         }
         match escape.feed(byte) {
-            Progress::Unfinished => self.escape = Some(escape),
-            Progress::Finished(key) => {
-                // For the flood limit it is as a line end: a player with a mouse may never press
-                // Enter.
-                self.unended *= u32::from(!self.takes_keys);
+            SequenceStatus::Unfinished => self.escape = Some(escape),
+            SequenceStatus::Finished(key) => {
+                // A key resets the flood limit as a line end does, because a player with a mouse
+                // may never press Enter.
+                if self.takes_keys {
+                    self.unterminated_bytes = 0;
+                }
                 return key.map(Decoded::Key);
             }
-            Progress::Keypad(byte) => return self.plain(byte),
-            Progress::Doubtful => self.is_doubtful = true,
-            Progress::NotPartOfIt => return self.plain(byte),
+            SequenceStatus::Keypad(byte) => return self.handle_plain(byte),
+            SequenceStatus::Doubtful => self.is_doubtful = true,
+            SequenceStatus::NotPartOfIt => return self.handle_plain(byte),
         }
         None
     }
 
-    fn plain(&mut self, byte: u8) -> Option<Decoded> {
+    fn handle_plain(&mut self, byte: u8) -> Option<Decoded> {
         match byte {
             b'\r' | b'\n' => return Some(self.end_line()),
             // A TLS handshake opens with 16 03.
@@ -168,10 +199,10 @@ impl Decoder {
             }
             CONTROL_C => return Some(Decoded::Stop(Bye::Quit)),
             CONTROL_D => return Some(Decoded::End),
-            0x0c | 0x1a | 0x1c => return Some(Decoded::Key(Key::Redraw)),
-            0x08 | 0x7f => self.erase_character(),
-            0x15 => self.erase_line(),
-            ESCAPE => self.escape = Some(Box::new(Escape::new())),
+            CONTROL_L | CONTROL_Z | CONTROL_BACKSLASH => return Some(Decoded::Key(Key::Redraw)),
+            BACKSPACE | DELETE => self.erase_character(),
+            CONTROL_U => self.erase_line(),
+            ESCAPE => self.escape = Some(Box::new(EscapeSequence::new())),
             _ => self.push(byte),
         }
         None
@@ -185,6 +216,7 @@ impl Decoder {
         }
     }
 
+    /// Erases the last UTF-8 character, or the last byte if the line does not end in one.
     fn erase_character(&mut self) {
         let end = self.line.len();
         let start = (end.saturating_sub(4)..end)
@@ -197,15 +229,17 @@ impl Decoder {
 
     fn erase_line(&mut self) {
         self.line.clear();
-        (self.overflowed, self.is_doubtful) = (false, false);
+        self.overflowed = false;
+        self.is_doubtful = false;
     }
 
     fn end_line(&mut self) -> Decoded {
         let line = std::mem::take(&mut self.line);
         let may_be_a_move = line.trim_ascii_end().last().is_some_and(u8::is_ascii_digit);
         let is_doubtful = std::mem::take(&mut self.is_doubtful) && may_be_a_move;
-        self.unended = 0;
-        if !std::mem::replace(&mut self.past_first_line, true) && is_another_protocol(&line) {
+        self.unterminated_bytes = 0;
+        let is_first_line = !std::mem::replace(&mut self.past_first_line, true);
+        if is_first_line && is_another_protocol(&line) {
             Decoded::Stop(Bye::WrongProtocol)
         } else if std::mem::take(&mut self.overflowed) {
             Decoded::Unreadable(Refusal::TooLong)
@@ -222,7 +256,7 @@ fn is_another_protocol(first_line: &[u8]) -> bool {
         "SSH-", "GET ", "HEAD ", "POST ", "PUT ", "DELETE ", "CONNECT ", "OPTIONS ", "TRACE ",
         "PATCH ", "PRI ",
     ];
-    // Someone shouting GET HELP has no path or version to show.
+    // A real request has a path or a version in it, which a person who types GET HELP lacks.
     OPENINGS.iter().any(|opening| first_line.starts_with(opening.as_bytes()))
         && first_line.iter().any(|byte| b"/.".contains(byte))
 }

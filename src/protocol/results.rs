@@ -1,0 +1,180 @@
+//! Results: how one game has ended, and the standings and news of a tournament.
+
+use std::sync::Arc;
+
+use super::bye::Bye;
+use super::names::Name;
+use crate::rules::{ByPlayer, Game, Player};
+
+/// How a game has ended. The rules know only lines and draws, and this adds the ways in which
+/// players end a game off the board.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    /// This player made a line.
+    Line(Player),
+    Draw,
+    /// Both players agreed to a draw.
+    Agreed,
+    /// This player lost without a line being made.
+    Forfeit(Player, Cause),
+    /// This player ended the game, and it has no result.
+    Abandoned(Player, Cause),
+}
+
+/// Why a player forfeited or abandoned a game.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    Resigned,
+    Left,
+    OutOfTime,
+    /// The player had too many moves refused in one turn of a tournament.
+    Illegal,
+}
+
+impl Ending {
+    pub fn winner(self) -> Option<Player> {
+        match self {
+            Ending::Line(winner) => Some(winner),
+            Ending::Forfeit(loser, _) => Some(!loser),
+            Ending::Draw | Ending::Agreed | Ending::Abandoned(..) => None,
+        }
+    }
+
+    /// Returns the bot view's `cause` field, for a cause that [`Ending::code`] has no word for.
+    pub fn finer_code(self) -> Option<&'static str> {
+        matches!(self, Ending::Forfeit(_, Cause::Illegal)).then_some("illegal")
+    }
+
+    pub fn is_a_result(self) -> bool {
+        !matches!(self, Ending::Abandoned(..))
+    }
+
+    /// Returns the bot view's `reason` field. Programs rely on these codes, so they never change.
+    pub fn code(self) -> &'static str {
+        match self {
+            Ending::Line(_) => "line",
+            Ending::Draw | Ending::Agreed => "draw",
+            Ending::Forfeit(_, Cause::Resigned | Cause::Illegal) => "resigned",
+            Ending::Forfeit(_, Cause::Left) => "left",
+            Ending::Forfeit(_, Cause::OutOfTime) => "timeout",
+            Ending::Abandoned(..) => "abandoned",
+        }
+    }
+}
+
+/// A snapshot of a tournament's ranking. Everyone who is shown it shares it in an `Arc`.
+#[derive(Debug)]
+pub struct Standings {
+    pub progress: TournamentProgress,
+    /// One row for each entrant, best first.
+    pub rows: Vec<StandingsRow>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TournamentProgress {
+    /// The tournament has not started.
+    Gathering {
+        /// How many more entrants it needs, or `None` if its organiser starts it.
+        missing: Option<usize>,
+    },
+    Playing {
+        round: usize,
+        rounds: usize,
+        played: u64,
+        games: u64,
+    },
+    Stopped {
+        played: u64,
+        games: u64,
+    },
+    Finished {
+        games: u64,
+    },
+}
+
+#[derive(Debug)]
+pub struct StandingsRow {
+    /// The entrant's place, from 1. Entrants with equal points share a rank.
+    pub rank: usize,
+    pub name: Name,
+    pub tally: Tally,
+}
+
+/// One entrant's wins, draws and losses in a tournament.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Tally {
+    pub won: u32,
+    pub drawn: u32,
+    pub lost: u32,
+    /// The games forfeited on time. These, `illegal` and `left` are also counted in `lost`.
+    pub timeout: u32,
+    pub illegal: u32,
+    pub left: u32,
+}
+
+impl Standings {
+    /// Ranks the entrants by points. Those with equal points stay in the order given.
+    pub fn new(
+        progress: TournamentProgress,
+        entrants: impl Iterator<Item = (Name, Tally)>,
+    ) -> Standings {
+        let mut rows: Vec<_> =
+            entrants.map(|(name, tally)| StandingsRow { rank: 0, name, tally }).collect();
+        rows.sort_by(|one, other| other.tally.points().total_cmp(&one.tally.points()));
+        for index in 0..rows.len() {
+            let points = rows[index].tally.points();
+            rows[index].rank = 1 + rows.partition_point(|row| row.tally.points() > points);
+        }
+        Standings { progress, rows }
+    }
+}
+
+impl TournamentProgress {
+    pub fn is_over(self) -> bool {
+        matches!(self, TournamentProgress::Stopped { .. } | TournamentProgress::Finished { .. })
+    }
+}
+
+impl Tally {
+    pub fn points(self) -> f64 {
+        f64::from(self.won) + f64::from(self.drawn) / 2.0
+    }
+
+    pub fn forfeits(self) -> u32 {
+        self.timeout + self.illegal + self.left
+    }
+}
+
+/// The result of one tournament game, or of `count` like games that were forfeited together.
+#[derive(Debug)]
+pub struct GameResult {
+    pub players: ByPlayer<Name>,
+    pub ending: Ending,
+    /// The game as it ended, or `None` if it never started.
+    pub game: Option<Arc<Game>>,
+    pub count: u32,
+}
+
+/// News of a tournament, for its organiser at the server's console.
+#[derive(Clone, Debug)]
+pub enum ConsoleNote {
+    /// Someone has entered, which makes this many entrants.
+    Entered(Name, usize),
+    Gone(Name, usize),
+    /// An entrant has changed their name.
+    Renamed(Name, Name),
+    /// The organiser has asked for a start with only this many.
+    TooFew(usize),
+    Started {
+        entrants: usize,
+        games: u64,
+    },
+    Progress(Arc<Standings>),
+    /// One of the server's limits has closed that entrant's connection.
+    Closed(Name, Bye),
+    Withdrawn {
+        name: Name,
+        cause: Cause,
+        games: u32,
+    },
+}
