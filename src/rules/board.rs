@@ -2,14 +2,16 @@
 
 use std::ops::Index;
 
-use super::shape::Direction;
-use super::{Player, Shape, Square};
+use super::player::Player;
+use super::shape::{Direction, Shape, Square};
 
+/// A position: who holds each square. It has no history, and does not check that a move is legal.
+/// It owns no heap memory, so a clone is a plain copy.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Board {
     shape: Shape,
     filled: u16,
-    /// By row, then column. A smaller board uses the top left corner.
+    /// The squares by row, then column. A smaller board uses the top left corner.
     cells: [[Option<Player>; Shape::MAX_SIDE]; Shape::MAX_SIDE],
 }
 
@@ -22,7 +24,7 @@ impl Board {
         self.shape
     }
 
-    /// How many squares are taken.
+    /// Returns how many squares are taken.
     pub fn filled(&self) -> usize {
         self.filled.into()
     }
@@ -35,31 +37,32 @@ impl Board {
         self.shape.squares().filter(|&square| self[square].is_none())
     }
 
-    /// Gives a free square to the side to move.
+    /// Marks a free square for the side to move.
     pub fn place(&mut self, square: Square) {
         debug_assert!(self[square].is_none());
         self.cells[usize::from(square.row)][usize::from(square.column)] = Some(self.to_move());
         self.filled += 1;
     }
 
-    /// This board after the side to move has taken `square`.
+    /// Returns this board after the side to move has taken `square`.
     pub fn after(&self, square: Square) -> Board {
         let mut next = self.clone();
         next.place(square);
         next
     }
 
-    /// Whether `player` has a winning line through `square`, counting that square as theirs.
+    /// Returns whether `player` has a winning line through `square`, counting that square as
+    /// theirs.
     pub fn wins_at(&self, player: Player, square: Square) -> bool {
         Shape::DIRECTIONS.into_iter().any(|direction| self.wins_along(player, square, direction))
     }
 
-    /// The free squares where `player` would win at once.
+    /// Returns the free squares where `player` would win at once.
     pub fn winning_moves(&self, player: Player) -> impl Iterator<Item = Square> {
         self.free().filter(move |&square| self.wins_at(player, square))
     }
 
-    /// The squares of every winning line through `square`, in the order of their numbers.
+    /// Returns the squares of every winning line through `square`, in the order of their numbers.
     pub fn winning_squares(&self, square: Square) -> Vec<Square> {
         let Some(player) = self[square] else { return Vec::new() };
         let mut squares = Vec::new();
@@ -76,7 +79,7 @@ impl Board {
         squares
     }
 
-    /// Whether either player has enough moves left to fill some line.
+    /// Returns whether either player has enough moves left to fill some line.
     pub fn is_winnable(&self) -> bool {
         let free = self.shape.area() - self.filled();
         let moves_left = [(self.to_move(), free.div_ceil(2)), (!self.to_move(), free / 2)];

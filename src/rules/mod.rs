@@ -1,11 +1,219 @@
 //! The rules of K in a row, for every board size.
+//!
+//! A [`Shape`] is a board's dimensions, a [`Board`] is a position, and a [`Game`] adds the moves
+//! that led to it and its outcome.
 
 mod board;
-mod game;
 mod player;
 mod shape;
 
 pub use board::Board;
-pub use game::{Game, Illegal, Outcome};
 pub use player::{ByPlayer, Mark, Player};
 pub use shape::{Shape, ShapeError, Square};
+
+/// How a game has ended on the board.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Win(Player),
+    Draw,
+}
+
+/// Why a move cannot be played.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Illegal {
+    /// The square with this number is taken.
+    Occupied(usize),
+    GameOver,
+}
+
+/// One game: a board, the moves that led to it, and its outcome. It accepts only legal moves, and
+/// knows nothing of clients or clocks. A table holds the game that is being played, and events
+/// carry snapshots of it in an `Arc`.
+#[derive(Clone, Debug)]
+pub struct Game {
+    board: Board,
+    moves: Vec<Square>,
+    outcome: Option<Outcome>,
+    early_draw: bool,
+    /// Player 1's mark.
+    pub first_mark: Mark,
+}
+
+impl Game {
+    /// Starts a game on an empty board. With `early_draw`, the game is drawn as soon as nobody can
+    /// fill a line.
+    pub fn new(shape: Shape, early_draw: bool) -> Game {
+        let board = Board::new(shape);
+        Game { board, moves: Vec::new(), outcome: None, early_draw, first_mark: Mark::X }
+    }
+
+    /// Plays `square`, which must be on this board, for the side to move.
+    pub fn play(&mut self, square: Square) -> Result<(), Illegal> {
+        if self.outcome.is_some() {
+            return Err(Illegal::GameOver);
+        }
+        if self.board[square].is_some() {
+            return Err(Illegal::Occupied(self.shape().number(square)));
+        }
+        let player = self.to_move();
+        self.board.place(square);
+        self.moves.push(square);
+        let has_enough_marks = self.moves.len().div_ceil(2) >= self.shape().line().into();
+        if has_enough_marks && self.board.wins_at(player, square) {
+            self.outcome = Some(Outcome::Win(player));
+        } else if self.moves.len() == self.shape().area()
+            || (self.early_draw && !self.board.is_winnable())
+        {
+            self.outcome = Some(Outcome::Draw);
+        }
+        Ok(())
+    }
+
+    /// Returns the game as it stood after its first `count` moves.
+    pub fn rewound(&self, count: usize) -> Game {
+        let mut game =
+            Game { first_mark: self.first_mark, ..Game::new(self.shape(), self.early_draw) };
+        for &square in self.moves.iter().take(count) {
+            game.play(square).expect("these moves have been played before");
+        }
+        game
+    }
+
+    pub fn board(&self) -> &Board {
+        &self.board
+    }
+
+    pub fn shape(&self) -> Shape {
+        self.board.shape()
+    }
+
+    pub fn to_move(&self) -> Player {
+        self.board.to_move()
+    }
+
+    pub fn moves(&self) -> &[Square] {
+        &self.moves
+    }
+
+    pub fn last_move(&self) -> Option<Square> {
+        self.moves.last().copied()
+    }
+
+    pub fn outcome(&self) -> Option<Outcome> {
+        self.outcome
+    }
+
+    pub fn mark(&self, player: Player) -> Mark {
+        match player {
+            Player::One => self.first_mark,
+            Player::Two => !self.first_mark,
+        }
+    }
+
+    pub fn mark_at(&self, square: Square) -> Option<Mark> {
+        self.board[square].map(|player| self.mark(player))
+    }
+
+    /// Returns the squares that won the game, if it was won on the board.
+    pub fn winning_squares(&self) -> Vec<Square> {
+        self.last_move().map_or_else(Vec::new, |square| self.board.winning_squares(square))
+    }
+
+    /// Returns the game after `moves`, which are given by their numbers.
+    #[cfg(test)]
+    pub fn after(shape: &str, moves: &[usize]) -> Game {
+        let mut game = Game::new(shape.parse().unwrap(), false);
+        for &number in moves {
+            game.play(game.shape().numbered(number).unwrap()).unwrap();
+        }
+        game
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashMap;
+
+    use super::*;
+
+    /// Calls `visit` on `game` and on every game that can follow from it.
+    fn walk(game: &Game, visit: &mut impl FnMut(&Game)) {
+        visit(game);
+        if game.outcome().is_none() {
+            for square in game.board().free() {
+                let mut next = game.clone();
+                next.play(square).unwrap();
+                walk(&next, visit);
+            }
+        }
+    }
+
+    #[test]
+    fn the_game_tree_has_its_known_size() {
+        let mut positions = HashMap::new();
+        let mut games = [0; 3];
+        walk(&Game::new(Shape::CLASSIC, false), &mut |game| {
+            let cells: Vec<_> = game.shape().squares().map(|square| game.board[square]).collect();
+            positions.insert(cells, game.outcome().is_some());
+            match game.outcome() {
+                Some(Outcome::Win(player)) => games[player as usize] += 1,
+                Some(Outcome::Draw) => games[2] += 1,
+                None => {}
+            }
+        });
+        assert_eq!(positions.len(), 5_478);
+        assert_eq!(positions.values().filter(|&&over| over).count(), 958);
+        assert_eq!(games, [131_184, 77_904, 46_080]);
+    }
+
+    #[test]
+    fn a_board_is_winnable_exactly_when_some_way_of_playing_on_wins() {
+        /// Returns whether any game from here is won, and checks `is_winnable` on the way.
+        fn check(game: &Game, seen: &mut HashMap<Board, bool>) -> bool {
+            if let Some(outcome) = game.outcome() {
+                return outcome != Outcome::Draw;
+            }
+            if let Some(&won) = seen.get(game.board()) {
+                return won;
+            }
+            let mut won = false;
+            for square in game.board().free() {
+                let mut next = game.clone();
+                next.play(square).unwrap();
+                won |= check(&next, seen);
+            }
+            assert_eq!(game.board().is_winnable(), won, "{:?}", game.moves());
+            seen.insert(game.board().clone(), won);
+            won
+        }
+        assert!(check(&Game::after("3x3", &[]), &mut HashMap::new()));
+        assert!(check(&Game::after("4x3x4", &[1, 6]), &mut HashMap::new()));
+    }
+
+    #[test]
+    fn a_line_longer_than_needed_wins_and_is_shown_whole() {
+        let game = Game::after("7x7x4", &[1, 15, 2, 17, 4, 19, 5, 21, 3]);
+        assert_eq!(game.outcome(), Some(Outcome::Win(Player::One)));
+        let numbers = game.winning_squares().into_iter().map(|square| game.shape().number(square));
+        assert!(numbers.eq(1..=5));
+    }
+
+    #[test]
+    fn a_line_does_not_wrap_round_the_edge() {
+        assert_eq!(Game::after("4x4x3", &[3, 9, 4, 16, 5]).outcome(), None);
+    }
+
+    #[test]
+    fn a_taken_square_is_refused_and_the_turn_is_kept() {
+        let mut game = Game::after("3x3", &[5]);
+        assert_eq!(game.play(game.last_move().unwrap()), Err(Illegal::Occupied(5)));
+        assert_eq!(game.to_move(), Player::Two);
+    }
+
+    #[test]
+    fn a_move_after_the_end_is_refused() {
+        let mut game = Game::after("3x3", &[1, 4, 2, 5, 3]);
+        assert_eq!(game.play(Square { row: 1, column: 2 }), Err(Illegal::GameOver));
+        assert_eq!((game.moves().len(), game.outcome()), (5, Some(Outcome::Win(Player::One))));
+    }
+}

@@ -88,7 +88,7 @@ impl<T> ByPlayer<T> {
         self.0.iter_mut()
     }
 
-    /// The first player whose `T` passes `test`.
+    /// Returns the first player whose `T` passes `test`.
     pub fn find(&self, test: impl Fn(&T) -> bool) -> Option<Player> {
         Player::BOTH.into_iter().find(|&player| test(&self[player]))
     }

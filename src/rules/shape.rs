@@ -26,8 +26,8 @@ impl fmt::Display for Square {
 /// A step of (rows, columns) along a line.
 pub type Direction = (i8, i8);
 
-/// A board: its columns, its rows, and how many marks in a row win. Parse it from `15x15` or
-/// `5x5x4`.
+/// A board's dimensions: its columns, its rows, and how many marks in a row win. Parse it from
+/// `15x15` or `5x5x4`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Shape {
     columns: u8,
@@ -35,11 +35,11 @@ pub struct Shape {
     line: u8,
 }
 
-/// Why some text is no [`Shape`].
+/// Why some text could not be parsed as a [`Shape`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum ShapeError {
-    /// It has the wrong form.
+    /// The text has the wrong form.
     #[error("a board is COLUMNSxROWS or COLUMNSxROWSxLINE, like 4x4 or 5x5x4, or gomoku")]
     Spelling,
     /// A side is outside the limits.
@@ -53,7 +53,9 @@ pub enum ShapeError {
 impl Shape {
     /// The side of a Go board, and the most that fits an 80x24 terminal.
     pub(crate) const MAX_SIDE: usize = 19;
+    /// The most marks in a row that a board can require for a win.
     pub(crate) const MAX_LINE: usize = 6;
+    /// Across, down and the two diagonals. Their opposites lie along the same lines.
     pub(crate) const DIRECTIONS: [Direction; 4] = [(0, 1), (1, 0), (1, 1), (1, -1)];
     pub(crate) const CLASSIC: Shape = Shape { columns: 3, rows: 3, line: 3 };
 
@@ -65,7 +67,7 @@ impl Shape {
         self.rows
     }
 
-    /// How many marks in a row win.
+    /// Returns how many marks in a row win.
     pub(crate) fn line(self) -> u8 {
         self.line
     }
@@ -74,14 +76,16 @@ impl Shape {
         usize::from(self.columns) * usize::from(self.rows)
     }
 
-    /// The number that players call `square` by: from 1, row by row.
+    /// Returns the number that players call `square` by. Numbers run from 1, row by row.
     pub(crate) fn number(self, square: Square) -> usize {
         usize::from(square.row) * usize::from(self.columns) + usize::from(square.column) + 1
     }
 
-    /// The inverse of [`Shape::number`].
+    /// Returns the square with this number, if there is one. It is the inverse of
+    /// [`Shape::number`].
     pub(crate) fn numbered(self, number: usize) -> Option<Square> {
-        let (index, columns) = (number.checked_sub(1)?, usize::from(self.columns));
+        let index = number.checked_sub(1)?;
+        let columns = usize::from(self.columns);
         self.square(index / columns, index % columns)
     }
 
@@ -94,25 +98,25 @@ impl Shape {
         (0..self.columns).map(move |column| Square { row, column })
     }
 
-    /// Every square, in the order of their numbers.
+    /// Returns every square, in the order of their numbers.
     pub(crate) fn squares(self) -> impl Iterator<Item = Square> + Clone {
         (0..self.rows).flat_map(move |row| self.row(row))
     }
 
-    /// Whether `square` is the centre, or with an even side one of the middle squares.
+    /// Returns whether `square` is the centre, or with an even side one of the middle squares.
     pub(crate) fn is_central(self, square: Square) -> bool {
         let middle = |at: u8, side: u8| at == side / 2 || at == (side - 1) / 2;
         middle(square.row, self.rows) && middle(square.column, self.columns)
     }
 
-    /// The next square in `direction`, unless that is off the board.
+    /// Returns the next square in a direction, unless that is off the board.
     pub(crate) fn step(self, from: Square, (down, right): Direction) -> Option<Square> {
         let row = from.row.wrapping_add_signed(down);
         let column = from.column.wrapping_add_signed(right);
         self.square(row.into(), column.into())
     }
 
-    /// `from` and the squares after it in `direction`, up to the edge.
+    /// Returns `from` and the squares after it in `direction`, up to the edge.
     pub(crate) fn ray(
         self,
         from: Square,
@@ -121,7 +125,7 @@ impl Shape {
         std::iter::successors(Some(from), move |&square| self.step(square, direction))
     }
 
-    /// Every run of squares that wins when one player fills it.
+    /// Returns every run of squares that wins when one player fills it.
     pub(crate) fn lines(self) -> impl Iterator<Item = impl Iterator<Item = Square> + Clone> {
         let length = usize::from(self.line);
         self.squares()
