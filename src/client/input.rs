@@ -92,7 +92,7 @@ impl Input {
     /// Decodes bytes until they amount to something, or run out. On the full screen the client
     /// `sends_keys` as they are pressed.
     pub fn decode(&mut self, sends_keys: bool, now: Instant) -> Option<Decoded> {
-        self.decoder.take_keys(sends_keys);
+        self.decoder.set_character_mode(sends_keys);
         let mut decoded = None;
         while decoded.is_none()
             && let Some(byte) = self.bytes.pop_front()

@@ -276,7 +276,7 @@ impl Client {
             Decoded::End => InOrder::End,
             Decoded::Stop(bye) => return self.end(bye),
             Decoded::Interrupt => return self.input.wait_for(Wait::TimingMark, now),
-            Decoded::AreYouThere => return renderer.show(&Event::Here, Viewer::Onlooker),
+            Decoded::AreYouThere => return renderer.show(&Event::StillHere, Viewer::Onlooker),
             Decoded::Noise => return renderer.owe_prompt(),
             Decoded::Window(size) => return renderer.resize(size),
         };

@@ -2,7 +2,9 @@
 
 use std::mem::take;
 
-use crate::protocol::input::telnet::{self, ECHO, NAWS, SEAT, SUPPRESS_GO_AHEAD, Telnet, Token};
+use crate::protocol::input::telnet::{
+    self, ECHO, NAWS, SEAT, SUPPRESS_GO_AHEAD, Telnet, TelnetEvent,
+};
 use crate::protocol::input::{Size, TIMING_MARK, Verb};
 use crate::protocol::{ResumeTicket, ViewKind};
 
@@ -104,14 +106,14 @@ impl TelnetClient {
     pub fn receive(&mut self, bytes: &[u8]) {
         for &byte in bytes {
             match (self.parser.feed(byte), self.parser.payload()) {
-                (Some(Token::Data(byte)), _) => {
+                (Some(TelnetEvent::Data(byte)), _) => {
                     self.text.push(byte);
                     self.tail.push(byte);
                 }
-                (Some(Token::Option(verb, option)), _) if self.unsent.len() < MAX_UNSENT => {
+                (Some(TelnetEvent::Option(verb, option)), _) if self.unsent.len() < MAX_UNSENT => {
                     self.answer(verb, option)
                 }
-                (Some(Token::Subnegotiation), [SEAT, payload @ ..]) => {
+                (Some(TelnetEvent::Subnegotiation), [SEAT, payload @ ..]) => {
                     let ticket = ResumeTicket::decode(payload);
                     if ticket.is_some() && self.first_ticket_at.is_none() {
                         self.first_ticket_at = Some(self.text.len());

@@ -20,7 +20,7 @@ pub enum Bye {
     /// The client has stopped reading its output.
     Slow,
     /// The client has sent too much input with no line end.
-    Endless,
+    Flood,
     TooManyErrors,
     /// The client has tried too many wrong resume tokens.
     TooManyTokens,
@@ -43,7 +43,7 @@ impl Bye {
             Bye::Fault => "fault",
             Bye::Idle => "idle",
             Bye::Slow => "slow",
-            Bye::Endless => "flood",
+            Bye::Flood => "flood",
             Bye::TooManyErrors => "too_many_errors",
             Bye::TooManyTokens => "too_many_tokens",
             Bye::WrongProtocol => "wrong_protocol",
@@ -62,7 +62,7 @@ impl Bye {
             Bye::Fault => "An internal error has ended this game. Sorry, and goodbye.",
             Bye::Idle => "You have been idle for too long. Goodbye.",
             Bye::Slow => "You are not reading what is sent to you. Goodbye.",
-            Bye::Endless => "That was 64 KiB with no line end. Goodbye.",
+            Bye::Flood => "That was 64 KiB with no line end. Goodbye.",
             Bye::TooManyErrors => "Too many lines in a row were refused. Goodbye.",
             Bye::TooManyTokens => "Too many wrong tokens. Goodbye.",
             Bye::WrongProtocol => "This port is a tic-tac-toe server; connect with nc or telnet.",
@@ -85,7 +85,7 @@ impl Bye {
         matches!(
             self,
             Idle | Slow
-                | Endless
+                | Flood
                 | TooManyErrors
                 | TooManyTokens
                 | WrongProtocol

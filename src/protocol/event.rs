@@ -38,7 +38,7 @@ pub enum Event {
     /// The viewer is waiting for an opponent, in this room or in the public queue.
     Waiting(Option<Room>),
     /// This many other clients are connected. It is sent to a client that is waiting.
-    Others(usize),
+    OthersConnected(usize),
     /// The viewer asked to watch this room, which is empty, and will do so once someone is in it.
     Outside(Room),
     /// The table's games are on this board from now on.
@@ -99,12 +99,12 @@ pub enum Event {
     /// A search has started, so the answer may take a moment.
     Thinking,
     /// This player has only this many seconds left to move.
-    Hurry {
+    TimeWarning {
         player: Player,
         seconds: u64,
     },
-    /// The deadline in this player's last [`Event::Hurry`] no longer holds.
-    Reprieved(Player),
+    /// The deadline in this player's last [`Event::TimeWarning`] no longer holds.
+    TimeExtended(Player),
     /// This player's connection has dropped, and their seat is held for this many seconds.
     Dropped {
         player: Player,
@@ -148,7 +148,7 @@ pub enum Event {
     /// still connected.
     Ping,
     /// The answer to telnet's "are you there".
-    Here,
+    StillHere,
     /// A line from the viewer was refused, and has changed nothing.
     Refused(Box<Refusal>),
     /// The connection is about to close.

@@ -26,7 +26,7 @@ pub use event::{
 pub use menu::{Menu, Setup};
 pub use names::{ClientId, Name, Room, Subnet, TableId, Token};
 pub use negotiation::{Agreement, Negotiation, ResumeTicket};
-pub use refusal::{MAX_LINE, Refusal};
+pub use refusal::{MAX_LINE_BYTES, Refusal};
 pub use results::{
     Cause, ConsoleNote, Ending, GameResult, Standings, StandingsRow, Tally, TournamentProgress,
 };

@@ -43,7 +43,7 @@ pub struct Negotiation {
     unanswered: [u8; 2],
     /// Whether the client has offered or requested any option other than a timing mark.
     has_spoken: bool,
-    wants_seat: bool,
+    wants_resume_ticket: bool,
 }
 
 impl Negotiation {
@@ -66,8 +66,8 @@ impl Negotiation {
     }
 
     /// Returns whether the client has asked to be sent [`ResumeTicket`]s.
-    pub fn wants_seat(&self) -> bool {
-        self.wants_seat
+    pub fn wants_resume_ticket(&self) -> bool {
+        self.wants_resume_ticket
     }
 
     /// Returns whether the client waits to be told where a prompt ends, as MUD clients do (RFC
@@ -100,10 +100,10 @@ impl Negotiation {
             Verb::Will => send(Verb::Dont, option, out),
             Verb::Wont => {}
             Verb::Do | Verb::Dont if option == SEAT => {
-                let wants_seat = verb == Verb::Do;
-                if wants_seat != self.wants_seat {
-                    self.wants_seat = wants_seat;
-                    send(if wants_seat { Verb::Will } else { Verb::Wont }, SEAT, out);
+                let wants_resume_ticket = verb == Verb::Do;
+                if wants_resume_ticket != self.wants_resume_ticket {
+                    self.wants_resume_ticket = wants_resume_ticket;
+                    send(if wants_resume_ticket { Verb::Will } else { Verb::Wont }, SEAT, out);
                 }
             }
             Verb::Do | Verb::Dont => {

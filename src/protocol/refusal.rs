@@ -2,15 +2,15 @@
 
 use std::fmt;
 
-use crate::rules::{Illegal, ShapeError};
+use crate::rules::{IllegalMove, ShapeError};
 
 /// The most bytes in a line of input. This leaves room for a long chat line in any script.
-pub const MAX_LINE: usize = 512;
+pub const MAX_LINE_BYTES: usize = 512;
 
 /// Why a line was refused. Its `Display` is the text that follows `Error: `.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Refusal {
-    #[error("that line is over {MAX_LINE} bytes long.")]
+    #[error("that line is over {MAX_LINE_BYTES} bytes long.")]
     TooLong,
     #[error("that line is not valid UTF-8.")]
     NotUtf8,
@@ -203,11 +203,11 @@ impl Refusal {
     }
 }
 
-impl From<Illegal> for Refusal {
-    fn from(illegal: Illegal) -> Refusal {
+impl From<IllegalMove> for Refusal {
+    fn from(illegal: IllegalMove) -> Refusal {
         match illegal {
-            Illegal::Occupied(number) => Refusal::Occupied(number),
-            Illegal::GameOver => Refusal::GameOver,
+            IllegalMove::Occupied(number) => Refusal::Occupied(number),
+            IllegalMove::GameOver => Refusal::GameOver,
         }
     }
 }

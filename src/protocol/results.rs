@@ -41,7 +41,7 @@ impl Ending {
     }
 
     /// Returns the bot view's `cause` field, for a cause that [`Ending::code`] has no word for.
-    pub fn finer_code(self) -> Option<&'static str> {
+    pub fn cause_code(self) -> Option<&'static str> {
         matches!(self, Ending::Forfeit(_, Cause::Illegal)).then_some("illegal")
     }
 

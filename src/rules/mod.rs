@@ -20,7 +20,7 @@ pub enum Outcome {
 
 /// Why a move cannot be played.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Illegal {
+pub enum IllegalMove {
     /// The square with this number is taken.
     Occupied(usize),
     GameOver,
@@ -48,12 +48,12 @@ impl Game {
     }
 
     /// Plays `square`, which must be on this board, for the side to move.
-    pub fn play(&mut self, square: Square) -> Result<(), Illegal> {
+    pub fn play(&mut self, square: Square) -> Result<(), IllegalMove> {
         if self.outcome.is_some() {
-            return Err(Illegal::GameOver);
+            return Err(IllegalMove::GameOver);
         }
         if self.board[square].is_some() {
-            return Err(Illegal::Occupied(self.shape().number(square)));
+            return Err(IllegalMove::Occupied(self.shape().number(square)));
         }
         let player = self.to_move();
         self.board.place(square);
@@ -206,14 +206,14 @@ mod tests {
     #[test]
     fn a_taken_square_is_refused_and_the_turn_is_kept() {
         let mut game = Game::after("3x3", &[5]);
-        assert_eq!(game.play(game.last_move().unwrap()), Err(Illegal::Occupied(5)));
+        assert_eq!(game.play(game.last_move().unwrap()), Err(IllegalMove::Occupied(5)));
         assert_eq!(game.to_move(), Player::Two);
     }
 
     #[test]
     fn a_move_after_the_end_is_refused() {
         let mut game = Game::after("3x3", &[1, 4, 2, 5, 3]);
-        assert_eq!(game.play(Square { row: 1, column: 2 }), Err(Illegal::GameOver));
+        assert_eq!(game.play(Square { row: 1, column: 2 }), Err(IllegalMove::GameOver));
         assert_eq!((game.moves().len(), game.outcome()), (5, Some(Outcome::Win(Player::One))));
     }
 }

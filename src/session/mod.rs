@@ -169,7 +169,7 @@ impl Sessions {
     }
 
     pub fn waiting_events(&self) -> [Event; 2] {
-        [Event::Waiting(None), Event::Others(self.len().saturating_sub(1))]
+        [Event::Waiting(None), Event::OthersConnected(self.len().saturating_sub(1))]
     }
 
     /// Moves a client to a location that is not a table, and tells it `event`.

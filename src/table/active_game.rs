@@ -258,7 +258,7 @@ impl ActiveGame {
     pub fn turn_events(&self, now: Instant) -> Vec<Event> {
         let mut events: Vec<Event> = self.offers.events().collect();
         if let Some(seconds) = self.clock.as_ref().and_then(|clock| clock.warned_of(now)) {
-            events.push(Event::Hurry { player: self.game.to_move(), seconds });
+            events.push(Event::TimeWarning { player: self.game.to_move(), seconds });
         }
         if !self.is_paused() {
             events.push(Event::Turn(self.game.clone()));
@@ -330,8 +330,10 @@ impl ActiveGame {
     fn pass_on(&self, notice: ClockNotice, members: &mut Members, cx: &mut Context) {
         let player = self.game.to_move();
         match notice {
-            ClockNotice::Warn { seconds } => members.tell_all(Event::Hurry { player, seconds }),
-            ClockNotice::Reprieve => members.tell_all(Event::Reprieved(player)),
+            ClockNotice::Warn { seconds } => {
+                members.tell_all(Event::TimeWarning { player, seconds })
+            }
+            ClockNotice::Reprieve => members.tell_all(Event::TimeExtended(player)),
             ClockNotice::WatchQueue { someone_waits } => {
                 cx.report(Report::WatchQueue { someone_waits })
             }

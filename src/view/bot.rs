@@ -86,10 +86,10 @@ pub fn render(event: &Event, viewer: Viewer, out: &mut OutputBuffer) {
             }
         }
         Event::Undone(ref game) => line("undone", out).player(game.to_move()).end(),
-        Event::Hurry { player, seconds } => {
+        Event::TimeWarning { player, seconds } => {
             line("hurry", out).player(player).field("seconds", seconds).end()
         }
-        Event::Reprieved(player) => line("reprieve", out).player(player).end(),
+        Event::TimeExtended(player) => line("reprieve", out).player(player).end(),
         Event::Dropped { player, seconds } => {
             line("dropped", out).player(player).field("seconds", seconds).end()
         }
@@ -100,7 +100,7 @@ pub fn render(event: &Event, viewer: Viewer, out: &mut OutputBuffer) {
                 .field("winner", number(ending.winner()))
                 .field("reason", ending.code())
                 .maybe("agreed", (ending == Ending::Agreed).then_some("yes"))
-                .maybe("cause", ending.finer_code())
+                .maybe("cause", ending.cause_code())
                 .end();
         }
         Event::Score(Score { wins, draws }) => {
@@ -148,14 +148,14 @@ pub fn render(event: &Event, viewer: Viewer, out: &mut OutputBuffer) {
         Event::Review(ref review) => self::review(review, out),
 
         Event::Skipped => out.line("skipped"),
-        Event::Ping | Event::Here => out.line("ping"),
+        Event::Ping | Event::StillHere => out.line("ping"),
         Event::Refused(ref refusal) => {
             line("error", out).field("code", refusal.code()).field("text", refusal).end()
         }
         Event::Bye(bye) => line("bye", out).field("reason", bye.code()).end(),
         Event::Menu
         | Event::Question(_)
-        | Event::Others(_)
+        | Event::OthersConnected(_)
         | Event::RoundPlayed
         | Event::Scoreboard(_)
         | Event::ReviewTip

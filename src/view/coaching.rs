@@ -2,7 +2,7 @@
 
 use super::phrases::{Sink, SquareLabel, list, say};
 use crate::computer::{GameValue, Hint, Mistake, Reason, Review};
-use crate::protocol::MAX_LINE;
+use crate::protocol::MAX_LINE_BYTES;
 use crate::rules::Player;
 
 pub fn hint(hint: &Hint, to: Sink) {
@@ -78,7 +78,7 @@ pub fn retry(review: &Review, index: usize) -> Option<String> {
     if !before.is_empty() {
         command += &format!(" from {}", list(shape, before));
     }
-    Some(command).filter(|command| command.len() <= MAX_LINE)
+    Some(command).filter(|command| command.len() <= MAX_LINE_BYTES)
 }
 
 /// Returns a review's last line, if some moves went unjudged or none was a mistake.

@@ -35,7 +35,7 @@ pub enum View {
 
 impl View {
     /// Returns the view of that kind, or `None` for the screen, which needs a terminal first.
-    pub fn of_lines(kind: ViewKind) -> Option<View> {
+    pub fn line_based(kind: ViewKind) -> Option<View> {
         match kind {
             ViewKind::Text => Some(View::default()),
             ViewKind::Color => Some(View::Text(Flavor::Color)),

@@ -8,7 +8,7 @@ pub const COLUMNS: [&str; 5] = ["player1", "player2", "winner", "reason", "moves
 pub fn row(GameResult { players, ending, game, .. }: &GameResult) -> [String; 5] {
     let [one, two] = players.0.each_ref().map(as_text);
     let winner = ending.winner().map(|winner| as_text(&players[winner]));
-    let reason = ending.finer_code().unwrap_or(ending.code());
+    let reason = ending.cause_code().unwrap_or(ending.code());
     let moves = game.as_ref().map(|game| list(game.shape(), game.moves()));
     [one, two, winner.unwrap_or_default(), reason.into(), moves.unwrap_or_default()]
 }

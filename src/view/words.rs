@@ -45,9 +45,9 @@ pub fn tell(event: &Event, viewer: Viewer, to: Sink) {
             say!(to, "Waiting for an opponent...");
             say!(to, "Type 'play computer' to play the computer instead{friend}.");
         }
-        Event::Others(0) => say!(to, "Nobody else is connected just now."),
-        Event::Others(1) => say!(to, "1 other is connected."),
-        Event::Others(count) => say!(to, "{count} others are connected."),
+        Event::OthersConnected(0) => say!(to, "Nobody else is connected just now."),
+        Event::OthersConnected(1) => say!(to, "1 other is connected."),
+        Event::OthersConnected(count) => say!(to, "{count} others are connected."),
         Event::Outside(ref room) => {
             say!(to, "Nobody is in room {room} yet. You will watch once someone is.")
         }
@@ -101,14 +101,16 @@ pub fn tell(event: &Event, viewer: Viewer, to: Sink) {
         Event::Offered(player, proposal) => offered(player, proposal, viewer, to),
         Event::Undone(ref game) => say!(to, "{}'s move is taken back.", game.to_move()),
         Event::Thinking => say!(to, "Thinking..."),
-        Event::Hurry { player, seconds } if viewer.is(player) => {
+        Event::TimeWarning { player, seconds } if viewer.is(player) => {
             say!(to, "You have {} left to move.", Count(seconds, "second"))
         }
-        Event::Hurry { player, seconds } => {
+        Event::TimeWarning { player, seconds } => {
             say!(to, "{player} has {} left to move.", Count(seconds, "second"))
         }
-        Event::Reprieved(player) if viewer.is(player) => say!(to, "You have more time after all."),
-        Event::Reprieved(player) => say!(to, "{player} has more time after all."),
+        Event::TimeExtended(player) if viewer.is(player) => {
+            say!(to, "You have more time after all.")
+        }
+        Event::TimeExtended(player) => say!(to, "{player} has more time after all."),
         Event::Dropped { player, seconds } => {
             say!(
                 to,
@@ -151,7 +153,7 @@ pub fn tell(event: &Event, viewer: Viewer, to: Sink) {
         Event::Hint(ref hint) => coaching::hint(hint, to),
 
         Event::Skipped => say!(to, "Your connection fell behind, so some messages were left out."),
-        Event::Here => say!(to, "Yes, the server is here."),
+        Event::StillHere => say!(to, "Yes, the server is here."),
         Event::Refused(ref refusal) => say!(to, "Error: {refusal}"),
         Event::Bye(bye) => to(&bye.words()),
         Event::Board(_) | Event::Review(_) | Event::Chat(_) | Event::RematchOffer | Event::Ping => {

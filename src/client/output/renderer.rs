@@ -66,7 +66,7 @@ impl Renderer {
         };
         Renderer {
             peer,
-            view: View::of_lines(kind).unwrap_or_default(),
+            view: View::line_based(kind).unwrap_or_default(),
             buffer,
             negotiation: Negotiation::default(),
             window,
@@ -153,7 +153,7 @@ impl Renderer {
     /// Changes the view, or starts to ask the client for the full screen.
     pub fn switch(&mut self, kind: ViewKind, now: Instant) -> Switch {
         self.buffer.break_line();
-        match (View::of_lines(kind), self.peer) {
+        match (View::line_based(kind), self.peer) {
             (Some(view), _) => {
                 self.leave_screen(false);
                 self.change_to(kind, view)
@@ -205,7 +205,7 @@ impl Renderer {
 
     /// Hands the token of a game that counts to a client that has asked for it, or withdraws it.
     pub fn hand_over(&mut self, token: Option<&Token>, grace: Duration) {
-        let token = token.filter(|_| self.negotiation.wants_seat() && !grace.is_zero());
+        let token = token.filter(|_| self.negotiation.wants_resume_ticket() && !grace.is_zero());
         let ticket =
             token.map(|token| ResumeTicket { token: token.clone(), grace, view: self.view.kind() });
         if ticket.as_ref() != self.ticket.as_deref() {

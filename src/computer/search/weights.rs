@@ -7,7 +7,6 @@ use std::sync::LazyLock;
 use super::bitboard::{SIDE, SPOTS, Spot};
 use super::combination::Combinations;
 use super::pattern::Threat;
-use crate::rules::Shape;
 
 /// What the free squares add up to for one player: fitted traits, and then how many of them make
 /// each of the strongest threats.

@@ -8,11 +8,11 @@ pub mod telnet;
 mod tests;
 
 use super::bye::Bye;
-use super::refusal::{MAX_LINE, Refusal};
+use super::refusal::{MAX_LINE_BYTES, Refusal};
 pub use escape::{ESCAPE, Key};
 use escape::{EscapeSequence, SequenceStatus};
 pub use telnet::{Size, TIMING_MARK, Verb};
-use telnet::{Telnet, Token};
+use telnet::{Telnet, TelnetEvent};
 
 /// A client that sends this many bytes with no line end is disconnected. Nobody types that much.
 const MAX_UNTERMINATED: u32 = 64 * 1024;
@@ -57,12 +57,12 @@ pub struct Decoder {
     telnet: Telnet,
     escape: Option<Box<EscapeSequence>>,
     line: Vec<u8>,
-    /// Whether the line has outgrown [`MAX_LINE`]. The excess is dropped, and the line is refused.
+    /// Whether the line has outgrown [`MAX_LINE_BYTES`]. The excess is dropped, and the line is refused.
     overflowed: bool,
     /// Whether bytes were dropped as an escape sequence that may have been part of a position.
     is_doubtful: bool,
     /// Whether each key arrives as it is pressed, and the line is echoed as it stands here.
-    takes_keys: bool,
+    is_character_mode: bool,
     after_cr: bool,
     past_first_line: bool,
     /// How many bytes have arrived since the last line end.
@@ -81,7 +81,7 @@ impl Decoder {
         self.unterminated_bytes = self.unterminated_bytes.saturating_add(1);
         let input = self.telnet.feed(byte).and_then(|token| self.handle_token(token));
         if self.unterminated_bytes >= MAX_UNTERMINATED {
-            Some(Decoded::Stop(Bye::Endless))
+            Some(Decoded::Stop(Bye::Flood))
         } else {
             input
         }
@@ -110,25 +110,25 @@ impl Decoder {
     }
 
     /// Sets whether the client is in character mode, where each key arrives as it is pressed.
-    pub fn take_keys(&mut self, takes_keys: bool) {
-        self.takes_keys = takes_keys;
+    pub fn set_character_mode(&mut self, is_character_mode: bool) {
+        self.is_character_mode = is_character_mode;
     }
 
-    fn handle_token(&mut self, token: Token) -> Option<Decoded> {
+    fn handle_token(&mut self, token: TelnetEvent) -> Option<Decoded> {
         match token {
-            Token::Data(byte) => return self.handle_data(byte),
-            Token::Stray(byte) => {
+            TelnetEvent::Data(byte) => return self.handle_data(byte),
+            TelnetEvent::Stray(byte) => {
                 self.push(telnet::IAC);
                 return self.handle_data(byte);
             }
-            Token::Option(verb, option) => return Some(Decoded::Option(verb, option)),
-            Token::Window(size) => return Some(Decoded::Window(size)),
-            Token::Interrupt => return Some(Decoded::Interrupt),
-            Token::AreYouThere => return Some(Decoded::AreYouThere),
-            Token::EndOfFile => return Some(Decoded::End),
-            Token::EraseCharacter => self.erase_character(),
-            Token::EraseLine => self.erase_line(),
-            Token::Subnegotiation => {}
+            TelnetEvent::Option(verb, option) => return Some(Decoded::Option(verb, option)),
+            TelnetEvent::Window(size) => return Some(Decoded::Window(size)),
+            TelnetEvent::Interrupt => return Some(Decoded::Interrupt),
+            TelnetEvent::AreYouThere => return Some(Decoded::AreYouThere),
+            TelnetEvent::EndOfFile => return Some(Decoded::End),
+            TelnetEvent::EraseCharacter => self.erase_character(),
+            TelnetEvent::EraseLine => self.erase_line(),
+            TelnetEvent::Subnegotiation => {}
         }
         None
     }
@@ -148,7 +148,7 @@ impl Decoder {
     /// Handles a byte that arrives while an escape sequence is open.
     fn handle_escaped(&mut self, mut escape: Box<EscapeSequence>, byte: u8) -> Option<Decoded> {
         let is_alone = escape.is_alone_before(byte);
-        if is_alone && self.takes_keys {
+        if is_alone && self.is_character_mode {
             self.erase_line();
         }
         self.is_doubtful |= escape.loses_text_at(byte);
@@ -163,7 +163,7 @@ impl Decoder {
             }
             return self.handle_plain(byte);
         }
-        if is_alone && self.takes_keys {
+        if is_alone && self.is_character_mode {
             return self.handle_plain(byte).or(Some(Decoded::Key(Key::Escape)));
         }
         if is_alone {
@@ -178,7 +178,7 @@ impl Decoder {
             SequenceStatus::Finished(key) => {
                 // A key resets the flood limit as a line end does, because a player with a mouse
                 // may never press Enter.
-                if self.takes_keys {
+                if self.is_character_mode {
                     self.unterminated_bytes = 0;
                 }
                 return key.map(Decoded::Key);
@@ -209,7 +209,7 @@ impl Decoder {
     }
 
     fn push(&mut self, byte: u8) {
-        if self.line.len() < MAX_LINE {
+        if self.line.len() < MAX_LINE_BYTES {
             self.line.push(byte);
         } else {
             self.overflowed = true;

@@ -41,7 +41,7 @@ pub enum Verb {
 
 /// One byte of text or one whole command, from a telnet stream.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Token {
+pub enum TelnetEvent {
     Data(u8),
     /// IAC and then this byte, which is no command: both were meant as text.
     Stray(u8),
@@ -117,11 +117,13 @@ impl<const N: usize> Telnet<N> {
     }
 
     /// Takes the next byte, and returns the token that it completes.
-    pub fn feed(&mut self, byte: u8) -> Option<Token> {
+    pub fn feed(&mut self, byte: u8) -> Option<TelnetEvent> {
         match (std::mem::take(&mut self.state), byte) {
             (TelnetState::Data, IAC) => self.state = TelnetState::Command,
-            (TelnetState::Data, _) | (TelnetState::Command, IAC) => return Some(Token::Data(byte)),
-            (TelnetState::Option(verb), _) => return Some(Token::Option(verb, byte)),
+            (TelnetState::Data, _) | (TelnetState::Command, IAC) => {
+                return Some(TelnetEvent::Data(byte));
+            }
+            (TelnetState::Option(verb), _) => return Some(TelnetEvent::Option(verb, byte)),
             (TelnetState::Subnegotiation, IAC) => self.state = TelnetState::SubnegotiationCommand,
             // busybox does not double a 255 in its window's size. Here the 255 was the last byte,
             // so it and the closing IAC have been read as one doubled 255.
@@ -154,15 +156,15 @@ impl<const N: usize> Telnet<N> {
         self.length = self.length.saturating_add(1);
     }
 
-    fn command(&mut self, byte: u8) -> Option<Token> {
+    fn command(&mut self, byte: u8) -> Option<TelnetEvent> {
         let verbs = [Verb::Will, Verb::Wont, Verb::Do, Verb::Dont];
         match byte {
-            ..END_OF_FILE => return Some(Token::Stray(byte)),
-            END_OF_FILE => return Some(Token::EndOfFile),
-            ARE_YOU_THERE => return Some(Token::AreYouThere),
-            INTERRUPT => return Some(Token::Interrupt),
-            ERASE_CHARACTER => return Some(Token::EraseCharacter),
-            ERASE_LINE => return Some(Token::EraseLine),
+            ..END_OF_FILE => return Some(TelnetEvent::Stray(byte)),
+            END_OF_FILE => return Some(TelnetEvent::EndOfFile),
+            ARE_YOU_THERE => return Some(TelnetEvent::AreYouThere),
+            INTERRUPT => return Some(TelnetEvent::Interrupt),
+            ERASE_CHARACTER => return Some(TelnetEvent::EraseCharacter),
+            ERASE_LINE => return Some(TelnetEvent::EraseLine),
             SB => {
                 self.state = TelnetState::Subnegotiation;
                 self.length = 0;
@@ -175,9 +177,9 @@ impl<const N: usize> Telnet<N> {
         None
     }
 
-    fn end_subnegotiation(&self) -> Option<Token> {
-        let &[NAWS, a, b, c, d] = self.payload() else { return Some(Token::Subnegotiation) };
-        Some(Token::Window(Size {
+    fn end_subnegotiation(&self) -> Option<TelnetEvent> {
+        let &[NAWS, a, b, c, d] = self.payload() else { return Some(TelnetEvent::Subnegotiation) };
+        Some(TelnetEvent::Window(Size {
             columns: u16::from_be_bytes([a, b]),
             rows: u16::from_be_bytes([c, d]),
         }))

@@ -77,7 +77,7 @@ fn esc_or_alt_never_turns_one_position_into_another() {
 fn where_keys_come_one_by_one_esc_erases_the_line() {
     for (typed, expected) in [("5\x1b6\r", "6"), ("\x1bh8\r", "h8"), ("5\x1b\x1b6\r", "6")] {
         let mut decoder = Decoder::default();
-        decoder.take_keys(true);
+        decoder.set_character_mode(true);
         assert_eq!(
             typed.bytes().filter_map(|byte| decoder.feed(byte)).last(),
             Some(line(expected))
@@ -179,7 +179,7 @@ proptest! {
         let mut decoder = Decoder::default();
         for byte in pattern.repeat(repeats) {
             decoder.feed(byte);
-            prop_assert!(decoder.line.capacity() <= MAX_LINE);
+            prop_assert!(decoder.line.capacity() <= MAX_LINE_BYTES);
         }
     }
 }

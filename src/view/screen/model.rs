@@ -148,10 +148,10 @@ impl ScreenModel {
             | Event::Offered(..)
             | Event::Undone(_)
             | Event::Moves(_)
-            | Event::Others(_)
+            | Event::OthersConnected(_)
             | Event::Hint(_)
-            | Event::Hurry { .. }
-            | Event::Reprieved(_)
+            | Event::TimeWarning { .. }
+            | Event::TimeExtended(_)
             | Event::Thinking
             | Event::RoundPlayed
             | Event::Ready(_) => {
