@@ -1,8 +1,8 @@
 //! Where a client can ask to go.
 
 use crate::config::{Config, Opponent};
-use crate::protocol::{ComputerGame, Refusal, Room, Setup, SquareName, TableId, Token};
-use crate::rules::{Game, Mark, Player, Shape, Square};
+use crate::protocol::{ComputerGame, Refusal, Room, Setup, TableId, Token};
+use crate::rules::{Mark, Player, Shape, Square};
 use crate::table::{StartPosition, TableKind};
 
 /// What `play`, `join`, `watch` or `resume` asks for. The command makes it, and the lobby turns it
@@ -70,8 +70,7 @@ impl Destination {
         if !setup.level.plays(setup.shape) {
             return Err(Refusal::BookIsClassic);
         }
-        let game = Game::new(setup.shape, config.early_draw);
-        let opening = check_opening(game, &asked.opening.unwrap_or_default());
+        let opening = asked.opening.unwrap_or_default().opening(setup.shape, config.early_draw);
         Ok(Destination::game(setup, opening.map_err(Refusal::BadOpening)?, config))
     }
 
@@ -82,17 +81,4 @@ impl Destination {
         let shape = may_create.then(|| shape.unwrap_or(config.board));
         Destination::Room(room.unwrap_or_else(Room::new_code), shape)
     }
-}
-
-/// The squares of an opening, if it is legal and leaves a game to play.
-fn check_opening(mut game: Game, positions: &[SquareName]) -> Result<Vec<Square>, String> {
-    let shape = game.shape();
-    for position in positions {
-        let square = position.on(shape).map_err(|refusal| refusal.to_string())?;
-        game.play(square).map_err(|illegal| Refusal::from(illegal).to_string())?;
-        if game.outcome().is_some() {
-            return Err(format!("position {} ends the game.", shape.number(square)));
-        }
-    }
-    Ok(game.moves().to_vec())
 }

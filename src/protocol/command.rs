@@ -7,10 +7,11 @@
 use std::borrow::Cow;
 
 use super::event::ViewKind;
+use super::moves::{MoveList, SquareName, is_padding, significant_digits};
 use super::names::{Name, Room, TableId, Token};
 use super::refusal::Refusal;
 use crate::computer::Level;
-use crate::rules::{Mark, Player, Shape, Square};
+use crate::rules::{Mark, Player, Shape, ShapeError};
 
 /// A line from a client, parsed. It borrows from that line, and lives only while the core handles
 /// it. Whether the client may do it just now is for the core to decide.
@@ -65,7 +66,7 @@ pub struct ComputerGame<'a> {
     pub seat: Option<Player>,
     pub mark: Option<Mark>,
     pub shape: Option<Shape>,
-    pub opening: Option<Vec<SquareName<'a>>>,
+    pub opening: Option<MoveList<'a>>,
 }
 
 impl Command<'_> {
@@ -294,10 +295,9 @@ fn play_human(rest: &str) -> Parsed<'_> {
     Ok(Some(Command::PlayHuman(shape.map(str::parse).transpose()?)))
 }
 
-fn play_computer(rest: &str) -> Parsed<'_> {
+fn play_computer(mut rest: &str) -> Parsed<'_> {
     let mut game = ComputerGame::default();
-    let mut words = rest.split_whitespace();
-    while let Some(word) = words.next() {
+    while let Some(word) = take_word(&mut rest) {
         let is = |keyword: &str| word.eq_ignore_ascii_case(keyword);
         let is_repeated_or_unknown = if let Some(level) = Level::named(word) {
             game.level.replace(level).is_some()
@@ -306,7 +306,7 @@ fn play_computer(rest: &str) -> Parsed<'_> {
         } else if is("first") || is("second") {
             game.seat.replace(if is("first") { Player::One } else { Player::Two }).is_some()
         } else if is("from") {
-            game.opening.replace(parse_opening(&mut words)?).is_some()
+            game.opening.replace(take_opening(&mut rest)?).is_some()
         } else if word.starts_with(|c: char| c.is_ascii_digit()) || is("gomoku") {
             game.shape.replace(word.parse()?).is_some()
         } else if game == ComputerGame::default() {
@@ -322,22 +322,34 @@ fn play_computer(rest: &str) -> Parsed<'_> {
     Ok(Some(Command::PlayComputer(game)))
 }
 
-/// Parses the positions after `from`. They have commas between them, and a blank may follow a
-/// comma.
-fn parse_opening<'a>(
-    words: &mut impl Iterator<Item = &'a str>,
-) -> Result<Vec<SquareName<'a>>, Refusal> {
-    let misspelt = || Refusal::BadOpening("list its positions like 5,1,9.".into());
-    let mut places = Vec::new();
-    loop {
-        let word = words.next().ok_or_else(misspelt)?;
-        for text in word.split_terminator(',') {
-            places.push(SquareName::parse(text).ok_or_else(misspelt)?);
+/// Takes the first word off `text`.
+fn take_word<'a>(text: &mut &'a str) -> Option<&'a str> {
+    let (word, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
+    *text = rest.trim_start();
+    (!word.is_empty()).then_some(word)
+}
+
+/// Takes the moves after `from` off `text`. They end where another option starts.
+fn take_opening<'a>(text: &mut &'a str) -> Result<MoveList<'a>, Refusal> {
+    let whole = *text;
+    let mut last_word = take_word(text).unwrap_or_default();
+    while let Some(word) = text.split_whitespace().next() {
+        let is_option = is_board(word)
+            || Level::named(word).is_some()
+            || ["x", "o", "first", "second"].iter().any(|option| word.eq_ignore_ascii_case(option));
+        let is_of_list = last_word.ends_with(',')
+            || word.contains(|c: char| c.is_ascii_digit() || is_padding(c));
+        if is_option || !is_of_list {
+            break;
         }
-        if !word.ends_with(',') {
-            return Ok(places);
-        }
+        last_word = take_word(text).unwrap_or_default();
     }
+    MoveList::parse(&whole[..whole.len() - text.len()]).map_err(Refusal::BadOpening)
+}
+
+/// Whether `word` is meant as a board, even one that is outside the limits.
+fn is_board(word: &str) -> bool {
+    word.parse::<Shape>() != Err(ShapeError::Spelling)
 }
 
 fn join(rest: &str) -> Parsed<'_> {
@@ -387,46 +399,6 @@ fn is_bidi_control(c: char) -> bool {
 
 fn view(rest: &str) -> Parsed<'_> {
     Ok(ViewKind::named(rest).map(Command::View))
-}
-
-/// Text that is spelled like a square, such as `5` or `h8`. Whether that square exists depends on
-/// the board, which the parser does not know.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct SquareName<'a> {
-    /// The column's letter in lower case. With a letter `digits` is the row, and without one it is
-    /// the square's number.
-    column: Option<u8>,
-    digits: &'a str,
-}
-
-impl<'a> SquareName<'a> {
-    fn parse(text: &'a str) -> Option<SquareName<'a>> {
-        let column =
-            text.bytes().next().filter(u8::is_ascii_alphabetic).map(|c| c.to_ascii_lowercase());
-        let number = if column.is_some() { &text[1..] } else { text };
-        Some(SquareName { column, digits: significant_digits(number)? })
-    }
-
-    /// Returns the square that this names on a board of `shape`, or a refusal that gives the range.
-    pub fn on(self, shape: Shape) -> Result<Square, Refusal> {
-        let number = self.digits.parse::<usize>().unwrap_or(usize::MAX);
-        let Some(letter) = self.column else {
-            let refusal = || Refusal::OutOfRange(self.digits.into(), format!("1-{}", shape.area()));
-            return shape.numbered(number).ok_or_else(refusal);
-        };
-        shape.square(number.wrapping_sub(1), usize::from(letter - b'a')).ok_or_else(|| {
-            let last = Square { row: shape.rows() - 1, column: shape.columns() - 1 };
-            let place = format!("{}{}", char::from(letter), self.digits);
-            Refusal::OutOfRange(place.as_str().into(), format!("a1-{last}"))
-        })
-    }
-}
-
-/// Returns `text` without its leading zeros, if it is all digits. Zero itself keeps one digit.
-fn significant_digits(text: &str) -> Option<&str> {
-    let zeros = text.bytes().take_while(|&byte| byte == b'0').count();
-    let start = zeros.min(text.len().checked_sub(1)?);
-    text.bytes().all(|byte| byte.is_ascii_digit()).then(|| &text[start..])
 }
 
 #[cfg(test)]
@@ -510,9 +482,14 @@ mod tests {
             parse("play computer from 5, 1,b3 O 4x4 second advanced"),
             parse("play computer advanced second o 4x4 from 5,1,b3"),
         );
+        for moves in ["h8i9j10g7", "h8 i9 j10 g7", "1. h8 i9 2. j10 g7", "h8, i9, j10, g7,"] {
+            let typed = parse(&format!("play computer from {moves} second 15x15"));
+            assert_eq!(typed, parse("play computer second gomoku from h8,i9,j10,g7"));
+        }
+        assert_eq!(parse("play computer from 5 now").unwrap_err().code(), "usage");
         assert_eq!(parse("play computer expert").unwrap_err().code(), "bad_level");
         assert_eq!(parse("play computer first second").unwrap_err().code(), "usage");
-        for line in ["play computer from", "play computer from 5,", "play computer from 5,,1"] {
+        for line in ["play computer from", "play computer from 5, z", "play computer from 5,,1"] {
             assert_eq!(parse(line).unwrap_err().code(), "bad_opening", "{line}");
         }
     }

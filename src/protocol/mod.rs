@@ -10,6 +10,7 @@ mod command;
 mod event;
 pub mod input;
 mod menu;
+mod moves;
 mod names;
 mod negotiation;
 mod refusal;
@@ -18,12 +19,13 @@ mod status;
 
 pub use advice::advise;
 pub use bye::Bye;
-pub use command::{COMMANDS, Command, CommandSpec, ComputerGame, SquareName, parse};
+pub use command::{COMMANDS, Command, CommandSpec, ComputerGame, parse};
 pub use event::{
     Chat, Event, Headcount, Identity, Lineup, Listing, OfferKind, Prompt, Score, StartReason,
     Topic, ViewKind, Viewer,
 };
 pub use menu::{Menu, Setup};
+pub use moves::MoveList;
 pub use names::{ClientId, Name, Room, Subnet, TableId, Token};
 pub use negotiation::{Agreement, Negotiation, ResumeTicket};
 pub use refusal::{MAX_LINE_BYTES, Refusal};
