@@ -287,7 +287,8 @@ fn help(rest: &str) -> Parsed<'_> {
 }
 
 fn watch_room(rest: &str) -> Parsed<'_> {
-    Ok(Room::parse(rest).ok().map(Command::WatchRoom))
+    let Some([Some(room)]) = split_arguments(rest) else { return Ok(None) };
+    Ok(Room::parse(room).ok().map(Command::WatchRoom))
 }
 
 fn play_human(rest: &str) -> Parsed<'_> {
@@ -374,9 +375,9 @@ fn resume(rest: &str) -> Parsed<'_> {
 }
 
 fn name(rest: &str) -> Parsed<'_> {
-    let (player, name) = match split_arguments(rest) {
-        Some([Some("1"), Some(name)]) => (Some(Player::One), name),
-        Some([Some("2"), Some(name)]) => (Some(Player::Two), name),
+    let (player, name) = match rest.split_once(char::is_whitespace) {
+        Some(("1", name)) => (Some(Player::One), name),
+        Some(("2", name)) => (Some(Player::Two), name),
         _ => (None, rest),
     };
     Ok(Some(Command::Name(player, Name::parse(name)?)))

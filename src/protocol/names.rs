@@ -51,10 +51,21 @@ pub struct Name(Arc<str>);
 impl Name {
     const MAX_LEN: usize = 16;
 
+    /// Makes `José` into `Jose` and `Mary Ann` into `Mary_Ann`, and refuses what is still no name.
     pub fn parse(text: &str) -> Result<Name, Refusal> {
-        let allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"_-".contains(&byte);
-        if (1..=Name::MAX_LEN).contains(&text.len()) && text.bytes().all(allowed) {
-            Ok(Name(text.into()))
+        let mut ascii = String::new();
+        for c in text.chars() {
+            if c.is_ascii() {
+                ascii.push(c);
+            } else {
+                // Some letters come out with punctuation, such as an apostrophe for a soft sign.
+                let spelling = deunicode::deunicode_char(c).ok_or(Refusal::BadName)?;
+                ascii.extend(spelling.chars().filter(|&c| is_allowed_in_name(c) || c == ' '));
+            }
+        }
+        let name = ascii.split_whitespace().collect::<Vec<_>>().join("_");
+        if (1..=Name::MAX_LEN).contains(&name.len()) && name.chars().all(is_allowed_in_name) {
+            Ok(Name(name.into()))
         } else {
             Err(Refusal::BadName)
         }
@@ -79,6 +90,10 @@ impl Name {
     }
 }
 
+fn is_allowed_in_name(c: char) -> bool {
+    c.is_ascii_alphanumeric() || matches!(c, '_' | '-')
+}
+
 /// Identifies a private room: either a name in lower case, or a code that the server made up. A
 /// code has 50 random bits and a dot, which no name has.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -90,12 +105,10 @@ impl Room {
     }
 
     pub fn parse(text: &str) -> Result<Room, Refusal> {
-        let room = Room(text.to_ascii_lowercase().into());
         // A code needs no check: a misspelt one matches no room, so it is never shown.
-        if !room.is_code() {
-            Name::parse(text)?;
-        }
-        Ok(room)
+        let is_code = text.contains('.');
+        let name = if is_code { text.into() } else { Name::parse(text)?.0 };
+        Ok(Room(name.to_ascii_lowercase().into()))
     }
 
     pub fn is_code(&self) -> bool {
@@ -139,5 +152,29 @@ impl fmt::Display for Token {
 impl fmt::Display for TableId {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         self.0.fmt(f)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_in_any_script_becomes_ascii() {
+        for (typed, name) in [
+            ("José", "Jose"),
+            ("Jose\u{301}", "Jose"),
+            ("Mary Ann", "Mary_Ann"),
+            ("Zoë \u{a0} Smith", "Zoe_Smith"),
+            ("Игорь", "Igor"),
+            ("李明", "Li_Ming"),
+            ("-A_1", "-A_1"),
+        ] {
+            assert_eq!(Name::parse(typed).unwrap().as_str(), name);
+        }
+        for typed in ["", "\u{202e}", "a/b", "=1+1", "Maria de los Angeles"] {
+            assert_eq!(Name::parse(typed), Err(Refusal::BadName), "{typed}");
+        }
+        assert_eq!(Room::parse("Café"), Room::parse("cafe"));
     }
 }

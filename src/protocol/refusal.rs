@@ -40,7 +40,7 @@ pub enum Refusal {
     BookIsClassic,
     #[error("that opening cannot be played: {0}")]
     BadOpening(String),
-    #[error("a name is 1 to 16 ASCII letters, digits, '_' or '-'.")]
+    #[error("a name is 1 to 16 letters, digits, '_' or '-'.")]
     BadName,
     #[error("a number before the name is for one keyboard; here the form is 'name NAME'.")]
     NumberedName,

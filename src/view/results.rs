@@ -14,7 +14,7 @@ pub fn row(GameResult { players, ending, game, .. }: &GameResult) -> [String; 5]
 }
 
 /// Returns the name, with an apostrophe before it if a spreadsheet might take it for a formula, a
-/// number, a truth value or a date. No name has an apostrophe of its own.
+/// number, a truth value, a date or a missing value. No name has an apostrophe of its own.
 fn as_text(name: &Name) -> String {
     const MONTHS: [&str; 12] = [
         "january",
@@ -36,7 +36,10 @@ fn as_text(name: &Name) -> String {
         word.len() >= 3 && word != lower && MONTHS.iter().any(|month| month.starts_with(word));
     let is_plain = lower.starts_with(|c: char| c == '_' || c.is_ascii_alphabetic())
         && !is_date
-        && !matches!(&*lower, "true" | "false");
+        && !matches!(
+            &*lower,
+            "true" | "false" | "na" | "nan" | "none" | "null" | "inf" | "infinity"
+        );
     format!("{}{name}", if is_plain { "" } else { "'" })
 }
 
@@ -50,7 +53,10 @@ mod tests {
         for name in ["-A1", "-", "007", "1e5", "1-2", "3-mar", "TRUE", "false", "Mar-1", "sept2"] {
             assert_eq!(written(name), format!("'{name}"));
         }
-        for name in ["ann", "ann-2", "_1", "May", "mark-1", "entrant-3", "truely"] {
+        for name in ["None", "NA", "NULL", "nan", "inf", "Infinity"] {
+            assert_eq!(written(name), format!("'{name}"));
+        }
+        for name in ["Nancy", "ann", "ann-2", "_1", "May", "mark-1", "entrant-3", "truely"] {
             assert_eq!(written(name), name);
         }
     }
