@@ -6,7 +6,7 @@ use std::time::Duration;
 use rand::SeedableRng;
 
 use crate::computer::{GameRng, Level};
-use crate::protocol::{Setup, ViewKind};
+use crate::protocol::{ServerKind, Setup, ViewKind};
 use crate::rules::{Mark, Player, Shape};
 
 /// The longest that any configured time may be. A year keeps every deadline far from overflowing.
@@ -159,6 +159,11 @@ impl Config {
         } else {
             self.tournament.as_ref()?.conflict(self)
         }
+    }
+
+    pub(crate) fn server_kind(&self) -> ServerKind {
+        let is_tournament = self.tournament.is_some();
+        ServerKind { has_network: self.network, has_chat: self.chat, is_tournament }
     }
 
     /// Returns a generator for the computer's choices, which `seed` makes repeatable.

@@ -168,9 +168,7 @@ impl Handler<'_> {
             }
             Command::View(kind) => return Ok(Some(FollowUp::SwitchView(kind))),
             Command::Help(Some(index)) => self.tell(Event::Help(Topic::Command(index))),
-            Command::Help(None) => {
-                self.tell(Event::Help(Topic::Commands { network: config.network }))
-            }
+            Command::Help(None) => self.tell(Event::Help(Topic::Commands(config.server_kind()))),
             Command::Rules => {
                 let shape = status.shown_game().map_or(config.board, |game| game.shape());
                 self.tell(Event::Help(Topic::Rules(shape)));

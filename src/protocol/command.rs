@@ -6,7 +6,7 @@
 
 use std::borrow::Cow;
 
-use super::event::ViewKind;
+use super::event::{ServerKind, ViewKind};
 use super::moves::{MoveList, SquareName, is_padding, significant_digits};
 use super::names::{Name, Room, TableId, Token};
 use super::refusal::Refusal;
@@ -110,29 +110,35 @@ pub struct CommandSpec {
     pub usage: &'static str,
     pub summary: &'static str,
     pub example: &'static str,
-    pub needs_network: bool,
+    /// What a server must have for the command to work.
+    needs: Option<Feature>,
     /// Whether `help` lists only the command's name, to stay within one screen.
     pub is_rare: bool,
     /// Parses the rest of the line, after the command's name.
     parse: fn(&str) -> Parsed,
 }
 
-/// Returns a row whose example is its usage, which works offline, and which `help` shows in full.
+/// Something that not every server has.
+#[derive(Clone, Copy)]
+enum Feature {
+    /// Games that players choose for themselves, which a tournament does not have.
+    FreePlay,
+    OneKeyboard,
+    Network,
+    Chat,
+    /// Rooms, public games and held seats.
+    Lobby,
+    Tournament,
+}
+
+/// Returns a row whose example is its usage, which works on any server, and which `help` shows in full.
 const fn spec(
     spellings: &'static [&'static str],
     usage: &'static str,
     summary: &'static str,
     parse: fn(&str) -> Parsed,
 ) -> CommandSpec {
-    CommandSpec {
-        spellings,
-        usage,
-        summary,
-        example: usage,
-        needs_network: false,
-        is_rare: false,
-        parse,
-    }
+    CommandSpec { spellings, usage, summary, example: usage, needs: None, is_rare: false, parse }
 }
 
 impl CommandSpec {
@@ -140,8 +146,26 @@ impl CommandSpec {
         CommandSpec { example, ..self }
     }
 
-    const fn online(self) -> CommandSpec {
-        CommandSpec { needs_network: true, ..self }
+    const fn needs(self, feature: Feature) -> CommandSpec {
+        CommandSpec { needs: Some(feature), ..self }
+    }
+
+    /// Whether the command can do anything on such a server.
+    pub fn works_on(&self, server: ServerKind) -> bool {
+        match self.needs {
+            None => true,
+            Some(Feature::FreePlay) => !server.is_tournament,
+            Some(Feature::OneKeyboard) => !server.has_network,
+            Some(Feature::Network) => server.has_network,
+            Some(Feature::Chat) => server.has_network && server.has_chat,
+            Some(Feature::Lobby) => server.has_network && !server.is_tournament,
+            Some(Feature::Tournament) => server.is_tournament,
+        }
+    }
+
+    fn needs_network(&self) -> bool {
+        use Feature::{Chat, Lobby, Network, Tournament};
+        matches!(self.needs, Some(Network | Chat | Lobby | Tournament))
     }
 
     const fn rare(self) -> CommandSpec {
@@ -156,33 +180,33 @@ const PLAY_COMPUTER: &str = "play computer [LEVEL] [first|second] [x|o] [BOARD] 
 #[rustfmt::skip]
 pub const COMMANDS: &[CommandSpec] = &[
     spec(&["move"], "move POSITION", "play a square; the position alone will do", make_move).example("move b2"),
-    spec(&["undo"], "undo", "take back your last move; someone online has to agree", |rest| no_arguments(rest, Command::Undo)),
-    spec(&["hint"], "hint", "a best move, and why; not against a person", |rest| no_arguments(rest, Command::Hint)),
+    spec(&["undo"], "undo", "take back your last move; someone online has to agree", |rest| no_arguments(rest, Command::Undo)).needs(Feature::FreePlay),
+    spec(&["hint"], "hint", "a best move, and why; not against a person", |rest| no_arguments(rest, Command::Hint)).needs(Feature::FreePlay),
     spec(&["board"], "board", "show the board again", |rest| no_arguments(rest, Command::Board)),
     spec(&["resign"], "resign", "give up this game", |rest| no_arguments(rest, Command::Resign)),
-    spec(&["draw"], "draw", "offer a person a draw, or agree to one", |rest| no_arguments(rest, Command::Draw)),
+    spec(&["draw"], "draw", "offer a person a draw, or agree to one", |rest| no_arguments(rest, Command::Draw)).needs(Feature::FreePlay),
     spec(&["review"], "review", "after a game: its mistakes, and what was better", |rest| no_arguments(rest, Command::Review)),
-    spec(&["play computer"], PLAY_COMPUTER, "play the computer, as easy, medium, hard or advanced", play_computer).example("play computer medium second gomoku"),
+    spec(&["play computer"], PLAY_COMPUTER, "play the computer, as easy, medium, hard or advanced", play_computer).example("play computer medium second gomoku").needs(Feature::FreePlay),
     spec(&["play human"], "play human [BOARD]", "play a person; BOARD is like 4x4, 5x5x4 or gomoku", play_human).example("play human gomoku"),
-    spec(&["play"], "play [LEVEL|BOARD]", "choose a new game; alone, it opens a menu", play).example("play gomoku"),
-    spec(&["join"], "join [NAME [BOARD]]", "meet a friend in a private room, or change its board", join).example("join den 5x5x4").online(),
-    spec(&["say"], "say TEXT", "chat within your game", say).example("say good game").online(),
-    spec(&["who"], "who", "count who is on, waiting and playing", |rest| no_arguments(rest, Command::Who)).online(),
-    spec(&["watch room"], "watch room NAME", "watch a room without ever taking a seat", watch_room).example("watch room den").online().rare(),
-    spec(&["watch"], "watch [ID]", "watch the newest public game, or one from 'games'", watch).example("watch 12").online(),
+    spec(&["play"], "play [LEVEL|BOARD]", "choose a new game; alone, it opens a menu", play).example("play gomoku").needs(Feature::FreePlay),
+    spec(&["join"], "join [NAME [BOARD]]", "meet a friend in a private room, or change its board", join).example("join den 5x5x4").needs(Feature::Lobby),
+    spec(&["say"], "say TEXT", "chat within your game", say).example("say good game").needs(Feature::Chat),
+    spec(&["who"], "who", "count who is on, waiting and playing", |rest| no_arguments(rest, Command::Who)).needs(Feature::Network),
+    spec(&["watch room"], "watch room NAME", "watch a room without ever taking a seat", watch_room).example("watch room den").rare().needs(Feature::Lobby),
+    spec(&["watch"], "watch [ID]", "watch the newest public game, or one from 'games'", watch).example("watch 12").needs(Feature::Network),
     spec(&["name"], "name [1|2] NAME", "set your name; at one keyboard, say whose", name).example("name Ann"),
     spec(&["view"], "view VIEW", "change the look: text, color, spoken, screen or bot", view).example("view screen"),
     spec(&["quit", "exit"], "quit", "leave (so does exit)", |rest| no_arguments(rest, Command::Quit)),
     spec(&["moves", "history"], "moves", "list this game's moves, or the last game's", |rest| no_arguments(rest, Command::Moves)).rare(),
     spec(&["rules"], "rules", "say how the game is won", |rest| no_arguments(rest, Command::Rules)).rare(),
     spec(&["mark"], "mark x|o", "as Player 1, choose your mark before the first move", mark).example("mark o").rare(),
-    spec(&["swap"], "swap", "at one keyboard: let the other player start", |rest| no_arguments(rest, Command::Swap)).rare(),
-    spec(&["y", "yes", "rematch"], "y", "after a game: play again", |rest| no_arguments(rest, Command::Yes)).rare(),
-    spec(&["n", "no"], "n", "after a game: leave", |rest| no_arguments(rest, Command::No)).rare(),
-    spec(&["games"], "games", "list the public games", |rest| no_arguments(rest, Command::Games)).online().rare(),
-    spec(&["standings"], "standings", "in a tournament: rank the entrants", |rest| no_arguments(rest, Command::Standings)).online().rare(),
-    spec(&["resume"], "resume TOKEN", "take your seat back after a dropped connection", resume).example("resume 7kq2m9x4c1vb8e5td0hr").online().rare(),
-    spec(&["mute"], "mute", "hide chat, or show it again", |rest| no_arguments(rest, Command::Mute)).online().rare(),
+    spec(&["swap"], "swap", "at one keyboard: let the other player start", |rest| no_arguments(rest, Command::Swap)).rare().needs(Feature::OneKeyboard),
+    spec(&["y", "yes", "rematch"], "y", "after a game: play again", |rest| no_arguments(rest, Command::Yes)).rare().needs(Feature::FreePlay),
+    spec(&["n", "no"], "n", "after a game: leave", |rest| no_arguments(rest, Command::No)).rare().needs(Feature::FreePlay),
+    spec(&["games"], "games", "list the public games", |rest| no_arguments(rest, Command::Games)).rare().needs(Feature::Lobby),
+    spec(&["standings"], "standings", "in a tournament: rank the entrants", |rest| no_arguments(rest, Command::Standings)).needs(Feature::Tournament),
+    spec(&["resume"], "resume TOKEN", "take your seat back after a dropped connection", resume).example("resume 7kq2m9x4c1vb8e5td0hr").rare().needs(Feature::Lobby),
+    spec(&["mute"], "mute", "hide chat, or show it again", |rest| no_arguments(rest, Command::Mute)).rare().needs(Feature::Chat),
     spec(&["help", "h", "?"], "help [COMMAND]", "list the commands, or explain one", help).example("help join").rare(),
 ];
 
@@ -201,7 +225,7 @@ pub fn parse(line: &str, network: bool) -> Result<Command<'_>, Refusal> {
         else {
             continue;
         };
-        if spec.needs_network && !network {
+        if spec.needs_network() && !network {
             return Err(Refusal::NeedsNetwork);
         }
         // `h 8` is far likelier to be a mistyped square than a request for help.

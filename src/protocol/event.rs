@@ -158,12 +158,20 @@ pub enum Event {
 /// What an [`Event::Help`] explains.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Topic {
-    /// The list of commands. Those that need a network are included only if `network` is true.
-    Commands { network: bool },
+    /// The list of the commands that work on this kind of server.
+    Commands(ServerKind),
     /// The command at this index in [`COMMANDS`](super::COMMANDS).
     Command(usize),
     /// How a game on this board is won.
     Rules(Shape),
+}
+
+/// What decides which commands work on a server.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ServerKind {
+    pub has_network: bool,
+    pub has_chat: bool,
+    pub is_tournament: bool,
 }
 
 /// Something that one player proposes, and that happens only if the other agrees.

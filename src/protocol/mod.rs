@@ -21,8 +21,8 @@ pub use advice::advise;
 pub use bye::Bye;
 pub use command::{COMMANDS, Command, CommandSpec, ComputerGame, parse};
 pub use event::{
-    Chat, Event, Headcount, Identity, Lineup, Listing, OfferKind, Prompt, Score, StartReason,
-    Topic, ViewKind, Viewer,
+    Chat, Event, Headcount, Identity, Lineup, Listing, OfferKind, Prompt, Score, ServerKind,
+    StartReason, Topic, ViewKind, Viewer,
 };
 pub use menu::{Menu, Setup};
 pub use moves::MoveList;

@@ -14,8 +14,8 @@ use crate::rules::{ByPlayer, Game, Mark, Player, Shape};
 pub fn render(event: &Event, viewer: Viewer, out: &mut OutputBuffer) {
     match *event {
         Event::Welcome | Event::View(_) => out.line("protocol 1"),
-        Event::Help(Topic::Commands { network }) => {
-            for spec in COMMANDS.iter().filter(|spec| network || !spec.needs_network) {
+        Event::Help(Topic::Commands(server)) => {
+            for spec in COMMANDS.iter().filter(|spec| spec.works_on(server)) {
                 line("help", out)
                     .field("text", format_args!("{}: {}", spec.usage, spec.summary))
                     .end();

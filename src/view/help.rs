@@ -1,13 +1,13 @@
 //! What `help` and `rules` say.
 
 use super::phrases::{Sink, say};
-use crate::protocol::{COMMANDS, CommandSpec, Topic};
+use crate::protocol::{COMMANDS, CommandSpec, ServerKind, Topic};
 
 /// Writes the help on `topic`. Unless `aligned`, it is in sentences with no brackets or bars, for a
 /// screen reader.
 pub fn explain(topic: Topic, aligned: bool, to: Sink) {
     match topic {
-        Topic::Commands { network } => commands(network, aligned, to),
+        Topic::Commands(server) => commands(server, aligned, to),
         Topic::Command(index) => {
             let spec = &COMMANDS[index];
             let usage = if aligned { spec.usage.into() } else { spoken(spec) };
@@ -27,9 +27,9 @@ pub fn explain(topic: Topic, aligned: bool, to: Sink) {
 }
 
 /// Lists the commands, in few enough lines to fit on one screen of 80x24.
-fn commands(network: bool, aligned: bool, to: Sink) {
+fn commands(server: ServerKind, aligned: bool, to: Sink) {
     const COLUMN: usize = 20;
-    let specs = COMMANDS.iter().filter(|spec| network || !spec.needs_network);
+    let specs = COMMANDS.iter().filter(|spec| spec.works_on(server));
     say!(to, "To move, type a position: its number, like 5, or its column and row, like b2.");
     // The first command is the move, which the line above has explained.
     for spec in specs.clone().skip(1).filter(|spec| !spec.is_rare) {
@@ -46,7 +46,8 @@ fn commands(network: bool, aligned: bool, to: Sink) {
     }
     let rare: Vec<&str> = specs.filter(|spec| spec.is_rare).map(|spec| spec.spellings[0]).collect();
     say!(to, "Also: {}.", rare.join(", "));
-    say!(to, "For more on one, with an example, type: help play computer");
+    let example = if server.is_tournament { "name" } else { "play computer" };
+    say!(to, "For more on one, with an example, type: help {example}");
 }
 
 /// Returns a command's usage without the punctuation that a screen reader would read out.

@@ -105,3 +105,19 @@ async fn a_token_is_shown_when_it_is_new_or_asked_for() {
     assert!(!two.ask("y", PROMPT_1).await.contains("resume"));
     two.ask("view text", "type: resume ").await;
 }
+
+#[tokio::test]
+async fn help_lists_only_the_commands_that_work_on_this_server() {
+    for (flags, listed, unlisted) in [
+        ("", "undo join say mute games", "standings swap"),
+        ("--no-chat", "undo join games", "say mute"),
+        ("--tournament 2", "standings say watch name", "undo hint draw join games resume y"),
+    ] {
+        let server = serve(&format!("--view bot {flags}"));
+        let help = server.connect().await.ask("help", "text=help").await;
+        let is_listed =
+            |name| [':', ' '].iter().any(|end| help.contains(&format!("text={name}{end}")));
+        assert!(listed.split(' ').all(is_listed), "{flags}: {help}");
+        assert!(!unlisted.split(' ').any(is_listed), "{flags}: {help}");
+    }
+}

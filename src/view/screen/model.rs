@@ -94,8 +94,7 @@ impl ScreenModel {
         words::tell(event, viewer, &mut |line: &dyn Display| lines.push(line.to_string()));
         match event {
             Event::Review(review) => self.replay = Some(Replay::new(Review::clone(review))),
-            Event::Help(Topic::Commands { .. } | Topic::Rules(_))
-            | Event::Games { total: 1.., .. } => {
+            Event::Help(Topic::Commands(_) | Topic::Rules(_)) | Event::Games { total: 1.., .. } => {
                 self.page = Some(Page { lines, top: 0 });
             }
             Event::Standings(all) if self.scoreboard.is_none() && !all.progress.is_over() => {
