@@ -350,7 +350,7 @@ impl Handler<'_> {
         if status.is_in_audience()
             && let Some(standings) = self.mode.standings()
         {
-            self.tell(Event::Audience(standings));
+            self.tell(Event::Audience(standings.unasked(None)));
         }
         match status.location {
             Location::Table(_) => self.tell_table(|table, cx| table.recap(client, cx)),
@@ -371,8 +371,8 @@ impl Handler<'_> {
         // From a person, a line that is no position is likelier to be chat than a move.
         let was_a_move = matches!(refusal, Refusal::Occupied(_) | Refusal::OutOfRange(..))
             || self.session().presence.is_bot;
-        if let (Refusal::LateMove, Mode::Tournament(tournament)) = (&refusal, &mut *self.mode) {
-            tournament.on_late_move(self.client);
+        if let Mode::Tournament(tournament) = self.mode {
+            tournament.on_refusal(self.client, &refusal);
         }
         self.tell(Event::Refused(Box::new(refusal)));
 

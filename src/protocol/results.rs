@@ -1,5 +1,6 @@
 //! Results: how one game has ended, and the standings and news of a tournament.
 
+use std::ops::{Add, Sub};
 use std::sync::Arc;
 
 use super::bye::Bye;
@@ -66,8 +67,11 @@ impl Ending {
 #[derive(Debug)]
 pub struct Standings {
     pub progress: TournamentProgress,
-    /// One row for each entrant, best first.
+    /// One row for each entrant, best first, unless these standings have been abridged.
     pub rows: Vec<StandingsRow>,
+    pub entrants: usize,
+    /// Whether anyone has been withdrawn, even if their row has been left out.
+    pub has_withdrawals: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -92,12 +96,13 @@ pub enum TournamentProgress {
     },
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct StandingsRow {
     /// The entrant's place, from 1. Entrants with equal points share a rank.
     pub rank: usize,
     pub name: Name,
     pub tally: Tally,
+    pub is_withdrawn: bool,
 }
 
 /// One entrant's wins, draws and losses in a tournament.
@@ -113,19 +118,31 @@ pub struct Tally {
 }
 
 impl Standings {
-    /// Ranks the entrants by points. Those with equal points stay in the order given.
-    pub fn new(
-        progress: TournamentProgress,
-        entrants: impl Iterator<Item = (Name, Tally)>,
-    ) -> Standings {
-        let mut rows: Vec<_> =
-            entrants.map(|(name, tally)| StandingsRow { rank: 0, name, tally }).collect();
+    /// Beyond this many entrants, sending every row to everyone would take seconds.
+    const MAX_UNASKED: usize = 500;
+    /// More than any projector shows.
+    const ABRIDGED: usize = 100;
+
+    /// Sorts the rows by points, and sets their ranks. Equal rows stay in the order given.
+    pub fn new(progress: TournamentProgress, mut rows: Vec<StandingsRow>) -> Standings {
         rows.sort_by(|one, other| other.tally.points().total_cmp(&one.tally.points()));
         for index in 0..rows.len() {
             let points = rows[index].tally.points();
             rows[index].rank = 1 + rows.partition_point(|row| row.tally.points() > points);
         }
-        Standings { progress, rows }
+        let has_withdrawals = rows.iter().any(|row| row.is_withdrawn);
+        Standings { progress, entrants: rows.len(), rows, has_withdrawals }
+    }
+
+    /// The standings to send to someone who has not asked for them. In a large tournament, those
+    /// are the first rows and the `reader`'s own.
+    pub fn unasked(self: &Arc<Self>, reader: Option<&Name>) -> Arc<Standings> {
+        if self.rows.len() <= Standings::MAX_UNASKED {
+            return self.clone();
+        }
+        let (first, rest) = self.rows.split_at(Standings::ABRIDGED);
+        let own = reader.and_then(|reader| rest.iter().find(|row| row.name == *reader));
+        Arc::new(Standings { rows: first.iter().chain(own).cloned().collect(), ..**self })
     }
 }
 
@@ -142,6 +159,37 @@ impl Tally {
 
     pub fn forfeits(self) -> u32 {
         self.timeout + self.illegal + self.left
+    }
+
+    pub fn games(self) -> u32 {
+        self.won + self.drawn + self.lost
+    }
+
+    fn zip_with(self, other: Tally, combine: fn(u32, u32) -> u32) -> Tally {
+        Tally {
+            won: combine(self.won, other.won),
+            drawn: combine(self.drawn, other.drawn),
+            lost: combine(self.lost, other.lost),
+            timeout: combine(self.timeout, other.timeout),
+            illegal: combine(self.illegal, other.illegal),
+            left: combine(self.left, other.left),
+        }
+    }
+}
+
+impl Add for Tally {
+    type Output = Tally;
+
+    fn add(self, other: Tally) -> Tally {
+        self.zip_with(other, u32::add)
+    }
+}
+
+impl Sub for Tally {
+    type Output = Tally;
+
+    fn sub(self, other: Tally) -> Tally {
+        self.zip_with(other, u32::sub)
     }
 }
 

@@ -12,7 +12,7 @@ use crate::computer::{Answer, Question};
 use crate::protocol::{
     Ending, Event, GameKind, GameStatus, OfferKind, Refusal, StartReason, Viewer,
 };
-use crate::rules::{Game, Mark, Outcome, Player, Square};
+use crate::rules::{ByPlayer, Game, Mark, Outcome, Player, Square};
 
 /// One game at a table, from its first turn until the table ends it.
 ///
@@ -248,10 +248,18 @@ impl ActiveGame {
         })
     }
 
-    /// What a tournament needs to know of this game, as it ends.
-    pub fn played(&self, ending: Ending) -> Played {
+    /// What a tournament needs to know of this game, as it ends. It started after `opening` moves.
+    pub fn played(&self, ending: Ending, opening: usize) -> Played {
         let is_awaited = self.ending().is_none() && !self.is_paused() && !self.is_searching();
-        Played { game: self.game.clone(), ending, awaited: is_awaited.then(|| self.game.to_move()) }
+        let own_moves = opening..self.game.moves().len();
+        Played {
+            game: self.game.clone(),
+            ending,
+            has_moved: ByPlayer::from_fn(|player| {
+                own_moves.clone().any(|index| Player::BOTH[index % 2] == player)
+            }),
+            awaited: is_awaited.then(|| self.game.to_move()),
+        }
     }
 
     /// The events that describe this turn: its offers, any warning given, and whose turn it is.

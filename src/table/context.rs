@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use crate::protocol::{ClientId, Ending, Subnet, TableId};
-use crate::rules::{Game, Player, Shape};
+use crate::rules::{ByPlayer, Game, Player, Shape};
 use crate::session::Sessions;
 
 /// The rest of the core, lent to a table for the length of one call.
@@ -55,6 +55,8 @@ pub enum Exit {
 pub struct Played {
     pub game: Arc<Game>,
     pub ending: Ending,
+    /// Who has made a move, beyond any opening.
+    pub has_moved: ByPlayer<bool>,
     /// The player who had been asked for a move that has not come, and may yet send it.
     pub awaited: Option<Player>,
 }

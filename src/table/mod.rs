@@ -341,7 +341,9 @@ impl Table {
             && bye.is_a_drop()
             && status.is_committed()
         {
-            if self.is_draining {
+            // A stopping server holds no seat, so the drop is nobody's fault. A tournament never
+            // holds one, and a drop loses there as always.
+            if self.is_draining && !self.kind.is_tournament() {
                 return self.end_game(Ending::Abandoned(player, Cause::Left), cx);
             }
             if let Some(grace) = self.members.seats.hold(player, cx.now) {
@@ -511,7 +513,7 @@ impl Table {
             self.members.tell_all(Event::Score(lineup.score));
         }
         if self.kind.is_tournament() {
-            cx.report(Report::Played(active.played(ending)));
+            cx.report(Report::Played(active.played(ending, self.start.opening.len())));
         }
         if self.is_draining || self.kind.is_tournament() {
             return self.clear(cx);

@@ -1,13 +1,22 @@
-//! The entrants of a tournament that has started: their names, and how each has done.
+//! The entrants of a tournament that has started: their names, how each has done, and which of
+//! them are withdrawn.
 
 use std::collections::{HashMap, HashSet};
 
+use rustc_hash::FxHashMap;
+
 use crate::computer::Level;
-use crate::protocol::{Cause, ClientId, Ending, Name, Standings, Tally, TournamentProgress};
+use crate::protocol::{
+    Cause, ClientId, Ending, Name, Standings, StandingsRow, Tally, TournamentProgress,
+};
 use crate::rules::{ByPlayer, Player};
 
-/// Whoever runs out of time in so many games in a row is not waited for again.
+/// An entrant that loses this many games in a row on time has hung, and is withdrawn. One or two
+/// may be a hiccup.
 const MAX_TIMEOUTS_IN_A_ROW: u32 = 3;
+/// An entrant that stalls only now and then is withdrawn after this many losses on time, if they
+/// are over a quarter of its games. Everyone waits for each of them.
+const MAX_TIMEOUTS: u32 = 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Participant {
@@ -19,6 +28,7 @@ pub enum Participant {
 #[derive(Debug)]
 pub struct Entrants {
     entrants: Vec<Entrant>,
+    by_client: FxHashMap<ClientId, usize>,
     played: u64,
 }
 
@@ -26,8 +36,13 @@ pub struct Entrants {
 struct Entrant {
     participant: Participant,
     name: Name,
-    tally: Tally,
+    /// Its games as the results file has them: those played, and those forfeited unplayed.
+    total: Tally,
+    /// The same, by opponent, so that a withdrawal can change what they count for.
+    against: FxHashMap<usize, Tally>,
     timeouts_in_a_row: u32,
+    /// Whether it has ever answered a turn, even wrongly or late.
+    has_answered: bool,
     is_withdrawn: bool,
 }
 
@@ -38,7 +53,9 @@ impl Entrants {
         let key = |name: &Name| name.as_str().to_ascii_lowercase();
         let mut taken: HashSet<String> = entries.iter().map(|(_, name)| key(name)).collect();
         let mut last_numbers = HashMap::new();
-        let entrant = |(participant, wanted): (Participant, Name)| {
+        let mut entrants = Vec::new();
+        let mut by_client = FxHashMap::default();
+        for (participant, wanted) in entries {
             let number = last_numbers.entry(key(&wanted)).or_insert(0);
             let name = loop {
                 *number += 1;
@@ -48,10 +65,20 @@ impl Entrants {
                     break wanted.numbered(*number);
                 }
             };
-            let tally = Tally::default();
-            Entrant { participant, name, tally, timeouts_in_a_row: 0, is_withdrawn: false }
-        };
-        Entrants { entrants: entries.into_iter().map(entrant).collect(), played: 0 }
+            if let Participant::Client(client) = participant {
+                by_client.insert(client, entrants.len());
+            }
+            entrants.push(Entrant {
+                participant,
+                name,
+                total: Tally::default(),
+                against: FxHashMap::default(),
+                timeouts_in_a_row: 0,
+                has_answered: false,
+                is_withdrawn: false,
+            });
+        }
+        Entrants { entrants, by_client, played: 0 }
     }
 
     pub fn len(&self) -> usize {
@@ -79,63 +106,106 @@ impl Entrants {
         self.entrants[entrant].name.clone()
     }
 
+    /// The points that an entrant has from the games as they were played.
     pub fn points(&self, entrant: usize) -> f64 {
-        self.entrants[entrant].tally.points()
+        self.entrants[entrant].total.points()
     }
 
     pub fn find(&self, client: ClientId) -> Option<usize> {
-        (0..self.len()).find(|&entrant| self.client(entrant) == Some(client))
+        self.by_client.get(&client).copied()
     }
 
     pub fn is_in(&self, entrant: usize) -> bool {
         !self.entrants[entrant].is_withdrawn
     }
 
+    /// Whether an entrant has lost so often on time that it should be withdrawn.
     pub fn has_stalled(&self, entrant: usize) -> bool {
-        self.entrants[entrant].timeouts_in_a_row >= MAX_TIMEOUTS_IN_A_ROW
+        let Entrant { total, timeouts_in_a_row, .. } = self.entrants[entrant];
+        timeouts_in_a_row >= MAX_TIMEOUTS_IN_A_ROW
+            || (total.timeout >= MAX_TIMEOUTS && 4 * total.timeout > total.games())
     }
 
     pub fn withdraw(&mut self, entrant: usize) {
         self.entrants[entrant].is_withdrawn = true;
     }
 
-    /// Takes a game that was played. One in which an entrant never moved does not end their run, or
-    /// two who both stall would keep each other in.
-    pub fn note_timekeeping(&mut self, seats: ByPlayer<usize>, ending: Ending, moves: usize) {
+    pub fn on_answer(&mut self, entrant: usize) {
+        self.entrants[entrant].has_answered = true;
+    }
+
+    /// Counts `count` games that have ended alike.
+    pub fn score(&mut self, seats: ByPlayer<usize>, ending: Ending, count: u32) {
+        self.played += u64::from(count);
         for player in Player::BOTH {
-            let run = &mut self.entrants[seats[player]].timeouts_in_a_row;
-            if ending == Ending::Forfeit(player, Cause::OutOfTime) {
-                *run += 1;
-            } else if moves > player as usize || ending.winner() != Some(player) {
-                *run = 0;
-            }
+            let games = tally_for(player, ending, count);
+            let entrant = &mut self.entrants[seats[player]];
+            entrant.total = entrant.total + games;
+            let against = entrant.against.entry(seats[!player]).or_default();
+            *against = *against + games;
         }
     }
 
-    pub fn score(&mut self, seats: ByPlayer<usize>, ending: Ending, count: u32) {
-        self.played += u64::from(count);
-        let Some(winner) = ending.winner() else {
-            for entrant in seats.0 {
-                self.entrants[entrant].tally.drawn += count;
-            }
-            return;
-        };
-        self.entrants[seats[winner]].tally.won += count;
-        let loser = &mut self.entrants[seats[!winner]].tally;
-        loser.lost += count;
-        match ending {
-            Ending::Forfeit(_, Cause::OutOfTime) => loser.timeout += count,
-            Ending::Forfeit(_, Cause::Illegal) => loser.illegal += count,
-            Ending::Forfeit(_, Cause::Left) => loser.left += count,
-            _ => {}
+    /// Follows both entrants' runs of losses on time, after a game that was really played.
+    pub fn count_timeouts(&mut self, seats: ByPlayer<usize>, ending: Ending) {
+        for player in Player::BOTH {
+            let run = &mut self.entrants[seats[player]].timeouts_in_a_row;
+            *run = if ending == Ending::Forfeit(player, Cause::OutOfTime) { *run + 1 } else { 0 };
         }
     }
 
     pub fn standings(&self, progress: TournamentProgress) -> Standings {
-        Standings::new(
-            progress,
-            self.entrants.iter().map(|entrant| (entrant.name.clone(), entrant.tally)),
-        )
+        // Games count as they were played, unless the opponent is one of these.
+        let absent: Vec<usize> = (0..self.len())
+            .filter(|&index| self.entrants[index].is_withdrawn || self.entrants[index].is_silent())
+            .collect();
+        let row = |entrant: &Entrant| {
+            let mut tally = entrant.total;
+            for opponent in &absent {
+                if let Some(&games) = entrant.against.get(opponent) {
+                    tally = tally - games + entrant.count_against(&self.entrants[*opponent], games);
+                }
+            }
+            let name = entrant.name.clone();
+            StandingsRow { rank: 0, name, tally, is_withdrawn: entrant.is_withdrawn }
+        };
+        Standings::new(progress, self.entrants.iter().map(row).collect())
+    }
+}
+
+impl Entrant {
+    /// What this entrant's `games` against `opponent` count for in the standings.
+    fn count_against(&self, opponent: &Entrant, games: Tally) -> Tally {
+        // Two who never move take turns to win on time, so neither is ever withdrawn for it.
+        if (self.is_withdrawn && opponent.is_withdrawn)
+            || (self.is_silent() && opponent.is_silent())
+        {
+            Tally { won: 0, drawn: 0, lost: games.games(), ..games }
+        } else if opponent.is_withdrawn {
+            // Every finisher gets the same from it, whether they met before it broke or after.
+            Tally { won: games.games(), ..Tally::default() }
+        } else {
+            games
+        }
+    }
+
+    /// Whether it has had its turn, and has never answered one.
+    fn is_silent(&self) -> bool {
+        self.total.timeout > 0 && !self.has_answered
+    }
+}
+
+/// What `count` games with that ending are for `player`.
+fn tally_for(player: Player, ending: Ending, count: u32) -> Tally {
+    let none = Tally::default();
+    let lost = Tally { lost: count, ..none };
+    match ending {
+        _ if ending.winner().is_none() => Tally { drawn: count, ..none },
+        _ if ending.winner() == Some(player) => Tally { won: count, ..none },
+        Ending::Forfeit(_, Cause::OutOfTime) => Tally { timeout: count, ..lost },
+        Ending::Forfeit(_, Cause::Illegal) => Tally { illegal: count, ..lost },
+        Ending::Forfeit(_, Cause::Left) => Tally { left: count, ..lost },
+        _ => lost,
     }
 }
 

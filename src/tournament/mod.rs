@@ -75,7 +75,9 @@ impl Tournament {
         match self.stage {
             Stage::Gathering(_) => self.add_entrant(client, state, now),
             Stage::Playing(_) => self.add_watcher(client, state, now),
-            Stage::Over(ref standings, bye) => state.sessions.send(client, goodbye(standings, bye)),
+            Stage::Over(ref standings, bye) => {
+                state.sessions.send(client, goodbye(standings.unasked(None), bye))
+            }
         }
     }
 
@@ -165,13 +167,13 @@ impl Tournament {
         self.has_changed = true;
     }
 
-    /// The client has sent a move for a game that was over, so its next game need not wait for one.
-    pub fn on_late_move(&mut self, client: ClientId) {
+    pub fn on_refusal(&mut self, client: ClientId, refusal: &Refusal) {
         if let Stage::Playing(round_robin) = &mut self.stage
             && let Some(entrant) = round_robin.entrants().find(client)
         {
-            round_robin.stop_waiting_for(entrant);
-            self.has_changed = true;
+            round_robin.on_refusal(entrant, refusal);
+            // The client's next game may have been waiting for its late move.
+            self.has_changed |= *refusal == Refusal::LateMove;
         }
     }
 
@@ -192,7 +194,7 @@ impl Tournament {
             self.gather(state, now);
             self.start_due_games(state, now);
             if self.audience.deadline().is_some_and(|due| due <= now) {
-                self.audience.refresh(self.standings(), &mut state.sessions);
+                self.audience.refresh(self.standings().unasked(None), &mut state.sessions);
             }
             let own_deadline = match &self.stage {
                 Stage::Gathering(roster) => roster.deadline(),
@@ -208,7 +210,7 @@ impl Tournament {
             match report {
                 Report::Played(played) => self.on_game_over(table, &played, state, now),
                 Report::Left(client, _) if self.audience.contains(client) => {
-                    let standings = Event::Standings(self.standings());
+                    let standings = Event::Standings(self.standings().unasked(None));
                     state.sessions.place(client, Location::Audience, Some(standings));
                 }
                 Report::Left(client, _) => state.sessions.place(client, Location::Entrant, None),
@@ -259,7 +261,7 @@ impl Tournament {
 
     fn add_watcher(&mut self, client: ClientId, state: &mut State, now: Instant) {
         self.strike_off(client, state, now);
-        self.audience.add(client, self.standings(), &mut state.sessions);
+        self.audience.add(client, self.standings().unasked(None), &mut state.sessions);
         self.has_changed = true;
     }
 
@@ -292,7 +294,7 @@ impl Tournament {
         let round_robin = RoundRobin::new(entrants, self.config.games);
         let entrants = round_robin.entrants().len();
         state.publish(ConsoleNote::Started { entrants, games: round_robin.games_in_all() });
-        let standings = Arc::new(round_robin.standings());
+        let standings = Arc::new(round_robin.standings()).unasked(None);
         for client in roster.beyond(roster.stayed()) {
             self.audience.add(client, standings.clone(), &mut state.sessions);
         }
@@ -346,7 +348,8 @@ impl Tournament {
         };
         // The goodbyes come first, so that nobody hears of the tables being cleared.
         for client in state.sessions.ids() {
-            state.sessions.send(client, goodbye(&standings, bye));
+            let own_standings = standings.unasked(state.sessions[client].name.as_ref());
+            state.sessions.send(client, goodbye(own_standings, bye));
         }
         for id in state.table_ids() {
             state.with_table(id, now, |table, cx| table.cut_short(bye.code(), cx));
@@ -415,6 +418,6 @@ fn open_table(
 }
 
 /// The standings and the goodbye are one update, so that a slow reader skips neither.
-fn goodbye(standings: &Arc<Standings>, bye: Bye) -> Update {
-    Update { events: vec![Event::Standings(standings.clone()), Event::Bye(bye)], status: None }
+fn goodbye(standings: Arc<Standings>, bye: Bye) -> Update {
+    Update { events: vec![Event::Standings(standings), Event::Bye(bye)], status: None }
 }

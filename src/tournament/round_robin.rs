@@ -7,8 +7,8 @@ use super::entrants::{Entrants, Participant};
 use super::pairing::Pairing;
 use super::schedule::Schedule;
 use crate::protocol::{
-    Cause, ClientId, ConsoleNote, Ending, Event, GameResult, Name, Score, Standings, TableId,
-    TournamentProgress,
+    Cause, ClientId, ConsoleNote, Ending, Event, GameResult, Name, Refusal, Score, Standings,
+    TableId, TournamentProgress,
 };
 use crate::rules::{ByPlayer, Game, Player};
 use crate::state::{Effect, State};
@@ -124,10 +124,14 @@ impl RoundRobin {
         let pairing = self.pairings.iter_mut().find(|pairing| pairing.table() == Some(table))?;
         let seats = pairing.seats();
         pairing.end_game(played, &state.config, now);
-        if played.ending.is_a_result() {
-            self.entrants.note_timekeeping(seats, played.ending, played.game.moves().len());
-            self.score(seats, played.ending, Some(played.game.clone()), 1, state);
+        for player in Player::BOTH {
+            if played.has_moved[player] || played.ending == Ending::Forfeit(player, Cause::Resigned)
+            {
+                self.entrants.on_answer(seats[player]);
+            }
         }
+        self.entrants.count_timeouts(seats, played.ending);
+        self.score(seats, played.ending, Some(played.game.clone()), 1, state);
         Some(seats.0)
     }
 
@@ -139,13 +143,24 @@ impl RoundRobin {
             && self.pairings.iter().any(is_done)
     }
 
-    pub fn stop_waiting_for(&mut self, entrant: usize) {
+    /// Takes note of a line of an entrant's that has been refused.
+    pub fn on_refusal(&mut self, entrant: usize, refusal: &Refusal) {
+        if refusal.may_be_of_a_move() || *refusal == Refusal::LateMove {
+            self.entrants.on_answer(entrant);
+        }
+        if *refusal == Refusal::LateMove {
+            self.stop_waiting_for(entrant);
+        }
+    }
+
+    fn stop_waiting_for(&mut self, entrant: usize) {
         for pairing in &mut self.pairings {
             pairing.stop_waiting_for(entrant);
         }
     }
 
-    /// Has an entrant who is in no game forfeit all that they have still to play.
+    /// Withdraws an entrant that is in no game, and has it forfeit all that it has still to play.
+    /// One that has left with nothing more to play has finished, and is not withdrawn.
     pub fn withdraw(&mut self, entrant: usize, cause: Cause, state: &mut State) {
         self.stop_waiting_for(entrant);
         if !self.entrants.is_in(entrant) {
@@ -161,8 +176,11 @@ impl RoundRobin {
             .into_iter()
             .chain(later)
             .collect();
-        self.entrants.withdraw(entrant);
         let games = unplayed.iter().map(|&(_, count)| count).sum();
+        if games == 0 && cause == Cause::Left {
+            return;
+        }
+        self.entrants.withdraw(entrant);
         for (mut seats, count) in unplayed {
             for count in [count.div_ceil(2), count / 2] {
                 let loser = if seats[Player::One] == entrant { Player::One } else { Player::Two };
@@ -172,9 +190,8 @@ impl RoundRobin {
         }
         if let Some(client) = self.entrants.client(entrant).filter(|_| games > 0) {
             state.sessions.tell(client, Event::Withdrawn { games });
-            let name = self.entrants.name(entrant);
-            state.publish(ConsoleNote::Withdrawn { name, cause, games });
         }
+        state.publish(ConsoleNote::Withdrawn { name: self.entrants.name(entrant), cause, games });
     }
 
     fn score(

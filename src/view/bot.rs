@@ -188,7 +188,7 @@ fn start(Lineup { id, game, players, .. }: &Lineup, viewer: Viewer, out: &mut Ou
 
 fn standings(rows: &[StandingsRow], out: &mut OutputBuffer) {
     line("standings", out).field("count", rows.len()).end();
-    for StandingsRow { rank, name, tally } in rows {
+    for StandingsRow { rank, name, tally, is_withdrawn } in rows {
         line("standing", out)
             .field("rank", rank)
             .field("name", name)
@@ -197,6 +197,7 @@ fn standings(rows: &[StandingsRow], out: &mut OutputBuffer) {
             .field("drawn", tally.drawn)
             .field("lost", tally.lost)
             .field("forfeits", tally.forfeits())
+            .maybe("withdrawn", is_withdrawn.then_some("yes"))
             .end();
     }
 }

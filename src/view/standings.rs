@@ -25,15 +25,20 @@ pub fn heading(progress: TournamentProgress) -> String {
     }
 }
 
+/// Explains the standings, when anyone has been withdrawn. It fits in one line of 79 columns.
+pub const WITHDRAWAL_RULE: &str =
+    "Every game against a withdrawn entrant counts as won, unless both withdrew.";
+
 /// Writes the standings: in columns if `aligned`, or else in sentences for a screen reader.
-pub fn table(Standings { progress, rows }: &Standings, aligned: bool, to: Sink) {
+pub fn table(standings: &Standings, aligned: bool, to: Sink) {
+    let Standings { progress, rows, entrants, has_withdrawals } = standings;
     say!(to, "{}.", heading(*progress));
     if aligned && !rows.is_empty() {
         say!(to, "Rank  Name              Points    Won  Drawn   Lost  Forfeits");
     }
-    for StandingsRow { rank, name, tally } in rows {
+    for StandingsRow { rank, name, tally, is_withdrawn } in rows {
         let points = tally.points();
-        let forfeits = forfeits(*tally);
+        let forfeits = forfeits(*tally) + if *is_withdrawn { "; withdrawn" } else { "" };
         let Tally { won, drawn, lost, .. } = tally;
         if aligned {
             let name = name.as_str();
@@ -45,6 +50,12 @@ pub fn table(Standings { progress, rows }: &Standings, aligned: bool, to: Sink) 
                 lost {lost}, forfeits {forfeits}."
             );
         }
+    }
+    if rows.len() < *entrants {
+        say!(to, "Those are {} of the {entrants} entrants.", rows.len());
+    }
+    if *has_withdrawals {
+        say!(to, "{WITHDRAWAL_RULE}");
     }
 }
 
@@ -86,7 +97,10 @@ pub fn note(note: &ConsoleNote) -> String {
         ConsoleNote::Closed(ref name, bye) => format!("{name} was disconnected: {}.", bye.code()),
         ConsoleNote::Withdrawn { ref name, cause, games } => {
             let what = if cause == Cause::Left { "has left" } else { "keeps running out of time" };
-            format!("{name} {what}, and forfeits {}.", Count(games.into(), "more game"))
+            format!(
+                "{name} {what}, and is withdrawn with {} unplayed.",
+                Count(games.into(), "game")
+            )
         }
     }
 }

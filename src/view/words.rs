@@ -80,7 +80,7 @@ pub fn tell(event: &Event, viewer: Viewer, to: Sink) {
         Event::RoundPlayed => say!(to, "Your next game comes when this round is over."),
         Event::Withdrawn { games } => {
             let games = Count(games.into(), "game");
-            say!(to, "You ran out of time three games in a row, and forfeit the other {games}.")
+            say!(to, "You have run out of time too often, and are withdrawn with {games} unplayed.")
         }
         Event::Audience(_) => say!(to, "You are watching the tournament."),
 

@@ -10,7 +10,7 @@ use super::{theme, tiles};
 use crate::protocol::{Identity, Name, Standings, StandingsRow, TournamentProgress};
 use crate::rules::Player;
 use crate::view::buffer::OutputBuffer;
-use crate::view::standings::heading;
+use crate::view::standings::{WITHDRAWAL_RULE, heading};
 use crate::view::wrap::clip;
 
 /// The blank columns between two columns of the standings, and before the board.
@@ -28,6 +28,11 @@ pub fn draw(frame: &mut Frame, area: Rect, standings: &Standings, game: Option<&
     let width = area.width.saturating_sub(2);
     let height = area.height.saturating_sub(1);
     let mut body = Rect { left: area.left + 1, top: area.top + 1, width, height };
+    if standings.has_withdrawals && body.height > 1 {
+        body.height -= 1;
+        let rule = format!("* {WITHDRAWAL_RULE}");
+        frame.put(body.left, body.bottom(), theme::FAINT, clip(&rule, body.width));
+    }
     let list = Leaderboard::new(standings);
     if let Some(game) = game
         && let Some((tile, side)) = fit(game, &list, body)
@@ -110,6 +115,8 @@ fn shorten(name: &str, width: usize) -> String {
 /// The standings, and the widths of a line's rank, name and points. It lasts for one frame.
 struct Leaderboard<'a> {
     rows: &'a [StandingsRow],
+    /// How many entrants there are, including any that `rows` leaves out.
+    entrants: usize,
     rank: usize,
     name: usize,
     /// `None` before the tournament starts, when no points are shown.
@@ -117,11 +124,12 @@ struct Leaderboard<'a> {
 }
 
 impl Leaderboard<'_> {
-    fn new(Standings { progress, rows }: &Standings) -> Leaderboard<'_> {
+    fn new(Standings { progress, rows, entrants, .. }: &Standings) -> Leaderboard<'_> {
         let most = rows.first().map_or(0.0, |row| row.tally.points());
         let has_started = !matches!(progress, TournamentProgress::Gathering { .. });
         Leaderboard {
             rows,
+            entrants: *entrants,
             rank: rows.len().to_string().len(),
             name: rows.iter().map(|row| row.name.as_str().len()).max().unwrap_or(0),
             points: has_started.then(|| format!("{most:5.1}").len()),
@@ -151,11 +159,12 @@ impl Leaderboard<'_> {
         let rows = self.rows.len().div_ceil(columns).min(area.height);
         let spacing = if 2 * rows <= area.height { 2 } else { 1 };
         let top = area.centre(0, rows * spacing).top + spacing - 1;
-        for index in 0..self.rows.len().min(rows * columns) {
+        let shown = self.rows.len().min(rows * columns);
+        for index in 0..shown {
             let left = area.left + index / rows * pitch;
             let row = top + index % rows * spacing;
-            let unshown = self.rows.len() - index;
-            if index + 1 == rows * columns && unshown > 1 {
+            let unshown = self.entrants - index;
+            if index + 1 == shown && unshown > 1 {
                 frame.put(left, row, theme::STRONG, format!("and {unshown} more"));
             } else {
                 let line = Rect { left, top: row, width: pitch - GUTTER, height: 1 };
@@ -172,7 +181,7 @@ impl Leaderboard<'_> {
         name_width: usize,
         game: Option<&Match>,
     ) {
-        let StandingsRow { rank, name: whose, tally } = &self.rows[index];
+        let StandingsRow { rank, name: whose, tally, is_withdrawn } = &self.rows[index];
         let points = tally.points();
         let most = self.rows[0].tally.points();
         let style = if *rank == 1 && points > 0.0 { theme::WINNING } else { theme::STRONG };
@@ -182,7 +191,9 @@ impl Leaderboard<'_> {
             player.map(|player| game.game.mark(player))
         });
         let number = if self.points.is_some() { *rank } else { index + 1 };
-        let mut column = frame.put(line.left, line.top, style, format!("{number:0$} ", self.rank));
+        let flag = if *is_withdrawn { '*' } else { ' ' };
+        let mut column =
+            frame.put(line.left, line.top, style, format!("{number:0$}{flag}", self.rank));
         let name = shorten(whose.as_str(), name_width);
         column = frame.put(column, line.top, mark.map_or(style, theme::chip), name);
         let Some(width) = self.points else { return };
