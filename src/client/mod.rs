@@ -135,7 +135,7 @@ impl Client {
         self.output.renderer.close(bye)
     }
 
-    // The steps of a turn.
+    // The steps of a request. The rest of this file is their details.
 
     /// Takes note of what has woken the task.
     pub fn on_wakeup(&mut self, wakeup: Wakeup, now: Instant) {
@@ -146,13 +146,15 @@ impl Client {
         if let Wakeup::Written(count) = wakeup {
             self.output.on_written(count);
         }
-        // Whatever is unsent now has been refused by the socket, so this comes before rendering.
+        // The task always tries to write first, so output that is still unsent means that the
+        // socket is full. That has to be judged before anything more is rendered.
         self.catch_up(now);
         match wakeup {
             Wakeup::Read(bytes) => {
                 self.has_spoken |= !bytes.is_empty();
                 self.input.receive(bytes);
-                // Reading goes before a notification, so a flood of bytes could hide one.
+                // The task's `select!` prefers reading to the core's wake-up, so a client that kept
+                // sending would never get its updates without this.
                 self.should_poll = true;
             }
             Wakeup::ReadFailed => self.end(Bye::Lost),
@@ -190,10 +192,10 @@ impl Client {
 
     /// Renders the core's reply. Returns a search for the task to start, if the reply asks for one.
     pub fn show(&mut self, reply: Reply, now: Instant) -> Option<Question> {
-        for update in reply.news {
+        for update in reply.from_others {
             self.show_update(update, true, now);
         }
-        for update in reply.updates {
+        for update in reply.from_request {
             self.output.flow.start_reply();
             self.show_update(update, false, now);
         }

@@ -38,11 +38,11 @@ impl Handler<'_> {
             }
             Request::Recap => {
                 let client = self.client;
-                self.tell_table(|table, cx| table.recap(client, cx));
+                self.call_table(|table, cx| table.recap(client, cx));
                 Ok(None)
             }
             Request::NextMove => {
-                self.tell_table(Table::move_computer);
+                self.call_table(Table::move_computer);
                 Ok(None)
             }
             Request::Poll => Ok(None),
@@ -94,37 +94,37 @@ impl Handler<'_> {
         let config = &self.state.config;
         match command {
             Command::Move(position) => {
-                let square = position.on(status.on_turn()?.shape())?;
+                let square = position.on(status.require_turn()?.shape())?;
                 // The move was meant for the game that has ended, and not for this one.
                 if self.missed_an_ending {
                     return Err(Refusal::NoGame);
                 }
-                self.ask_table(|table, cx| table.play(square, cx))?;
+                self.try_call_table(|table, cx| table.play(square, cx))?;
             }
             Command::Undo => self.undo(status)?,
             Command::Draw => {
                 let (_, player) = status.playing()?;
-                self.ask_table(|table, cx| table.draw(player, cx))?;
+                self.try_call_table(|table, cx| table.draw(player, cx))?;
             }
             Command::Resign => {
                 let (_, player) = status.playing()?;
-                self.tell_table(|table, cx| table.forfeit(player, Cause::Resigned, cx));
+                self.call_table(|table, cx| table.forfeit(player, Cause::Resigned, cx));
             }
             Command::Mark(mark) => {
                 let (_, player) = status.playing()?;
-                self.ask_table(|table, cx| table.choose_mark(player, mark, cx))?;
+                self.try_call_table(|table, cx| table.choose_mark(player, mark, cx))?;
             }
             Command::Swap if status.game_kind() != Some(GameKind::OneKeyboard) => {
                 return Err(Refusal::NoSwap);
             }
-            Command::Swap => self.ask_table(Table::swap)?,
+            Command::Swap => self.try_call_table(Table::swap)?,
             Command::Yes | Command::No if status.is_playing_a_person() => {
                 return Err(advise(Refusal::NoOffer, "", status, config.chat));
             }
             Command::Yes | Command::No if !status.is_between_games() => {
                 return Err(Refusal::NoOffer);
             }
-            Command::Yes => self.tell_table(|table, cx| table.accept_rematch(client, cx)),
+            Command::Yes => self.call_table(|table, cx| table.accept_rematch(client, cx)),
 
             Command::Board => self.tell(Event::Board(status.shown_game()?.clone())),
             Command::Moves => {
@@ -204,10 +204,10 @@ impl Handler<'_> {
         let client = self.client;
         if status.is_between_games() && !status.game_kind().is_some_and(GameKind::is_between_people)
         {
-            return self.ask_table(|table, cx| table.reopen(client, cx));
+            return self.try_call_table(|table, cx| table.reopen(client, cx));
         }
         let (_, player) = status.playing()?;
-        self.ask_table(|table, cx| table.undo(player, cx))
+        self.try_call_table(|table, cx| table.undo(player, cx))
     }
 
     /// Answers a hint or a review now if that is quick, or else leaves it to the connection.
@@ -255,7 +255,7 @@ impl Handler<'_> {
         let is_own_room = room.is_some() && room == self.own_room(status);
         match shape {
             Some(shape) if is_own_room && status.playing().is_err() => {
-                self.ask_table(|table, cx| table.offer_board(client, shape, cx))
+                self.try_call_table(|table, cx| table.offer_board(client, shape, cx))
             }
             _ => self.go(Destination::room(room, shape, &self.state.config), status),
         }
@@ -280,7 +280,7 @@ impl Handler<'_> {
             Some(GameKind::OneKeyboard)
                 if status.is_between_games() && status.shown_game()?.shape() != shape =>
             {
-                return self.ask_table(|table, cx| table.offer_board(client, shape, cx));
+                return self.try_call_table(|table, cx| table.offer_board(client, shape, cx));
             }
             Some(GameKind::AgainstComputer(level)) => level,
             _ if !has_opponent && config.setup().against_computer => config.level,
@@ -309,7 +309,7 @@ impl Handler<'_> {
     ) -> Result<(), Refusal> {
         if status.game_kind() == Some(GameKind::OneKeyboard) {
             let player = player.unwrap_or(status.shown_game()?.to_move());
-            self.tell_table(|table, _| table.name_seat(player, name));
+            self.call_table(|table, _| table.name_seat(player, name));
             return Ok(());
         }
         if player.is_some() {
@@ -321,7 +321,7 @@ impl Handler<'_> {
         }
         self.session().name = Some(name.clone());
         self.tell(Event::Named(name.clone()));
-        self.tell_table(|table, cx| table.rename(client, name, cx));
+        self.call_table(|table, cx| table.rename(client, name, cx));
         Ok(())
     }
 
@@ -335,7 +335,7 @@ impl Handler<'_> {
         let client = self.client;
         self.state.sessions[client].limits.allow_chat(self.now)?;
         if status.location.table().is_some() {
-            return self.ask_table(|table, cx| table.say(client, text, cx));
+            return self.try_call_table(|table, cx| table.say(client, text, cx));
         }
         // In a queue there is nobody else to hear it.
         let name = self.session().name.clone();
@@ -353,7 +353,7 @@ impl Handler<'_> {
             self.tell(Event::Audience(standings.unasked(None)));
         }
         match status.location {
-            Location::Table(_) => self.tell_table(|table, cx| table.recap(client, cx)),
+            Location::Table(_) => self.call_table(|table, cx| table.recap(client, cx)),
             Location::Idle => self.tell(Event::Idle),
             Location::Menu(_) => self.tell(Event::Menu),
             Location::Queue(_) => self.state.sessions.tell_waiting(client),
@@ -367,7 +367,7 @@ impl Handler<'_> {
     fn refuse(&mut self, refusal: Refusal) {
         let status = self.state.status(self.client);
         let too_many = self.session().limits.on_refused(&refusal);
-        let turn = status.on_turn().ok().filter(|_| refusal.may_be_of_a_move());
+        let turn = status.require_turn().ok().filter(|_| refusal.may_be_of_a_move());
         // From a person, a line that is no position is likelier to be chat than a move.
         let was_a_move = matches!(refusal, Refusal::Occupied(_) | Refusal::OutOfRange(..))
             || self.session().presence.is_bot;
@@ -383,7 +383,7 @@ impl Handler<'_> {
                 && was_a_move
                 && self.session().limits.on_refused_move()
             {
-                self.tell_table(|table, cx| table.forfeit(game.to_move(), Cause::Illegal, cx));
+                self.call_table(|table, cx| table.forfeit(game.to_move(), Cause::Illegal, cx));
             } else {
                 // A bot moves whenever it hears of its turn, so this has it try again.
                 self.tell(Event::Turn(game.clone()));
@@ -392,7 +392,7 @@ impl Handler<'_> {
     }
 
     /// Calls the client's table with something that it may refuse.
-    fn ask_table(
+    fn try_call_table(
         &mut self,
         call: impl FnOnce(&mut Table, &mut Context) -> Result<(), Refusal>,
     ) -> Result<(), Refusal> {
@@ -402,7 +402,7 @@ impl Handler<'_> {
     }
 
     /// Calls the client's table, if it is at one.
-    fn tell_table(&mut self, call: impl FnOnce(&mut Table, &mut Context)) {
+    fn call_table(&mut self, call: impl FnOnce(&mut Table, &mut Context)) {
         if let Some(id) = self.session().location.table() {
             self.state.with_table(id, self.now, call);
         }

@@ -52,9 +52,9 @@ pub enum Request {
 #[derive(Debug, Default)]
 pub struct Reply {
     /// What others caused before the request. The client sees this first.
-    pub news: Vec<Update>,
+    pub from_others: Vec<Update>,
     /// What the request caused.
-    pub updates: Vec<Update>,
+    pub from_request: Vec<Update>,
     pub follow_up: Option<FollowUp>,
 }
 
@@ -94,17 +94,17 @@ impl Core {
             session.presence = presence;
             self.on_presence_change(client, now);
         }
-        let news = self.take_updates(client);
+        let from_others = self.take_updates(client);
         if matches!(request, Request::Poll) || self.state.sessions[client].is_closing() {
-            return Reply { news, ..Reply::default() };
+            return Reply { from_others, ..Reply::default() };
         }
-        // The request was sent before the client could know any of this news.
-        let mut unseen = news.iter().flat_map(|update| &update.events);
+        // The request was sent before the client could know of those updates.
+        let mut unseen = from_others.iter().flat_map(|update| &update.events);
         let missed_an_ending = unseen.any(|event| matches!(event, Event::End(..)));
         let follow_up = self.change(now, |state, mode| {
             Handler { client, state, mode, now, missed_an_ending }.handle(request)
         });
-        Reply { news, updates: self.take_updates(client), follow_up }
+        Reply { from_others, from_request: self.take_updates(client), follow_up }
     }
 
     fn on_presence_change(&mut self, client: ClientId, now: Instant) {

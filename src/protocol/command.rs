@@ -1,7 +1,7 @@
 //! The commands that a client can send, and the one table that both parses them and explains them
 //! in `help`.
 //!
-//! To add a command, give it a variant of [`Command`], a row in [`COMMANDS`] and a row in
+//! To add a command, give it a variant of [`Command`], a row in [`COMMANDS`] and the same row in
 //! `protocol.md`. The compiler then asks for its arm in the core's handler.
 
 use std::borrow::Cow;
@@ -84,7 +84,8 @@ impl Command<'_> {
         line.chars().map(to_half_width).collect()
     }
 
-    /// Returns whether the command is of no use without a game.
+    /// Returns whether the command is of no use without a game. In a queue, such a command starts
+    /// the game at once.
     pub fn needs_game(&self) -> bool {
         use Command::{Board, Draw, Hint, Mark, Move, Moves, Resign, Say, Undo};
         matches!(self, Move(_) | Board | Mark(_) | Hint | Undo | Draw | Moves | Resign | Say(_))

@@ -111,7 +111,7 @@ impl Status {
     }
 
     /// Returns the client's game if it is the client's turn, and otherwise why it cannot move.
-    pub fn on_turn(&self) -> Result<&Arc<Game>, Refusal> {
+    pub fn require_turn(&self) -> Result<&Arc<Game>, Refusal> {
         if self.location == Location::Entrant {
             return Err(Refusal::LateMove);
         }

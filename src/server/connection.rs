@@ -63,7 +63,7 @@ impl Connection {
         let mut timer = Timer::new();
         let mut woken_at = now();
         loop {
-            while self.catch_panic(|connection| connection.take_turn(woken_at)) == Some(true) {
+            while self.catch_panic(|connection| connection.serve_request(woken_at)) == Some(true) {
                 // tokio makes a task yield after so many reads and writes. One read can hold many
                 // lines, so each of those counts too.
                 consume_budget().await;
@@ -95,8 +95,9 @@ impl Connection {
     }
 
     /// Takes one line, or one batch of updates from others. Returns false if there is neither.
-    fn take_turn(&mut self, now: Instant) -> bool {
-        // 1. Read a line, from the bytes that have arrived.
+    fn serve_request(&mut self, now: Instant) -> bool {
+        // 1. Read a line, from the bytes that have arrived. If the core has woken this task, as it
+        //    does after the opponent's move, the request only asks for the client's updates.
         let Some((request, presence)) = self.client.next_request(now) else { return false };
 
         // 2. Play it. The core is locked for this call alone, and the opponent's task is woken.

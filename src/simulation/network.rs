@@ -107,7 +107,7 @@ impl Network {
             search: None,
         };
         self.sockets.insert(id, socket);
-        self.take_turn(id, Wakeup::Notified);
+        self.serve_request(id, Wakeup::Notified);
         id
     }
 
@@ -139,11 +139,11 @@ impl Network {
         } else {
             return false;
         };
-        self.take_turn(id, wakeup);
+        self.serve_request(id, wakeup);
         true
     }
 
-    fn take_turn(&mut self, id: ClientId, wakeup: Wakeup) {
+    fn serve_request(&mut self, id: ClientId, wakeup: Wakeup) {
         let now = self.now;
         let mut client = self.socket(id).client.take().unwrap();
         client.on_wakeup(wakeup, now);

@@ -81,7 +81,7 @@ impl Crowd {
         socket.shown.drain(..shown.len().saturating_sub(8));
 
         let status = socket.client.as_ref().unwrap().status();
-        let line = match (status.on_turn(), rng.random_range(0..100)) {
+        let line = match (status.require_turn(), rng.random_range(0..100)) {
             (Ok(game), ..85) => game.board().free().choose(rng).unwrap().to_string(),
             (_, ..70) if status.is_between_games() => "y".into(),
             (_, ..85) if status.location.table().is_some() => return 0,

@@ -54,14 +54,14 @@ impl Referee {
 
         let reply = core.handle(client, presence, request, now);
 
-        let mut events = reply.updates.iter().flat_map(|update| &update.events);
+        let mut events = reply.from_request.iter().flat_map(|update| &update.events);
         if let Some(before) = before
             && events.any(|event| matches!(event, Event::Refused(_)))
         {
             assert_eq!(before, snapshot(core, client), "a refusal changed something");
         }
         let followed = std::mem::take(&mut self.stories.entry(client).or_default().followed);
-        for update in reply.news[followed..].iter().chain(&reply.updates) {
+        for update in reply.from_others[followed..].iter().chain(&reply.from_request) {
             self.follow(client, update);
         }
         reply

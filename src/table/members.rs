@@ -121,14 +121,19 @@ impl Members {
         }
     }
 
-    /// Sends an update to each member who has been told something.
-    pub fn flush(&mut self, game: impl Fn(&Seats, ClientId) -> GameStatus, cx: &mut Context) {
+    /// Queues an update in the session of each member who has been told something. That is what has
+    /// the member's connection woken.
+    pub fn flush(
+        &mut self,
+        game_status_of: impl Fn(&Seats, ClientId) -> GameStatus,
+        cx: &mut Context,
+    ) {
         for Member { client, events } in &mut self.members {
             if !events.is_empty() {
                 let status = Status {
                     location: Location::Table(cx.table),
                     viewer: self.seats.viewer(*client),
-                    game: game(&self.seats, *client),
+                    game: game_status_of(&self.seats, *client),
                 };
                 cx.sessions.send_from_table(*client, take(events), status, cx.now);
             }

@@ -29,7 +29,7 @@ use members::Members;
 use phase::Phase;
 use seats::{Occupant, Readiness, Seats};
 
-/// Each move is sent to every watcher, on the players' time.
+/// Each watcher costs an update and a write for every move, which delays the players.
 pub const MAX_WATCHERS: usize = 50;
 
 /// One match: a game and its rematches. The core's `State` holds it, from when the lobby or the

@@ -92,6 +92,7 @@ impl Renderer {
         self.view.render(event, viewer, &mut self.buffer);
     }
 
+    /// Has the prompt written again, or on the full screen, has a new frame drawn.
     pub fn owe_prompt(&mut self) {
         self.buffer.owe_prompt();
     }
