@@ -7,7 +7,7 @@ use super::clock::{Clock, ClockNotice, ClockTimeout, Timing};
 use super::context::{Context, Played, Report};
 use super::members::Members;
 use super::offers::Offers;
-use super::seats::Occupant;
+use super::seats::{Occupant, Seats};
 use crate::computer::{Answer, Question};
 use crate::protocol::{
     Ending, Event, GameKind, GameStatus, OfferKind, Refusal, StartReason, Viewer,
@@ -249,8 +249,9 @@ impl ActiveGame {
     }
 
     /// What a tournament needs to know of this game, as it ends. It started after `opening` moves.
-    pub fn played(&self, ending: Ending, opening: usize) -> Played {
-        let is_awaited = self.ending().is_none() && !self.is_paused() && !self.is_searching();
+    pub fn played(&self, ending: Ending, opening: usize, seats: &Seats) -> Played {
+        // A move may be on its way even in a pause, from a bot that answers before its turn.
+        let is_awaited = self.ending().is_none() && seats.client(self.game.to_move()).is_some();
         let own_moves = opening..self.game.moves().len();
         Played {
             game: self.game.clone(),

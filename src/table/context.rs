@@ -57,6 +57,6 @@ pub struct Played {
     pub ending: Ending,
     /// Who has made a move, beyond any opening.
     pub has_moved: ByPlayer<bool>,
-    /// The player who had been asked for a move that has not come, and may yet send it.
+    /// The client that was next to move, if the game did not end on the board. It may yet send a move.
     pub awaited: Option<Player>,
 }

@@ -513,7 +513,11 @@ impl Table {
             self.members.tell_all(Event::Score(lineup.score));
         }
         if self.kind.is_tournament() {
-            cx.report(Report::Played(active.played(ending, self.start.opening.len())));
+            cx.report(Report::Played(active.played(
+                ending,
+                self.start.opening.len(),
+                &self.members.seats,
+            )));
         }
         if self.is_draining || self.kind.is_tournament() {
             return self.clear(cx);

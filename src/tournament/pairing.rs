@@ -93,7 +93,7 @@ impl Pairing {
         };
         let late_move = awaited.map(|player| LateMove {
             from: self.seats[player],
-            awaited_until: now + patience(player),
+            awaited_until: now + config.pace + patience(player),
         });
         self.state = PairingState::Resting { until: now + config.pace, late_move };
         match ending.winner() {
