@@ -111,6 +111,9 @@ pub struct Flags {
     /// A new CSV file, which gets a row as each game ends
     #[arg(long, value_name = "FILE", help_heading = "Tournament", requires = "tournament")]
     results: Option<PathBuf>,
+    /// A new CSV file, which gets the final standings
+    #[arg(long, value_name = "FILE", help_heading = "Tournament", requires = "tournament")]
+    standings: Option<PathBuf>,
 
     #[arg(help = format!(
         "Play on the server there, and do not serve [default: localhost:{DEFAULT_PORT}]"
@@ -256,6 +259,7 @@ impl Flags {
                 computers: self.with.clone(),
                 games: self.games.unwrap_or(DEFAULT_TOURNAMENT_GAMES),
                 results: self.results.clone(),
+                standings: self.standings.clone(),
             }),
         }
     }

@@ -76,7 +76,7 @@ pub struct Config {
 }
 
 /// How a tournament is run.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct TournamentConfig {
     /// How many connections it starts with. `None` leaves the start to its organiser.
     pub entrants: Option<usize>,
@@ -86,6 +86,8 @@ pub struct TournamentConfig {
     pub games: u32,
     /// The CSV file to create, which gets a row as each game ends.
     pub results: Option<PathBuf>,
+    /// The CSV file to create, which gets the standings at the end.
+    pub standings: Option<PathBuf>,
 }
 
 impl TournamentConfig {
@@ -96,6 +98,8 @@ impl TournamentConfig {
             Some("--max-connections leaves no room for that many entrants")
         } else if !self.computers.iter().all(|level| level.plays(config.board)) {
             Some("--with book is for the 3x3 board only")
+        } else if self.results.is_some() && self.results == self.standings {
+            Some("--results and --standings need a file each")
         } else if config.move_time.is_none() {
             Some("with --move-time 0 a tournament might never end")
         } else {

@@ -9,7 +9,9 @@ use rustc_hash::FxHashMap;
 
 use crate::computer::{GameRng, Question};
 use crate::config::Config;
-use crate::protocol::{Bye, ClientId, ConsoleNote, Event, GameResult, Location, Status, TableId};
+use crate::protocol::{
+    Bye, ClientId, ConsoleNote, Event, GameResult, Location, Standings, Status, TableId,
+};
 use crate::session::Sessions;
 use crate::table::{Context, Report, StartPosition, Table, TableKind};
 use crate::time::is_earlier;
@@ -35,6 +37,8 @@ pub enum Effect {
     SpawnMatch(TableId),
     /// Add this to a tournament's results file.
     Record(GameResult),
+    /// Write these to its standings file.
+    RecordStandings(Arc<Standings>),
     /// Print this on a tournament's console.
     Publish(ConsoleNote),
 }

@@ -42,7 +42,7 @@ pub async fn run(server: &Server, stop: impl Future<Output = ()>) -> io::Result<
         Some(all) => standings::table(&all, true, &mut |line| _ = writeln!(text, "{line}")),
         None => text += "The tournament had not started.\n",
     }
-    let mut finished = shared.finish_results();
+    let mut finished = shared.finish_files();
     if shared.with_core(|core, _| core.tournament_end()) == Some(Bye::Fault) {
         finished = finished.and(Err(io::Error::other("an internal error stopped the tournament")));
     }

@@ -6,13 +6,13 @@ mod admission;
 mod connection;
 mod listener;
 mod match_task;
-mod results_file;
 mod search_pool;
 mod shared;
 mod socket;
 #[cfg(test)]
 mod tests;
 mod timer;
+mod tournament_files;
 
 use std::ffi::OsString;
 use std::io;

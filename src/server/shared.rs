@@ -8,9 +8,9 @@ use rustc_hash::FxHashMap;
 use tokio::sync::{Notify, broadcast};
 use tokio_util::task::TaskTracker;
 
-use super::results_file::ResultsFile;
 use super::search_pool::SearchPool;
 use super::timer::{Timer, now};
+use super::tournament_files::TournamentFiles;
 use crate::config::Config;
 use crate::core::{Core, Effect, Task};
 use crate::protocol::{Bye, ConsoleNote, TableId};
@@ -44,21 +44,20 @@ pub struct Shared {
 struct Locked {
     core: Core,
     wakers: FxHashMap<Task, Arc<Notify>>,
-    results: Option<ResultsFile>,
+    files: TournamentFiles,
 }
 
 impl Shared {
     pub fn new(config: Config, spawn_match: SpawnMatch) -> io::Result<Arc<Shared>> {
         let config = Arc::new(config);
         let tournament = config.tournament.as_ref();
-        let results_path = tournament.and_then(|tournament| tournament.results.as_deref());
         Ok(Arc::new(Shared {
             searches: SearchPool::start(config.think_time)?,
             tasks: TaskTracker::new(),
             locked: Mutex::new(Locked {
                 core: Core::new(config.clone()),
                 wakers: FxHashMap::default(),
-                results: results_path.map(ResultsFile::create).transpose()?,
+                files: tournament.map(TournamentFiles::create).transpose()?.unwrap_or_default(),
             }),
             notes: tournament.map(|_| broadcast::Sender::new(MAX_NOTES)),
             spawn_match,
@@ -85,11 +84,8 @@ impl Shared {
                 Effect::SpawnMatch(table) => to_spawn.push(table),
                 // A result is written before unlocking, so that no task on any thread can tell a
                 // player of a result that is not yet in the file.
-                Effect::Record(result) => {
-                    if let Some(file) = &mut locked.results {
-                        file.add(&result);
-                    }
-                }
+                Effect::Record(result) => locked.files.add_result(&result),
+                Effect::RecordStandings(standings) => locked.files.add_standings(&standings),
                 Effect::Publish(note) => {
                     if let Some(notes) = &self.notes {
                         // This fails if there is no console, as in an embedded server.
@@ -155,9 +151,9 @@ impl Shared {
         self.notes.as_ref().map(broadcast::Sender::subscribe)
     }
 
-    /// Closes a tournament's results file, and says whether all of it was written.
-    pub fn finish_results(&self) -> io::Result<()> {
-        self.lock().results.take().map_or(Ok(()), ResultsFile::finish)
+    /// Closes a tournament's files, and returns an error unless they are complete.
+    pub fn finish_files(&self) -> io::Result<()> {
+        std::mem::take(&mut self.lock().files).finish()
     }
 
     /// A panic ends one connection or one game, so the others carry on with a poisoned mutex.

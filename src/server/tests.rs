@@ -43,8 +43,7 @@ async fn until_searches(server: &Server, count: usize) {
 #[tokio::test]
 async fn a_panic_while_greeting_a_client_ends_only_that_connection() {
     // A tournament for nobody starts, and panics, whenever anyone connects.
-    let tournament =
-        TournamentConfig { entrants: Some(0), computers: Vec::new(), games: 1, results: None };
+    let tournament = TournamentConfig { entrants: Some(0), ..TournamentConfig::default() };
     let server = accept_with(Config { tournament: Some(tournament), ..Config::default() });
     for _ in 0..3 {
         let shown = read_to_end(connect_and_send(&server, "").await).await;

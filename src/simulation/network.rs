@@ -13,7 +13,7 @@ use crate::cli::{Flags, RunMode};
 use crate::client::{Client, Peer, Wakeup};
 use crate::computer::{Answer, Question, TranspositionTable};
 use crate::core::{Core, Effect, Task};
-use crate::protocol::{ClientId, GameResult, TableId};
+use crate::protocol::{ClientId, ConsoleNote, GameResult, TableId};
 
 /// One simulated server, and everything that is connected to it.
 pub struct Network {
@@ -26,6 +26,7 @@ pub struct Network {
     pub referee: Referee,
     /// What a tournament has put on record.
     pub results: Vec<GameResult>,
+    pub notes: Vec<ConsoleNote>,
     woken: BTreeSet<Task>,
     timer: Option<Instant>,
     memory: TranspositionTable,
@@ -63,6 +64,7 @@ impl Network {
             matches: BTreeMap::new(),
             referee: Referee::default(),
             results: Vec::new(),
+            notes: Vec::new(),
             woken: BTreeSet::from([Task::Timer]),
             timer: None,
             memory: TranspositionTable::default(),
@@ -86,7 +88,8 @@ impl Network {
                     self.woken.insert(Task::Match(id));
                 }
                 Effect::Record(result) => self.results.push(result),
-                Effect::Publish(_) => {}
+                Effect::Publish(note) => self.notes.push(note),
+                Effect::RecordStandings(_) => {}
             }
         }
     }

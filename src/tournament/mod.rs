@@ -343,7 +343,11 @@ impl Tournament {
     pub fn close(&mut self, bye: Bye, state: &mut State, now: Instant) {
         let standings = match &self.stage {
             Stage::Gathering(_) => self.standings(),
-            Stage::Playing(round_robin) => Arc::new(round_robin.last_standings()),
+            Stage::Playing(round_robin) => {
+                let standings = Arc::new(round_robin.last_standings());
+                state.effects.push_back(Effect::RecordStandings(standings.clone()));
+                standings
+            }
             Stage::Over(..) => return,
         };
         // The goodbyes come first, so that nobody hears of the tables being cleared.

@@ -1,11 +1,29 @@
-//! A row of a tournament's results file. Later releases keep this format: see docs/tournaments.md.
+//! The rows of a tournament's two files. Later releases keep these formats: see docs/tournaments.md.
 
 use super::phrases::list;
-use crate::protocol::{GameResult, Name};
+use crate::protocol::{GameResult, Name, StandingsRow};
 
-pub const COLUMNS: [&str; 5] = ["player1", "player2", "winner", "reason", "moves"];
+pub const RESULT_COLUMNS: [&str; 5] = ["player1", "player2", "winner", "reason", "moves"];
 
-pub fn row(GameResult { players, ending, game, .. }: &GameResult) -> [String; 5] {
+pub const STANDINGS_COLUMNS: [&str; 8] =
+    ["rank", "name", "points", "won", "drawn", "lost", "forfeits", "withdrawn"];
+
+pub fn standings_row(
+    StandingsRow { rank, name, tally, is_withdrawn }: &StandingsRow,
+) -> [String; 8] {
+    [
+        rank.to_string(),
+        as_text(name),
+        tally.points().to_string(),
+        tally.won.to_string(),
+        tally.drawn.to_string(),
+        tally.lost.to_string(),
+        tally.forfeits().to_string(),
+        if *is_withdrawn { "yes" } else { "no" }.into(),
+    ]
+}
+
+pub fn result_row(GameResult { players, ending, game, .. }: &GameResult) -> [String; 5] {
     let [one, two] = players.0.each_ref().map(as_text);
     let winner = ending.winner().map(|winner| as_text(&players[winner]));
     let reason = ending.cause_code().unwrap_or(ending.code());
