@@ -178,6 +178,7 @@ impl Client {
             has_spoken: self.has_spoken,
             is_backed_up: self.output.flow.is_backed_up(),
             is_bot: self.output.renderer.is_bot(),
+            has_unended_line: !self.input.typed().is_empty(),
         };
         let request = match self.request.take() {
             _ if self.bye.is_some() => return None,

@@ -29,28 +29,22 @@ pub struct Handler<'a> {
 
 impl Handler<'_> {
     pub fn handle(mut self, request: Request) -> Option<FollowUp> {
-        let result = match request {
-            Request::Line(line) => self.handle_line(&Command::tidy(&line)),
-            Request::Refuse(refusal) => Err(refusal),
-            Request::ViewChanged => {
-                self.describe_everything();
-                Ok(None)
+        let client = self.client;
+        match request {
+            Request::Line(line) => {
+                let line = Command::tidy(&line);
+                match self.handle_line(&line) {
+                    Ok(follow_up) => return follow_up,
+                    Err(refusal) => self.refuse(Some(&line), refusal),
+                }
             }
-            Request::Recap => {
-                let client = self.client;
-                self.call_table(|table, cx| table.recap(client, cx));
-                Ok(None)
-            }
-            Request::NextMove => {
-                self.call_table(Table::move_computer);
-                Ok(None)
-            }
-            Request::Poll => Ok(None),
-        };
-        result.unwrap_or_else(|refusal| {
-            self.refuse(refusal);
-            None
-        })
+            Request::Refuse(refusal) => self.refuse(None, refusal),
+            Request::ViewChanged => self.describe_everything(),
+            Request::Recap => self.call_table(|table, cx| table.recap(client, cx)),
+            Request::NextMove => self.call_table(Table::move_computer),
+            Request::Poll => {}
+        }
+        None
     }
 
     /// A line that is refused has changed nothing.
@@ -364,7 +358,7 @@ impl Handler<'_> {
     }
 
     /// Tells the client why its line was refused, and applies any limit that this reaches.
-    fn refuse(&mut self, refusal: Refusal) {
+    fn refuse(&mut self, line: Option<&str>, refusal: Refusal) {
         let status = self.state.status(self.client);
         let too_many = self.session().limits.on_refused(&refusal);
         let turn = status.require_turn().ok().filter(|_| refusal.may_be_of_a_move());
@@ -372,7 +366,7 @@ impl Handler<'_> {
         let was_a_move = matches!(refusal, Refusal::Occupied(_) | Refusal::OutOfRange(..))
             || self.session().presence.is_bot;
         if let Mode::Tournament(tournament) = self.mode {
-            tournament.on_refusal(self.client, &refusal);
+            tournament.on_refusal(self.client, line, &refusal);
         }
         self.tell(Event::Refused(Box::new(refusal)));
 

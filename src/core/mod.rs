@@ -132,7 +132,7 @@ impl Core {
             if let Some(id) = session.location.table() {
                 state.with_table(id, now, |table, cx| table.disconnect(client, bye, cx));
             }
-            mode.disconnect(client, session.location, bye, state, now);
+            mode.disconnect(client, &session, bye, state, now);
         });
     }
 

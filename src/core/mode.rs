@@ -5,7 +5,8 @@ use std::time::Instant;
 
 use crate::config::Config;
 use crate::lobby::{Destination, Lobby};
-use crate::protocol::{Bye, ClientId, Headcount, Location, Refusal, Standings};
+use crate::protocol::{Bye, ClientId, Headcount, Refusal, Standings};
+use crate::session::Session;
 use crate::state::State;
 use crate::tournament::Tournament;
 
@@ -34,14 +35,14 @@ impl Mode {
     pub fn disconnect(
         &mut self,
         client: ClientId,
-        from: Location,
+        session: &Session,
         bye: Bye,
         state: &mut State,
         now: Instant,
     ) {
         match self {
-            Mode::Lobby(lobby) => lobby.disconnect(client, from, state, now),
-            Mode::Tournament(tournament) => tournament.disconnect(client, from, bye, state, now),
+            Mode::Lobby(lobby) => lobby.disconnect(client, session.location.clone(), state, now),
+            Mode::Tournament(tournament) => tournament.disconnect(client, session, bye, state, now),
         }
     }
 

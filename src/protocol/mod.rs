@@ -28,8 +28,9 @@ pub use menu::{Menu, Setup};
 pub use moves::MoveList;
 pub use names::{ClientId, Name, Room, Subnet, TableId, Token};
 pub use negotiation::{Agreement, Negotiation, ResumeTicket};
-pub use refusal::{MAX_LINE_BYTES, Refusal};
+pub use refusal::{Excerpt, MAX_LINE_BYTES, Refusal};
 pub use results::{
-    Cause, ConsoleNote, Ending, GameResult, Standings, StandingsRow, Tally, TournamentProgress,
+    Cause, ConsoleNote, Diagnosis, Ending, GameResult, RefusedLine, Standings, StandingsRow, Tally,
+    TournamentProgress,
 };
 pub use status::{GameKind, GameStatus, Location, Status, Update};

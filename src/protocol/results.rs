@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::bye::Bye;
 use super::names::Name;
+use super::refusal::{Excerpt, Refusal};
 use crate::rules::{ByPlayer, Game, Player};
 
 /// How a game has ended. The rules know only lines and draws, and this adds the ways in which
@@ -201,6 +202,24 @@ pub struct GameResult {
     /// The game as it ended, or `None` if it never started.
     pub game: Option<Arc<Game>>,
     pub count: u32,
+    /// What was wrong with the loser, if it forfeited a game that had started.
+    pub diagnosis: Diagnosis,
+}
+
+/// The signs of a broken bot that the server can see.
+#[derive(Debug, Default)]
+pub struct Diagnosis {
+    /// Its last line to be refused, in this game or since the one before.
+    pub refused_line: Option<RefusedLine>,
+    pub has_unended_line: bool,
+    pub is_not_in_bot_view: bool,
+}
+
+#[derive(Debug)]
+pub struct RefusedLine {
+    /// `None` if the line could not be read at all.
+    pub text: Option<Excerpt>,
+    pub refusal: Refusal,
 }
 
 /// News of a tournament, for its organiser at the server's console.

@@ -47,6 +47,8 @@ pub struct Presence {
     pub is_backed_up: bool,
     /// Whether it is in the bot view, and not in one of those that people read.
     pub is_bot: bool,
+    /// Whether it has sent the start of a line, and no line end yet.
+    pub has_unended_line: bool,
 }
 
 /// What someone who plays the computer has heard about a person waiting for a game.

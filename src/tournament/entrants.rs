@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::computer::Level;
 use crate::protocol::{
-    Cause, ClientId, Ending, Name, Standings, StandingsRow, Tally, TournamentProgress,
+    Cause, ClientId, Diagnosis, Ending, Name, Standings, StandingsRow, Tally, TournamentProgress,
 };
 use crate::rules::{ByPlayer, Player};
 
@@ -44,6 +44,8 @@ struct Entrant {
     /// Whether it has ever answered a turn, even wrongly or late.
     has_answered: bool,
     is_withdrawn: bool,
+    /// What will be said of it if it forfeits its present or next game.
+    diagnosis: Diagnosis,
 }
 
 impl Entrants {
@@ -76,6 +78,7 @@ impl Entrants {
                 timeouts_in_a_row: 0,
                 has_answered: false,
                 is_withdrawn: false,
+                diagnosis: Diagnosis::default(),
             });
         }
         Entrants { entrants, by_client, played: 0 }
@@ -132,6 +135,10 @@ impl Entrants {
 
     pub fn on_answer(&mut self, entrant: usize) {
         self.entrants[entrant].has_answered = true;
+    }
+
+    pub fn diagnosis_mut(&mut self, entrant: usize) -> &mut Diagnosis {
+        &mut self.entrants[entrant].diagnosis
     }
 
     /// Counts `count` games that have ended alike.

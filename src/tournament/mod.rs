@@ -16,10 +16,11 @@ use crate::computer::GameRng;
 use crate::config::TournamentConfig;
 use crate::lobby::Destination;
 use crate::protocol::{
-    Bye, Cause, ClientId, ConsoleNote, Event, Headcount, Location, Name, Refusal, Standings,
-    TableId, TournamentProgress, Update,
+    Bye, Cause, ClientId, ConsoleNote, Event, Excerpt, Headcount, Location, Name, Refusal,
+    RefusedLine, Standings, TableId, TournamentProgress, Update,
 };
 use crate::rules::ByPlayer;
+use crate::session::Session;
 use crate::state::{Effect, State, Task};
 use crate::table::{Played, Report, StartPosition, TableKind};
 use crate::time::earliest;
@@ -81,11 +82,11 @@ impl Tournament {
         }
     }
 
-    /// Forgets a client whose session has just been removed from `location`.
+    /// Forgets a client whose session has just been removed.
     pub fn disconnect(
         &mut self,
         client: ClientId,
-        location: Location,
+        session: &Session,
         bye: Bye,
         state: &mut State,
         now: Instant,
@@ -95,11 +96,12 @@ impl Tournament {
         self.strike_off(client, state, now);
         let Stage::Playing(round_robin) = &mut self.stage else { return };
         let Some(entrant) = round_robin.entrants().find(client) else { return };
+        round_robin.note_presence(entrant, session.presence);
         if bye.is_a_limit() {
             state.publish(ConsoleNote::Closed(round_robin.entrants().name(entrant), bye));
         }
         // An entrant that was at a table is withdrawn when that game is reported.
-        if location.table().is_none() && !self.is_draining {
+        if session.location.table().is_none() && !self.is_draining {
             round_robin.withdraw(entrant, Cause::Left, state);
             self.audience.on_standings_change(now);
         }
@@ -167,11 +169,12 @@ impl Tournament {
         self.has_changed = true;
     }
 
-    pub fn on_refusal(&mut self, client: ClientId, refusal: &Refusal) {
+    pub fn on_refusal(&mut self, client: ClientId, line: Option<&str>, refusal: &Refusal) {
         if let Stage::Playing(round_robin) = &mut self.stage
             && let Some(entrant) = round_robin.entrants().find(client)
         {
-            round_robin.on_refusal(entrant, refusal);
+            let text = line.map(Excerpt::from);
+            round_robin.on_refusal(entrant, RefusedLine { text, refusal: refusal.clone() });
             // The client's next game may have been waiting for its late move.
             self.has_changed |= *refusal == Refusal::LateMove;
         }

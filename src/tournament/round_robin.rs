@@ -1,16 +1,16 @@
 //! A tournament that has started: its rounds, the games that are due, and what each result does.
 
-use std::sync::Arc;
 use std::time::Instant;
 
 use super::entrants::{Entrants, Participant};
 use super::pairing::Pairing;
 use super::schedule::Schedule;
 use crate::protocol::{
-    Cause, ClientId, ConsoleNote, Ending, Event, GameResult, Name, Refusal, Score, Standings,
-    TableId, TournamentProgress,
+    Cause, ClientId, ConsoleNote, Diagnosis, Ending, Event, GameResult, Name, Refusal, RefusedLine,
+    Score, Standings, TableId, TournamentProgress,
 };
-use crate::rules::{ByPlayer, Game, Player};
+use crate::rules::{ByPlayer, Player};
+use crate::session::Presence;
 use crate::state::{Effect, State};
 use crate::table::Played;
 
@@ -124,14 +124,27 @@ impl RoundRobin {
         let pairing = self.pairings.iter_mut().find(|pairing| pairing.table() == Some(table))?;
         let seats = pairing.seats();
         pairing.end_game(played, &state.config, now);
+        let Played { ending, has_moved, .. } = *played;
+        let mut result = self.result(seats, ending, 1);
+        result.game = Some(played.game.clone());
         for player in Player::BOTH {
-            if played.has_moved[player] || played.ending == Ending::Forfeit(player, Cause::Resigned)
+            let entrant = seats[player];
+            if has_moved[player] || ending == Ending::Forfeit(player, Cause::Resigned) {
+                self.entrants.on_answer(entrant);
+            }
+            if let Some(session) =
+                self.entrants.client(entrant).and_then(|id| state.sessions.get(id))
             {
-                self.entrants.on_answer(seats[player]);
+                self.note_presence(entrant, session.presence);
+            }
+            let diagnosis = std::mem::take(self.entrants.diagnosis_mut(entrant));
+            if matches!(ending, Ending::Forfeit(loser, cause) if loser == player && cause != Cause::Resigned)
+            {
+                result.diagnosis = diagnosis;
             }
         }
-        self.entrants.count_timeouts(seats, played.ending);
-        self.score(seats, played.ending, Some(played.game.clone()), 1, state);
+        self.entrants.count_timeouts(seats, ending);
+        self.score(seats, result, state);
         Some(seats.0)
     }
 
@@ -144,13 +157,22 @@ impl RoundRobin {
     }
 
     /// Takes note of a line of an entrant's that has been refused.
-    pub fn on_refusal(&mut self, entrant: usize, refusal: &Refusal) {
+    pub fn on_refusal(&mut self, entrant: usize, line: RefusedLine) {
+        let refusal = &line.refusal;
         if refusal.may_be_of_a_move() || *refusal == Refusal::LateMove {
             self.entrants.on_answer(entrant);
         }
         if *refusal == Refusal::LateMove {
             self.stop_waiting_for(entrant);
         }
+        self.entrants.diagnosis_mut(entrant).refused_line = Some(line);
+    }
+
+    /// Keeps what an entrant's connection has last reported, for the record of its game.
+    pub fn note_presence(&mut self, entrant: usize, presence: Presence) {
+        let diagnosis = self.entrants.diagnosis_mut(entrant);
+        diagnosis.has_unended_line = presence.has_unended_line;
+        diagnosis.is_not_in_bot_view = !presence.is_bot;
     }
 
     fn stop_waiting_for(&mut self, entrant: usize) {
@@ -184,7 +206,7 @@ impl RoundRobin {
         for (mut seats, count) in unplayed {
             for count in [count.div_ceil(2), count / 2] {
                 let loser = if seats[Player::One] == entrant { Player::One } else { Player::Two };
-                self.score(seats, Ending::Forfeit(loser, cause), None, count, state);
+                self.score(seats, self.result(seats, Ending::Forfeit(loser, cause), count), state);
                 seats.swap();
             }
         }
@@ -194,17 +216,15 @@ impl RoundRobin {
         state.publish(ConsoleNote::Withdrawn { name: self.entrants.name(entrant), cause, games });
     }
 
-    fn score(
-        &mut self,
-        seats: ByPlayer<usize>,
-        ending: Ending,
-        game: Option<Arc<Game>>,
-        count: u32,
-        state: &mut State,
-    ) {
-        self.entrants.score(seats, ending, count);
+    /// The result of `count` games that have not been played.
+    fn result(&self, seats: ByPlayer<usize>, ending: Ending, count: u32) -> GameResult {
         let players = ByPlayer(seats.0.map(|entrant| self.entrants.name(entrant)));
-        state.effects.push_back(Effect::Record(GameResult { players, ending, game, count }));
+        GameResult { players, ending, game: None, count, diagnosis: Diagnosis::default() }
+    }
+
+    fn score(&mut self, seats: ByPlayer<usize>, result: GameResult, state: &mut State) {
+        self.entrants.score(seats, result.ending, result.count);
+        state.effects.push_back(Effect::Record(result));
     }
 
     pub fn standings(&self) -> Standings {

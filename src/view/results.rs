@@ -1,9 +1,9 @@
 //! The rows of a tournament's two files. Later releases keep these formats: see docs/tournaments.md.
 
 use super::phrases::list;
-use crate::protocol::{GameResult, Name, StandingsRow};
+use crate::protocol::{Diagnosis, GameResult, Name, Refusal, RefusedLine, StandingsRow};
 
-pub const RESULT_COLUMNS: [&str; 5] = ["player1", "player2", "winner", "reason", "moves"];
+pub const RESULT_COLUMNS: [&str; 6] = ["player1", "player2", "winner", "reason", "moves", "detail"];
 
 pub const STANDINGS_COLUMNS: [&str; 8] =
     ["rank", "name", "points", "won", "drawn", "lost", "forfeits", "withdrawn"];
@@ -23,12 +23,33 @@ pub fn standings_row(
     ]
 }
 
-pub fn result_row(GameResult { players, ending, game, .. }: &GameResult) -> [String; 5] {
+pub fn result_row(GameResult { players, ending, game, diagnosis, .. }: &GameResult) -> [String; 6] {
     let [one, two] = players.0.each_ref().map(as_text);
     let winner = ending.winner().map(|winner| as_text(&players[winner]));
     let reason = ending.cause_code().unwrap_or(ending.code());
     let moves = game.as_ref().map(|game| list(game.shape(), game.moves()));
-    [one, two, winner.unwrap_or_default(), reason.into(), moves.unwrap_or_default()]
+    let detail = if game.is_some() { describe(diagnosis) } else { "unplayed".into() };
+    [one, two, winner.unwrap_or_default(), reason.into(), moves.unwrap_or_default(), detail]
+}
+
+/// Returns what was wrong with a bot. Each part starts with our own words, so it is no formula.
+fn describe(diagnosis: &Diagnosis) -> String {
+    let mut parts = Vec::new();
+    if let Some(RefusedLine { text, refusal }) = &diagnosis.refused_line {
+        let text = text.as_ref().map_or("unreadable".into(), |text| format!("'{text}'"));
+        let why = match refusal {
+            Refusal::LateMove => "too late, after its last game had ended".into(),
+            _ => refusal.to_string(),
+        };
+        parts.push(format!("last refused line: {text} ({})", why.trim_end_matches('.')));
+    }
+    if diagnosis.has_unended_line {
+        parts.push("no line end came after what it sent".into());
+    }
+    if diagnosis.is_not_in_bot_view {
+        parts.push("never asked for the bot view".into());
+    }
+    parts.join("; ")
 }
 
 /// Returns the name, with an apostrophe before it if a spreadsheet might take it for a formula, a
