@@ -114,6 +114,9 @@ pub struct Flags {
     /// A new CSV file, which gets the final standings
     #[arg(long, value_name = "FILE", help_heading = "Tournament", requires = "tournament")]
     standings: Option<PathBuf>,
+    /// Openings for every pair to play with both seats: one a line, like 5,1
+    #[arg(long, value_name = "FILE", help_heading = "Tournament", requires = "tournament")]
+    openings: Option<PathBuf>,
 
     #[arg(help = format!(
         "Play on the server there, and do not serve [default: localhost:{DEFAULT_PORT}]"
@@ -260,6 +263,8 @@ impl Flags {
                 games: self.games.unwrap_or(DEFAULT_TOURNAMENT_GAMES),
                 results: self.results.clone(),
                 standings: self.standings.clone(),
+                openings_file: self.openings.clone(),
+                openings: Vec::new(),
             }),
         }
     }

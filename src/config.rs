@@ -7,7 +7,7 @@ use rand::SeedableRng;
 
 use crate::computer::{GameRng, Level};
 use crate::protocol::{ServerKind, Setup, ViewKind};
-use crate::rules::{Mark, Player, Shape};
+use crate::rules::{Mark, Player, Shape, Square};
 
 /// The longest that any configured time may be. A year keeps every deadline far from overflowing.
 pub const MAX_TIME: Duration = Duration::from_secs(365 * 24 * 60 * 60);
@@ -88,9 +88,21 @@ pub struct TournamentConfig {
     pub results: Option<PathBuf>,
     /// The CSV file to create, which gets the standings at the end.
     pub standings: Option<PathBuf>,
+    pub openings_file: Option<PathBuf>,
+    /// What that file holds, once the server has read it. With none, games start on an empty board.
+    pub openings: Vec<Vec<Square>>,
 }
 
 impl TournamentConfig {
+    /// Returns the opening of a pair's game, counted from 0. Each is played twice, so that both
+    /// entrants get both seats.
+    pub fn opening(&self, game: u32) -> Vec<Square> {
+        if self.openings.is_empty() {
+            return Vec::new();
+        }
+        self.openings[game as usize / 2 % self.openings.len()].clone()
+    }
+
     fn conflict(&self, config: &Config) -> Option<&'static str> {
         if self.entrants.is_some_and(|count| count + self.computers.len() < 2) {
             Some("a tournament needs at least two entrants, counting those of --with")

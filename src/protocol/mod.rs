@@ -25,7 +25,7 @@ pub use event::{
     StartReason, Topic, ViewKind, Viewer,
 };
 pub use menu::{Menu, Setup};
-pub use moves::MoveList;
+pub use moves::{MoveList, is_padding};
 pub use names::{ClientId, Name, Room, Subnet, TableId, Token};
 pub use negotiation::{Agreement, Negotiation, ResumeTicket};
 pub use refusal::{Excerpt, MAX_LINE_BYTES, Refusal};

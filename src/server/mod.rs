@@ -6,6 +6,7 @@ mod admission;
 mod connection;
 mod listener;
 mod match_task;
+mod openings;
 mod search_pool;
 mod shared;
 mod socket;
@@ -95,6 +96,12 @@ impl Server {
     }
 
     fn listen(mut config: Config) -> io::Result<Server> {
+        if let Some(mut tournament) = config.tournament.take() {
+            if let Some(path) = &tournament.openings_file {
+                tournament.openings = openings::read(path, &config)?;
+            }
+            config.tournament = Some(tournament);
+        }
         let listener = listener::listen(config.bind.as_deref(), config.port)?;
         let files = os::raise_file_limit();
         let allowed =

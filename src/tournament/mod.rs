@@ -19,7 +19,7 @@ use crate::protocol::{
     Bye, Cause, ClientId, ConsoleNote, Event, Excerpt, Headcount, Location, Name, Refusal,
     RefusedLine, Standings, TableId, TournamentProgress, Update,
 };
-use crate::rules::ByPlayer;
+use crate::rules::{ByPlayer, Square};
 use crate::session::Session;
 use crate::state::{Effect, State, Task};
 use crate::table::{Played, Report, StartPosition, TableKind};
@@ -313,8 +313,9 @@ impl Tournament {
             }
             return;
         }
-        let fixtures =
-            round_robin.advance(now, |seats| open_table(seats, &mut self.rng, state, now));
+        let fixtures = round_robin.advance(now, |seats, game| {
+            open_table(seats, self.config.opening(game), &mut self.rng, state, now)
+        });
         if round_robin.is_over() {
             return self.close(Bye::Finished, state, now);
         }
@@ -408,13 +409,14 @@ fn assign_name(client: ClientId, name: Name, state: &mut State) {
 /// Opens a table for one game, with its players in their seats.
 fn open_table(
     seats: ByPlayer<Participant>,
+    opening: Vec<Square>,
     rng: &mut GameRng,
     state: &mut State,
     now: Instant,
 ) -> TableId {
     let level = |seat| if let Participant::Computer(level) = seat { Some(level) } else { None };
     let kind = TableKind::Tournament(ByPlayer(seats.0.map(level)));
-    let start = StartPosition::empty(state.config.board);
+    let start = StartPosition { opening, ..StartPosition::empty(state.config.board) };
     let id = state.open_table(kind, start, GameRng::seed_from_u64(rng.random()));
     for seat in seats.0 {
         if let Participant::Client(client) = seat {

@@ -77,11 +77,12 @@ impl RoundRobin {
     }
 
     /// Ends the pairings that are over, starts the next round once all are, and has `open` make a
-    /// table for each game that is due. Returns those games.
+    /// table for each game that is due, from its players and the number of games that they have
+    /// already played. Returns those games.
     pub fn advance(
         &mut self,
         now: Instant,
-        mut open: impl FnMut(ByPlayer<Participant>) -> TableId,
+        mut open: impl FnMut(ByPlayer<Participant>, u32) -> TableId,
     ) -> Vec<(TableId, Fixture)> {
         let leaders = self.pairings.first().map(Pairing::seats);
         self.pairings.retain(|pairing| pairing.games_left() > 0 || !pairing.has_rested(now));
@@ -107,7 +108,7 @@ impl RoundRobin {
             let seats =
                 ByPlayer(pairing.seats().0.map(|entrant| self.entrants.participant(entrant)));
             let names = ByPlayer(pairing.seats().0.map(|entrant| self.entrants.name(entrant)));
-            let table = open(seats);
+            let table = open(seats, self.games - pairing.games_left());
             (table, Fixture { names, score: pairing.start_game(table) })
         };
         self.pairings.iter_mut().filter(|pairing| pairing.has_rested(now)).map(start).collect()
