@@ -366,7 +366,7 @@ impl Handler<'_> {
         let was_a_move = matches!(refusal, Refusal::Occupied(_) | Refusal::OutOfRange(..))
             || self.session().presence.is_bot;
         if let Mode::Tournament(tournament) = self.mode {
-            tournament.on_refusal(self.client, line, &refusal);
+            tournament.on_refusal(self.client, line, &refusal, self.state, self.now);
         }
         self.tell(Event::Refused(Box::new(refusal)));
 

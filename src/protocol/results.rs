@@ -215,7 +215,7 @@ pub struct Diagnosis {
     pub is_not_in_bot_view: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct RefusedLine {
     /// `None` if the line could not be read at all.
     pub text: Option<Excerpt>,
@@ -237,6 +237,13 @@ pub enum ConsoleNote {
         games: u64,
     },
     Progress(Arc<Standings>),
+    /// The round has gone on for a while, and these entrants are taking time over a move.
+    WaitingFor {
+        round: usize,
+        names: Vec<Name>,
+    },
+    /// A client's `name` line has been refused. It has the name given here, if any.
+    NameRefused(Option<Name>, RefusedLine),
     /// One of the server's limits has closed that entrant's connection.
     Closed(Name, Bye),
     Withdrawn {

@@ -283,6 +283,11 @@ impl ActiveGame {
         members.tell_those(hears, Event::Turn(self.game.clone()));
     }
 
+    /// Who is to move and since when, if the game has a clock.
+    pub fn timed_turn(&self) -> Option<(Player, Instant)> {
+        Some((self.game.to_move(), self.clock.as_ref()?.turn_started()))
+    }
+
     fn is_paused(&self) -> bool {
         self.clock.as_ref().is_some_and(|clock| clock.is_paused())
     }

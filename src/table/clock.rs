@@ -97,6 +97,10 @@ impl Clock {
         self.is_paused
     }
 
+    pub fn turn_started(&self) -> Instant {
+        self.turn_started
+    }
+
     pub fn is_paused(&self) -> bool {
         self.is_paused
     }

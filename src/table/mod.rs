@@ -603,6 +603,10 @@ impl Table {
         &self.members
     }
 
+    pub fn timed_turn(&self) -> Option<(Player, Instant)> {
+        self.phase.active_game()?.timed_turn()
+    }
+
     /// Whether the computer needs a search, or is waiting for the answer to one.
     pub fn is_searching(&self) -> bool {
         self.phase.active_game().is_some_and(ActiveGame::is_searching)

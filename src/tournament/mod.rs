@@ -3,12 +3,13 @@
 mod audience;
 mod entrants;
 mod pairing;
+mod progress;
 mod roster;
 mod round_robin;
 mod schedule;
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use rand::{RngExt, SeedableRng};
 
@@ -26,11 +27,9 @@ use crate::table::{Played, Report, StartPosition, TableKind};
 use crate::time::earliest;
 use audience::Audience;
 use entrants::Participant;
+use progress::ProgressReporter;
 use roster::Roster;
 use round_robin::{Fixture, RoundRobin};
-
-/// In a long round, the organiser hears of its progress this often.
-const PROGRESS_INTERVAL: Duration = Duration::from_secs(10);
 
 /// Takes the lobby's place on a `--tournament` server. The core holds it for the life of the
 /// server, and calls [`Tournament::settle`] at the end of every change.
@@ -44,8 +43,8 @@ pub struct Tournament {
     /// Whether something has happened that may make a game due. A move in mid-game does not.
     has_changed: bool,
     deadline: Option<Instant>,
-    /// The round that the organiser last heard of, and when.
-    reported: Option<(usize, Instant)>,
+    /// There is one from the start on.
+    reporter: Option<ProgressReporter>,
     /// Seeds each table's generator.
     rng: GameRng,
 }
@@ -66,7 +65,7 @@ impl Tournament {
             is_draining: false,
             has_changed: true,
             deadline: None,
-            reported: None,
+            reporter: None,
             rng,
         }
     }
@@ -169,12 +168,30 @@ impl Tournament {
         self.has_changed = true;
     }
 
-    pub fn on_refusal(&mut self, client: ClientId, line: Option<&str>, refusal: &Refusal) {
+    /// Takes note of a refused line, for the results file and the organiser.
+    pub fn on_refusal(
+        &mut self,
+        client: ClientId,
+        line: Option<&str>,
+        refusal: &Refusal,
+        state: &mut State,
+        now: Instant,
+    ) {
+        let refused = RefusedLine { text: line.map(Excerpt::from), refusal: refusal.clone() };
+        let command = line.and_then(|line| line.split_whitespace().next()).unwrap_or_default();
+        let session = &mut state.sessions[client];
+        // The organiser has to read this, so it is limited as chat is.
+        if command.eq_ignore_ascii_case("name") && session.limits.allow_chat(now).is_ok() {
+            let name = match &self.stage {
+                Stage::Gathering(roster) => roster.name_of(client),
+                _ => session.name.clone(),
+            };
+            state.publish(ConsoleNote::NameRefused(name, refused.clone()));
+        }
         if let Stage::Playing(round_robin) = &mut self.stage
             && let Some(entrant) = round_robin.entrants().find(client)
         {
-            let text = line.map(Excerpt::from);
-            round_robin.on_refusal(entrant, RefusedLine { text, refusal: refusal.clone() });
+            round_robin.on_refusal(entrant, refused);
             // The client's next game may have been waiting for its late move.
             self.has_changed |= *refusal == Refusal::LateMove;
         }
@@ -201,7 +218,10 @@ impl Tournament {
             }
             let own_deadline = match &self.stage {
                 Stage::Gathering(roster) => roster.deadline(),
-                Stage::Playing(round_robin) if !self.is_draining => round_robin.deadline(),
+                Stage::Playing(round_robin) if !self.is_draining => earliest([
+                    round_robin.deadline(),
+                    self.reporter.as_ref().map(ProgressReporter::deadline),
+                ]),
                 Stage::Playing(_) | Stage::Over(..) => None,
             };
             self.deadline = earliest([own_deadline, self.audience.deadline()]);
@@ -319,10 +339,9 @@ impl Tournament {
         if round_robin.is_over() {
             return self.close(Bye::Finished, state, now);
         }
-        let is_news = |(round, at)| round != round_robin.round() || at + PROGRESS_INTERVAL <= now;
-        if !fixtures.is_empty() && self.reported.is_none_or(is_news) {
-            self.reported = Some((round_robin.round(), now));
-            state.publish(ConsoleNote::Progress(Arc::new(round_robin.standings())));
+        let reporter = self.reporter.get_or_insert_with(|| ProgressReporter::new(now));
+        reporter.report(round_robin, !fixtures.is_empty(), state, now);
+        if !fixtures.is_empty() {
             self.audience.on_standings_change(now);
         }
         // The watchers go before the game begins, so that they see it from its start.

@@ -104,6 +104,11 @@ impl Pairing {
         self.score.wins.swap();
     }
 
+    pub fn awaits_late_move_from(&self) -> Option<usize> {
+        let PairingState::Resting { late_move, .. } = self.state else { return None };
+        late_move.map(|late| late.from)
+    }
+
     pub fn stop_waiting_for(&mut self, entrant: usize) {
         if let PairingState::Resting { late_move, .. } = &mut self.state {
             late_move.take_if(|late| late.from == entrant);

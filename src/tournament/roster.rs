@@ -101,6 +101,11 @@ impl Roster {
         Entrants::new(computers.iter().map(computer).chain((0..count).map(client)).collect())
     }
 
+    /// The name that an entrant would be ranked under, as things stand.
+    pub fn name_of(&self, client: ClientId) -> Option<Name> {
+        self.find(client).map(|index| self.name(index))
+    }
+
     fn find(&self, client: ClientId) -> Option<usize> {
         self.entries.iter().position(|entry| entry.client == client)
     }

@@ -1,6 +1,6 @@
 //! A tournament that has started: its rounds, the games that are due, and what each result does.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::entrants::{Entrants, Participant};
 use super::pairing::Pairing;
@@ -69,6 +69,22 @@ impl RoundRobin {
 
     pub fn deadline(&self) -> Option<Instant> {
         self.pairings.iter().filter_map(Pairing::deadline).min()
+    }
+
+    /// The entrants whose move is late, or has been awaited for at least `time`.
+    pub fn awaited(&self, time: Duration, state: &State, now: Instant) -> Vec<Name> {
+        let awaited = |pairing: &Pairing| match pairing.table() {
+            Some(table) => {
+                let (player, since) = state.table(table)?.timed_turn()?;
+                (since + time <= now).then_some(pairing.seats()[player])
+            }
+            None => pairing.awaits_late_move_from(),
+        };
+        self.pairings
+            .iter()
+            .filter_map(awaited)
+            .map(|entrant| self.entrants.name(entrant))
+            .collect()
     }
 
     /// After [`RoundRobin::advance`]: whether every game has a result.

@@ -1,7 +1,9 @@
 //! A tournament in English: its standings, and the news on its organiser's console.
 
 use super::phrases::{Count, Sink, say};
-use crate::protocol::{Cause, ConsoleNote, Standings, StandingsRow, Tally, TournamentProgress};
+use crate::protocol::{
+    Cause, ConsoleNote, Name, RefusedLine, Standings, StandingsRow, Tally, TournamentProgress,
+};
 
 pub fn heading(progress: TournamentProgress) -> String {
     match progress {
@@ -94,6 +96,20 @@ pub fn note(note: &ConsoleNote) -> String {
             }
             _ => heading(standings.progress) + ".",
         },
+        ConsoleNote::WaitingFor { round, ref names } => {
+            const MAX_NAMES: usize = 8;
+            let named: Vec<&str> = names.iter().take(MAX_NAMES).map(Name::as_str).collect();
+            let others = match names.len() - named.len() {
+                0 => String::new(),
+                count => format!(" and {count} more"),
+            };
+            format!("Round {round} is waiting for {}{others}.", named.join(", "))
+        }
+        ConsoleNote::NameRefused(ref name, RefusedLine { ref text, ref refusal }) => {
+            let who = name.as_ref().map_or("A watcher", Name::as_str);
+            let text = text.as_ref().map(ToString::to_string).unwrap_or_default();
+            format!("{who} sent '{text}', which was refused: {refusal}")
+        }
         ConsoleNote::Closed(ref name, bye) => format!("{name} was disconnected: {}.", bye.code()),
         ConsoleNote::Withdrawn { ref name, cause, games } => {
             let what = if cause == Cause::Left { "has left" } else { "keeps running out of time" };
