@@ -48,11 +48,12 @@ async fn serve(config: Config, shutdown: impl Future<Output = ()>) -> io::Result
     let server = Server::new(config)?;
     // A tournament logs only warnings, because a line for each game would bury its own reports.
     let log = logging::start(if tournament.is_some() { Level::WARN } else { Level::INFO });
-    // Standard output may have no reader, so a failed write is no reason to stop.
-    let _ = writeln!(io::stdout(), "{}", announcement(server.address(), tournament.as_ref()));
+    let announcement = announcement(server.address(), tournament.as_ref());
     let result = if tournament.is_some() {
-        console::organiser::run(&server, shutdown).await
+        console::organiser::run(&server, &announcement, shutdown).await
     } else {
+        // Standard output may be stuck or have no reader, and neither may stop the server.
+        tokio::task::spawn_blocking(move || io::stdout().write_all(announcement.as_bytes()));
         server.run_until(shutdown, os::another_stop_signal()).await;
         Ok(())
     };
@@ -79,5 +80,5 @@ fn announcement(address: SocketAddr, tournament: Option<&TournamentConfig>) -> S
             )
         }
     };
-    format!("Listening on {address}\n{advice}")
+    format!("Listening on {address}\n{advice}\n")
 }

@@ -3,11 +3,14 @@
 
 use std::fmt::Write;
 use std::io;
+use std::pin::pin;
 use std::sync::Arc;
+use std::time::Duration;
 
 use tokio::io::{AsyncWriteExt, Stdout};
 use tokio::sync::broadcast::{self, error::RecvError};
 use tokio::sync::mpsc;
+use tokio_util::sync::CancellationToken;
 
 use super::ignore_broken_pipe;
 use crate::core::Core;
@@ -16,21 +19,38 @@ use crate::protocol::{Bye, ConsoleNote, Standings, TournamentProgress};
 use crate::server::Server;
 use crate::view::standings;
 
-/// Serves until the tournament is over or `stop` completes. An error is one line with the cause.
-pub async fn run(server: &Server, stop: impl Future<Output = ()>) -> io::Result<()> {
+/// How long the standings get to be printed after a stop signal. With the time that connections get
+/// to close, it keeps the exit within two seconds, even if nobody reads the output.
+const LAST_PRINT: Duration = Duration::from_millis(400);
+
+/// Prints `announcement`, and serves until the tournament is over or `stop` completes. An error is
+/// one line with the cause.
+pub async fn run(
+    server: &Server,
+    announcement: &str,
+    stop: impl Future<Output = ()>,
+) -> io::Result<()> {
     let shared = server.shared();
     let mut stdout = tokio::io::stdout();
     let mut notes = shared.notes().expect("this server runs a tournament");
     let mut failure = None;
-    let stop = async {
+    let stopped = CancellationToken::new();
+    let mut watch_for_stop = pin!(async {
+        stop.await;
+        stopped.cancel();
+        std::future::pending::<()>().await
+    });
+    let stop_or_failure = async {
         tokio::select! {
-            () = stop => {}
+            () = stopped.cancelled() => {}
             Err(error) = start_on_enter(server) => failure = Some(error),
         }
     };
     tokio::select! {
-        () = server.run_until(stop, os::another_stop_signal()) => {}
-        () = follow(&mut notes, &mut stdout) => {}
+        biased;
+        () = follow(announcement, &mut notes, &mut stdout) => {}
+        () = &mut watch_for_stop => {}
+        () = server.run_until(stop_or_failure, os::another_stop_signal()) => {}
     }
 
     // The server has stopped. The notes that are still queued are printed before the standings.
@@ -46,10 +66,15 @@ pub async fn run(server: &Server, stop: impl Future<Output = ()>) -> io::Result<
     if shared.with_core(|core, _| core.tournament_end()) == Some(Bye::Fault) {
         finished = finished.and(Err(io::Error::other("an internal error stopped the tournament")));
     }
-    // Standard output may be stuck, so a second signal abandons the printing.
+    // The files are complete by now. A pager may take its time over the output, until a signal.
+    let give_up = async {
+        stopped.cancelled().await;
+        tokio::time::sleep(LAST_PRINT).await;
+    };
     tokio::select! {
         printed = print(&text, &mut stdout) => printed.or_else(ignore_broken_pipe)?,
-        () = os::another_stop_signal() => {}
+        () = watch_for_stop => {}
+        () = give_up => {}
     }
     match failure {
         Some(error) => Err(error),
@@ -93,9 +118,14 @@ fn standings_if_started(server: &Server) -> Option<Arc<Standings>> {
         .filter(|standings| !matches!(standings.progress, TournamentProgress::Gathering { .. }))
 }
 
-/// Prints each note as it comes. This never returns, because the games go on even if nobody reads
-/// the output.
-async fn follow(notes: &mut broadcast::Receiver<ConsoleNote>, stdout: &mut Stdout) {
+/// Prints the announcement, and then each note as it comes. This never returns, because the games go
+/// on even if nobody reads the output.
+async fn follow(
+    announcement: &str,
+    notes: &mut broadcast::Receiver<ConsoleNote>,
+    stdout: &mut Stdout,
+) {
+    let _ = print(announcement, stdout).await;
     loop {
         let _ = print(&next_line(notes).await, stdout).await;
     }
