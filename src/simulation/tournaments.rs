@@ -1,12 +1,16 @@
 //! Whole tournaments among bots that are sound or faulty, and the rules for each fault.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use rand::prelude::*;
 
 use super::script::Script;
 use crate::core::Core;
-use crate::protocol::{ClientId, TournamentProgress};
+use crate::protocol::{
+    Cause, ClientId, Ending, GameResult, Standings, StandingsRow, TournamentProgress,
+};
+use crate::view::{results, standings};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Habit {
@@ -21,17 +25,35 @@ enum Habit {
     Floods,
     Crashes,
     Wanders,
+    StallsAsPlayer1,
+    /// It always takes the first free square, so its games do not depend on chance.
+    Predictable,
+    /// The same, but it quits after its tenth game.
+    QuitsAfterTen,
 }
 
 use Habit::*;
 
-const FAULTS: [Habit; 9] =
-    [CountsFromZero, AlwaysWrong, Stalls, StopsReading, IsLate, Resigns, Floods, Crashes, Wanders];
+const FAULTS: [Habit; 11] = [
+    CountsFromZero,
+    AlwaysWrong,
+    Stalls,
+    StopsReading,
+    IsLate,
+    Resigns,
+    Floods,
+    Crashes,
+    Wanders,
+    StallsAsPlayer1,
+    QuitsAfterTen,
+];
 
 /// It reads a line at a time and does one thing at a time, as a student's does.
 struct Bot {
     id: ClientId,
+    name: String,
     habit: Habit,
+    has_answered: bool,
     heard: Vec<String>,
     read: usize,
     me: String,
@@ -64,6 +86,10 @@ impl Bot {
                 (CountsFromZero, _) => lines.push(free.to_string()),
                 (AlwaysWrong, _) => lines.push("pass".into()),
                 (Stalls, _) => {}
+                (StallsAsPlayer1, _) if self.me.ends_with('1') => {}
+                (Predictable | QuitsAfterTen, _) => {
+                    lines.push((board.find('.').unwrap() + 1).to_string())
+                }
                 (StopsReading, true) => script.stall(self.id),
                 (IsLate, true) => self.thinking = Some((sound, (7500 / TICK) as u32)),
                 (Resigns, true) => lines.push("resign".into()),
@@ -74,6 +100,10 @@ impl Bot {
                 }
                 _ => lines.push(sound),
             }
+        }
+        self.has_answered |= !lines.is_empty();
+        if self.habit == QuitsAfterTen && self.count("end ") >= 10 {
+            script.network.socket(self.id).is_reset = true;
         }
         for line in &lines {
             script.network.socket(self.id).typed.extend(line.bytes().chain([b'\n']));
@@ -90,15 +120,37 @@ fn progress(script: &mut Script) -> TournamentProgress {
     script.network.core.standings().unwrap().progress
 }
 
+struct Outcome {
+    bots: Vec<Bot>,
+    standings: Arc<Standings>,
+}
+
+impl Outcome {
+    /// The row of the bot that was entered at that index.
+    fn row(&self, index: usize) -> &StandingsRow {
+        self.standings.rows.iter().find(|row| row.name.as_str() == self.bots[index].name).unwrap()
+    }
+}
+
 /// Plays a tournament to its end, with a watcher, and checks what holds whatever entrants do.
-fn play(habits: &[Habit], computers: &str, games: u32, flags: &str, seed: u64) -> Vec<Bot> {
+fn play(habits: &[Habit], computers: &str, games: u32, flags: &str, seed: u64) -> Outcome {
     let (count, mut rng) = (habits.len(), SmallRng::seed_from_u64(seed));
     let with = if computers.is_empty() { String::new() } else { format!("--with {computers}") };
     let mut script = Script::new(&format!("--tournament {count} --games {games} {with} {flags}"));
     let watcher = script.bot("watch");
     let bot = |(index, &habit)| {
-        let id = script.bot(&format!("name b{index}"));
-        Bot { id, habit, heard: Vec::new(), read: 0, me: String::new(), thinking: None }
+        let name = format!("b{index}");
+        let id = script.bot(&format!("name {name}"));
+        Bot {
+            id,
+            name,
+            habit,
+            has_answered: false,
+            heard: Vec::new(),
+            read: 0,
+            me: String::new(),
+            thinking: None,
+        }
     };
     let mut bots: Vec<Bot> = habits.iter().enumerate().map(bot).collect();
     for step in 0.. {
@@ -127,39 +179,87 @@ fn play(habits: &[Habit], computers: &str, games: u32, flags: &str, seed: u64) -
     assert!(script.shown(watcher).ends_with("bye reason=finished\n"));
     assert!(script.network.sockets.values().all(|socket| socket.client.is_none()));
     assert!(script.network.match_ids().is_empty());
-    check_the_books(&mut script, games);
-    bots
+    check_the_books(&script, games, &bots);
+    Outcome { bots, standings: script.network.core.standings().unwrap() }
 }
 
-/// Every pair has its games with the seats balanced, and the standings are the sum of the results.
-fn check_the_books(script: &mut Script, games: u32) {
+/// Who should have been withdrawn, by a count of our own from the results.
+fn count_withdrawals(results: &[GameResult]) -> BTreeSet<&str> {
+    let mut withdrawn = BTreeSet::new();
+    // For each entrant, whether it lost each of its games on time.
+    let mut histories: BTreeMap<&str, Vec<bool>> = BTreeMap::new();
+    for result in results.iter().filter(|result| result.count > 0) {
+        let names = result.players.0.each_ref().map(|name| name.as_str());
+        if result.game.is_none() {
+            let Ending::Forfeit(loser, cause) = result.ending else { panic!("{result:?}") };
+            if cause == Cause::Left {
+                withdrawn.insert(names[loser as usize]);
+            }
+            assert!(withdrawn.contains(names[loser as usize]), "withdrawn too soon: {result:?}");
+            continue;
+        }
+        assert!(names.iter().all(|name| !withdrawn.contains(name)), "not withdrawn: {result:?}");
+        for (seat, name) in names.into_iter().enumerate() {
+            let history = histories.entry(name).or_default();
+            history.push(matches!(result.ending, Ending::Forfeit(loser, Cause::OutOfTime) if loser as usize == seat));
+            let timeouts = history.iter().filter(|&&lost_on_time| lost_on_time).count();
+            if history.ends_with(&[true; 3]) || (timeouts >= 10 && timeouts * 4 > history.len()) {
+                withdrawn.insert(name);
+            }
+        }
+    }
+    withdrawn
+}
+
+/// Every pair has its games with the seats balanced, and the standings follow from the results.
+fn check_the_books(script: &Script, games: u32, bots: &[Bot]) {
     let standings = script.network.core.standings().unwrap();
-    let (mut seatings, mut points) = (BTreeMap::new(), BTreeMap::new());
-    for result in &script.network.results {
-        let names = result.players.0.each_ref().map(|name| name.to_string());
-        for (seat, name) in names.iter().enumerate() {
+    let results = &script.network.results;
+    let withdrawn = count_withdrawals(results);
+    let mut seatings = BTreeMap::new();
+    let mut scored = BTreeMap::new();
+    for result in results {
+        let names = result.players.0.each_ref().map(|name| name.as_str());
+        for seat in [0, 1] {
             let share =
                 result.ending.winner().map_or(0.5, |winner| f64::from(winner as usize == seat));
-            *points.entry(name.clone()).or_insert(0.0) += share * f64::from(result.count);
+            *scored.entry([names[seat], names[1 - seat]]).or_insert(0.0) +=
+                share * f64::from(result.count);
         }
         *seatings.entry(names).or_insert(0) += result.count;
     }
-    let seated =
-        |one: &str, two: &str| seatings.get(&[one.into(), two.into()]).copied().unwrap_or(0);
-    for placing in &standings.rows {
-        let (name, tally) = (placing.name.as_str(), placing.tally);
-        assert_eq!(tally.points(), points[name]);
-        assert_eq!(
-            placing.rank,
-            1 + points.values().filter(|&&other| other > points[name]).count()
-        );
-        assert_eq!(tally.won + tally.drawn + tally.lost, games * (points.len() as u32 - 1));
-        for other in points.keys().filter(|&other| other != name) {
-            let (first, second) = (seated(name, other), seated(other, name));
-            assert!(first + second == games && first.abs_diff(second) <= 1, "{name}, {other}");
+    let is_silent = |row: &StandingsRow| {
+        row.tally.timeout > 0
+            && bots.iter().any(|bot| bot.name == row.name.as_str() && !bot.has_answered)
+    };
+    for row in &standings.rows {
+        let name = row.name.as_str();
+        let mut points = 0.0;
+        for other in standings.rows.iter().filter(|other| other.name != row.name) {
+            let pair = [name, other.name.as_str()];
+            let [first, second] =
+                [pair, [pair[1], name]].map(|seats| seatings.get(&seats).copied().unwrap_or(0));
+            assert!(first + second == games && first.abs_diff(second) <= 1, "{pair:?}");
+            points += match pair.map(|name| withdrawn.contains(name)) {
+                _ if is_silent(row) && is_silent(other) => 0.0,
+                [true, true] => 0.0,
+                [false, true] => f64::from(games),
+                [_, false] => scored[&pair],
+            };
         }
+        assert_eq!(
+            (row.tally.points(), row.is_withdrawn),
+            (points, withdrawn.contains(name)),
+            "{name}"
+        );
+        assert_eq!(
+            row.rank,
+            1 + standings.rows.iter().filter(|other| other.tally.points() > points).count()
+        );
+        assert_eq!(row.tally.games(), games * (standings.rows.len() as u32 - 1));
     }
-    let all = points.len() as u64 * (points.len() as u64 - 1) / 2 * u64::from(games);
+    let entrants = standings.rows.len() as u64;
+    let all = entrants * (entrants - 1) / 2 * u64::from(games);
     assert_eq!(standings.progress, TournamentProgress::Finished { games: all });
 }
 
@@ -173,13 +273,13 @@ fn it_ends_in_true_standings_whatever_entrants_do_and_costs_a_sound_bot_nothing(
         let computers = *["", "basic", "advanced,advanced"].choose(&mut rng).unwrap();
         let (games, flags) = (rng.random_range(1..6), ["", "--pace 250"][seed as usize % 2]);
         println!("seed {seed}: {habits:?}");
-        for bot in play(&habits, computers, games, flags, seed) {
+        for bot in play(&habits, computers, games, flags, seed).bots {
             let errors = bot.count("error");
             // A move that strayed into the next game would be refused there, sooner or later.
             if matches!(bot.habit, Sound | IsLate | Resigns) {
                 assert_eq!(errors, bot.count("error code=no_game"), "{:?}", bot.heard);
             }
-            if !matches!(bot.habit, Crashes | StopsReading) {
+            if !matches!(bot.habit, Crashes | StopsReading | QuitsAfterTen) {
                 assert_eq!(bot.heard.last().unwrap(), "bye reason=finished", "{:?}", bot.habit);
                 assert_eq!((bot.count("start "), bot.count("rematch")), (bot.count("end "), 0));
             }
@@ -198,7 +298,7 @@ fn it_ends_in_true_standings_whatever_entrants_do_and_costs_a_sound_bot_nothing(
 #[test]
 fn it_ends_when_everyone_leaves() {
     for seed in 0..10 {
-        let bots = play(&[Crashes; 5], "", 40, "", seed);
+        let bots = play(&[Crashes; 5], "", 40, "", seed).bots;
         assert!(bots.iter().filter(|bot| bot.count("bye reason=finished") == 0).count() >= 4);
     }
     let (mut script, bots) = duel("--with basic");
@@ -206,7 +306,7 @@ fn it_ends_when_everyone_leaves() {
         script.network.socket(id).is_reset = true;
     }
     script.wait(10);
-    check_the_books(&mut script, 10);
+    check_the_books(&script, 10, &[]);
 }
 
 /// Two named bots, with all that they were shown up to the first turn forgotten.
@@ -271,7 +371,7 @@ fn the_next_game_waits_for_a_late_move_or_the_clock() {
 
 #[test]
 fn three_timeouts_in_a_row_forfeit_the_rest_at_once() {
-    let bots = play(&[Stalls, Sound], "basic", 10, "", 1);
+    let bots = play(&[Stalls, Sound], "basic", 10, "", 1).bots;
     assert_eq!((bots[0].count("end "), bots[0].count("withdrawn games=17")), (3, 1));
 }
 
@@ -287,8 +387,8 @@ fn a_pace_puts_off_each_turn_and_its_clock() {
 }
 
 #[test]
-fn a_drain_finishes_the_games_that_are_on_and_a_drop_then_forfeits_nothing() {
-    for (drops, points) in [(false, "points=1 "), (true, "points=0 ")] {
+fn a_drain_finishes_the_games_that_are_on_and_a_drop_then_loses() {
+    for (drops, forfeits) in [(false, 0), (true, 1)] {
         let (mut script, [ann, bob]) = duel("--drain 60");
         script.network.with_core(Core::drain);
         if drops {
@@ -297,8 +397,11 @@ fn a_drain_finishes_the_games_that_are_on_and_a_drop_then_forfeits_nothing() {
             _ = script.ask(bob, "resign")
         }
         let shown = script.shown(ann);
-        assert!(shown.contains(&format!("name=ann {points}")), "{shown}");
-        assert!(shown.ends_with("forfeits=0\nbye reason=shutdown\n"), "{shown}");
+        assert!(shown.contains("name=ann points=1 "), "{shown}");
+        assert!(
+            shown.ends_with(&format!("lost=1 forfeits={forfeits}\nbye reason=shutdown\n")),
+            "{shown}"
+        );
     }
 }
 
@@ -314,12 +417,115 @@ fn a_watcher_who_stops_reading_is_not_buried_in_games() {
 }
 
 #[test]
-fn two_who_stall_do_not_keep_each_other_in() {
-    let bots = play(&[Stalls, Stalls], "", 10, "", 1);
-    assert_eq!(
-        (bots[0].count("end "), bots.iter().map(|bot| bot.count("withdrawn")).sum()),
-        (5, 1)
-    );
+fn equal_bots_are_equal_whenever_they_meet_one_that_quits() {
+    for place in 0..6 {
+        let mut habits = [Predictable; 6];
+        habits[place] = QuitsAfterTen;
+        let outcome = play(&habits, "", 10, "", 1);
+        for index in (0..6).filter(|&index| index != place) {
+            assert_eq!((outcome.row(index).rank, outcome.row(index).tally.points()), (1, 30.0));
+        }
+        // It keeps what it scored in the ten games that it played.
+        assert_eq!(
+            (outcome.row(place).is_withdrawn, outcome.row(place).tally.points()),
+            (true, 5.0)
+        );
+    }
+}
+
+#[test]
+fn shuffling_the_entrants_never_changes_what_a_finisher_gets_from_the_withdrawn() {
+    let mut habits = [Predictable, Predictable, Predictable, QuitsAfterTen, Stalls, Crashes];
+    for seed in 0..8 {
+        habits.shuffle(&mut SmallRng::seed_from_u64(seed));
+        let outcome = play(&habits, "", 12, "", seed);
+        for index in (0..6).filter(|&index| habits[index] == Predictable) {
+            // It wins as Player 1 against the other two, and gets all from the three withdrawn.
+            assert_eq!(outcome.row(index).tally.points(), 2.0 * 6.0 + 3.0 * 12.0, "{habits:?}");
+        }
+    }
+}
+
+#[test]
+fn two_who_never_move_get_nothing_from_each_other() {
+    for habits in [&[Stalls, Stalls][..], &[Stalls, Stalls, Sound], &[Sound, Stalls, Sound, Stalls]]
+    {
+        let outcome = play(habits, "", 4, "", 1);
+        for index in (0..habits.len()).filter(|&index| habits[index] == Stalls) {
+            assert_eq!(outcome.row(index).tally.points(), 0.0, "{habits:?}");
+        }
+    }
+}
+
+#[test]
+fn any_ending_but_a_loss_on_time_breaks_a_run_of_them() {
+    let outcome = play(&[StallsAsPlayer1, AlwaysWrong], "", 10, "", 1);
+    for row in &outcome.standings.rows {
+        assert_eq!((row.tally.points(), row.is_withdrawn), (5.0, false));
+    }
+}
+
+#[test]
+fn a_bot_that_stalls_in_half_its_games_is_withdrawn_at_its_tenth_loss_on_time() {
+    let outcome = play(&[StallsAsPlayer1], &["basic"; 7].join(","), 10, "--move-time 1", 1);
+    assert_eq!(outcome.bots[0].heard.iter().filter(|line| line.ends_with("timeout")).count(), 10);
+    let row = outcome.bots[0].heard.iter().rfind(|line| line.contains("name=b0 ")).unwrap();
+    assert!(row.ends_with(" withdrawn=yes"), "{row}");
+}
+
+#[test]
+fn a_reply_to_a_game_that_ended_in_a_pause_is_refused_as_late() {
+    let (mut script, [ann, bob]) = duel("--pace 500");
+    script.wait_millis(500);
+    script.ask(ann, "5\nresign");
+    script.wait_millis(700);
+    script.shown(bob);
+    assert!(script.ask(bob, "1").starts_with("error code=no_game"));
+    script.wait(1);
+    assert!(script.shown(bob).ends_with("turn player=1 board=.........\n"));
+}
+
+#[test]
+fn the_results_say_what_was_wrong_with_a_bot_that_forfeited() {
+    for (sent, detail) in [
+        ("0\n", "last refused line: '0' (0 is out of range; choose 1-9)"),
+        ("=1+1\n", "last refused line: '=1+1' ('=1+1' is not a position or a command. Try 'help')"),
+        ("5", "no line end came after what it sent"),
+        ("view text\n", "never asked for the bot view"),
+        ("", ""),
+    ] {
+        let (mut script, [ann, _]) = duel("");
+        script.network.socket(ann).typed.extend(sent.bytes());
+        script.wait(5);
+        assert_eq!(results::result_row(&script.network.results[0])[5], detail);
+        script.reset(ann);
+        assert_eq!(results::result_row(&script.network.results[1])[5], "unplayed");
+    }
+}
+
+#[test]
+fn the_organiser_hears_whom_a_round_is_waiting_for_and_of_each_refused_name() {
+    let mut script = Script::new("--tournament 2 --with basic,basic");
+    let [ann, _] = ["name a/b\nname José", "name Mary Ann"].map(|lines| script.bot(lines));
+    script.wait(6);
+    script.ask(ann, "name late");
+    let notes: Vec<String> = script.network.notes.iter().map(standings::note).collect();
+    let has = |start: &str| notes.iter().any(|note| note.starts_with(start));
+    assert!(has("entrant-1 sent 'name a/b', which was refused: a name is"), "{notes:?}");
+    assert!(has("Jose sent 'name late', which was refused"), "{notes:?}");
+    let waiting = notes.iter().find(|note| note.starts_with("Round 1 is waiting for ")).unwrap();
+    assert!(waiting.contains("Jose") && waiting.contains("Mary_Ann"), "{waiting}");
+}
+
+#[test]
+fn beyond_500_entrants_unasked_standings_hold_the_first_100_and_ones_own_row() {
+    let mut script = Script::new(&format!("--tournament --with {}", ["basic"; 500].join(",")));
+    let (entrant, watcher) = (script.bot("name last"), script.bot(""));
+    assert!(script.ask(watcher, "watch").starts_with("standings count=100\n"));
+    assert!(script.ask(watcher, "standings").starts_with("standings count=501\n"));
+    script.network.with_core(Core::drain);
+    let shown = script.shown(entrant);
+    assert!(shown.starts_with("standings count=101\n") && shown.contains("name=last "), "{shown}");
 }
 
 #[test]

@@ -11,14 +11,21 @@ use crate::support::*;
 
 /// A tournament, with a results file of that name which does not exist yet.
 fn organise(file: &str, flags: &str) -> (Process, PathBuf) {
-    let path = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join(file);
-    let _ = std::fs::remove_file(&path);
-    (with_results(&path, flags), path)
+    let path = unused_path(file);
+    (with_files(flags, &[("--results", &path)]), path)
 }
 
-fn with_results(path: &std::path::Path, flags: &str) -> Process {
+fn unused_path(file: &str) -> PathBuf {
+    let path = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join(file);
+    let _ = std::fs::remove_file(&path);
+    path
+}
+
+/// A tournament with these flags, and then each of those that name a file.
+fn with_files(flags: &str, files: &[(&str, &PathBuf)]) -> Process {
     let flags = "--bind 127.0.0.1 --port 0 --view bot".split(' ').chain(flags.split_whitespace());
-    Process::start(BINARY, flags.chain(["--results", path.to_str().unwrap()]))
+    let files = files.iter().flat_map(|(flag, path)| [*flag, path.to_str().unwrap()]);
+    Process::start(BINARY, flags.chain(files))
 }
 
 /// Takes the first free square each turn. Returns the number of games that it saw end.
@@ -94,7 +101,7 @@ async fn a_results_file_that_exists_or_cannot_be_made_is_an_error_before_the_sta
     let rows = std::fs::read_to_string(&path).unwrap();
     assert_eq!(rows.lines().count(), 4);
     for (path, cause) in [(path.clone(), "never overwritten"), (path.join("x.csv"), "--results")] {
-        let ended = with_results(&path, "--tournament 2").finish().await;
+        let ended = with_files("--tournament 2", &[("--results", &path)]).finish().await;
         assert_eq!((ended.code, &*ended.output, ended.errors.lines().count()), (1, "", 1));
         assert!(ended.errors.contains(cause), "{}", ended.errors);
     }
@@ -148,4 +155,76 @@ async fn twelve_unchanged_copies_of_the_python_bot_are_ranked() {
     assert_eq!((ended.code, ranked), (0, wins));
     assert!(rows.iter().all(|row| row[6] == "0" && (row[1] != "advanced" || row[5] == "0")));
     assert_eq!(std::fs::read_to_string(path).unwrap().lines().count(), 1 + 910);
+}
+
+#[tokio::test]
+async fn the_standings_file_marks_who_was_withdrawn_and_is_never_overwritten() {
+    let [standings, results] = ["ranks.csv", "unused.csv"].map(unused_path);
+    let mut server =
+        with_files("--tournament 1 --with basic --games 2", &[("--standings", &standings)]);
+    let mut entrant = Client::connect(server.address().await).await;
+    entrant.ask("name None", "start game=1").await;
+    drop(entrant);
+    let ended = server.finish().await;
+    assert!(ended.output.contains("2 left; withdrawn\nEvery game against"), "{}", ended.output);
+    let rows = "rank,name,points,won,drawn,lost,forfeits,withdrawn\n\
+        1,basic,2,2,0,0,0,no\n2,'None,0,0,0,2,2,yes\n";
+    assert_eq!(std::fs::read_to_string(&standings).unwrap(), rows);
+
+    let files = [("--results", &results), ("--standings", &standings)];
+    let ended = with_files("--tournament 2", &files).finish().await;
+    assert!(ended.code == 1 && ended.errors.contains("with --standings"), "{}", ended.errors);
+    assert_eq!(
+        (std::fs::read_to_string(&standings).unwrap(), results.exists()),
+        (rows.into(), false)
+    );
+}
+
+#[tokio::test]
+async fn every_pair_plays_the_openings_in_order_with_both_seats() {
+    let [openings, results] = ["openings.txt", "opened.csv"].map(unused_path);
+    std::fs::write(&openings, "\u{feff}# Two of them\r\nB2 A1\r\n\r\n9,8,7\r\n").unwrap();
+    let flags = "--tournament 0 --with basic,book --games 5";
+    let files = [("--openings", &openings), ("--results", &results)];
+    assert_eq!(with_files(flags, &files).finish().await.code, 0);
+    let rows = std::fs::read_to_string(&results).unwrap();
+    let rows: Vec<&str> = rows.lines().skip(1).collect();
+    for (game, opening) in ["5,1,", "5,1,", "9,8,7,", "9,8,7,", "5,1,"].into_iter().enumerate() {
+        assert!(rows[game].contains(&format!("\"{opening}")), "{rows:?}");
+        assert_eq!(
+            rows[game].starts_with("basic"),
+            rows[0].starts_with("basic") == (game % 2 == 0)
+        );
+    }
+
+    std::fs::write(&openings, "5\n5,5\n").unwrap();
+    let ended = with_files(flags, &files[..1]).finish().await;
+    assert_eq!((ended.code, &*ended.output), (1, ""));
+    assert!(ended.errors.contains("line 2: at move 2, position 5"), "{}", ended.errors);
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn a_server_never_removes_a_file_that_is_not_its_own() {
+    let (mut waiting, path) = organise("shared.csv", "--tournament 2");
+    waiting.address().await;
+    let (second, _) = organise("shared.csv", "--tournament 0 --with basic,book --games 3");
+    assert_eq!(second.finish().await.code, 0);
+    crate::terminal::signal(&waiting.child, rustix::process::Signal::TERM);
+    assert_eq!(waiting.finish().await.code, 0);
+    assert_eq!(std::fs::read_to_string(path).unwrap().lines().count(), 4);
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn a_signal_stops_it_with_its_files_complete_though_nobody_reads_its_output() {
+    // The standings of this many are more than a pipe holds.
+    let flags = format!("--tournament 1 --move-time 600 --with {}", ["basic"; 2000].join(","));
+    let standings = unused_path("unread.csv");
+    let mut server = with_files(&flags, &[("--standings", &standings)]);
+    let mut entrant = Client::connect(server.address().await).await;
+    entrant.until("name=entrant-1").await;
+    crate::terminal::signal(&server.child, rustix::process::Signal::TERM);
+    assert_eq!(crate::process::exit_code(&mut server.child).await, 0);
+    assert_eq!(std::fs::read_to_string(standings).unwrap().lines().count(), 1 + 2001);
 }
