@@ -17,12 +17,12 @@ pub struct Input {
     decoder: Decoder,
     has_ended: bool,
     /// What was decoded while the computer was thinking, oldest first.
-    held: VecDeque<InOrder>,
+    held: VecDeque<OrderedInput>,
     wait: Option<(Wait, Instant)>,
 }
 
 /// Input that has to be acted on in the order that it came, even if that means waiting.
-pub enum InOrder {
+pub enum OrderedInput {
     Line(String),
     Unreadable(Refusal),
     /// A telnet request or reply, which may depend on the lines before it.
@@ -123,11 +123,11 @@ impl Input {
         self.decoder.take_as_escape_key()
     }
 
-    pub fn hold(&mut self, input: InOrder) {
+    pub fn hold(&mut self, input: OrderedInput) {
         self.held.push_back(input);
     }
 
-    pub fn take_held(&mut self) -> Option<InOrder> {
+    pub fn take_held(&mut self) -> Option<OrderedInput> {
         self.held.pop_front()
     }
 
@@ -142,10 +142,10 @@ impl Input {
     /// Turns the moves that are being held into refusals, since they were typed out of turn.
     pub fn refuse_held_moves(&mut self) {
         for held in &mut self.held {
-            if let InOrder::Line(line) = held
+            if let OrderedInput::Line(line) = held
                 && let Ok(Command::Move(_)) = protocol::parse(&Command::tidy(line), true)
             {
-                *held = InOrder::Unreadable(Refusal::NotYourTurn);
+                *held = OrderedInput::Unreadable(Refusal::NotYourTurn);
             }
         }
     }

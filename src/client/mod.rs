@@ -16,7 +16,7 @@ use crate::protocol::{
 };
 use crate::session::Presence;
 use crate::time::{PauseGrace, earliest};
-use input::{InOrder, Input, Wait};
+use input::{Input, OrderedInput, Wait};
 pub use output::{MAX_STALL, Peer};
 use output::{Output, Renderer, SocketState, Switch};
 
@@ -139,7 +139,8 @@ impl Client {
 
     /// Takes note of what has woken the task.
     pub fn on_wakeup(&mut self, wakeup: Wakeup, now: Instant) {
-        // The idle clock restarts before any update can take away the reason to be silent.
+        // Time spent waiting for others is not idle time. This has to come before the update that
+        // ends the wait.
         if self.may_be_silent() {
             self.last_active = now;
         }
@@ -166,7 +167,10 @@ impl Client {
     }
 
     /// Works through the input until there is something to ask the core, and returns that with the
-    /// connection's presence. `None` means that the task has to wait.
+    /// connection's presence. `None` means that the task has to wait, and the output has been
+    /// finished off with its prompt.
+    ///
+    /// A line gets here through `take_input`, `on_decoded` and `act_on`, which sets `request`.
     pub fn next_request(&mut self, now: Instant) -> Option<(Request, Presence)> {
         while self.request.is_none() && self.bye.is_none() {
             self.finish_output(now);
@@ -262,21 +266,21 @@ impl Client {
             Decoded::Option(verb, option) if is_interrupted || !self.input.is_holding() => {
                 return self.on_telnet_option(verb, option, now);
             }
-            Decoded::Option(verb, option) => InOrder::TelnetOption(verb, option),
+            Decoded::Option(verb, option) => OrderedInput::TelnetOption(verb, option),
             _ if is_interrupted => return self.end(Bye::Quit),
             Decoded::Line(line) => match renderer.screen() {
-                None => InOrder::Line(line),
+                None => OrderedInput::Line(line),
                 Some(screen) => match screen.enter(line, now) {
-                    Some(line) => InOrder::Line(line),
+                    Some(line) => OrderedInput::Line(line),
                     None => return,
                 },
             },
             Decoded::Key(key) => match renderer.screen().and_then(|screen| screen.press(key)) {
-                Some(line) => InOrder::Line(line),
+                Some(line) => OrderedInput::Line(line),
                 None => return,
             },
-            Decoded::Unreadable(refusal) => InOrder::Unreadable(refusal),
-            Decoded::End => InOrder::End,
+            Decoded::Unreadable(refusal) => OrderedInput::Unreadable(refusal),
+            Decoded::End => OrderedInput::End,
             Decoded::Stop(bye) => return self.end(bye),
             Decoded::Interrupt => return self.input.wait_for(Wait::TimingMark, now),
             Decoded::AreYouThere => return renderer.show(&Event::StillHere, Viewer::Onlooker),
@@ -286,20 +290,20 @@ impl Client {
         if self.holds_lines() { self.input.hold(in_order) } else { self.act_on(in_order, now) }
     }
 
-    fn act_on(&mut self, input: InOrder, now: Instant) {
+    fn act_on(&mut self, input: OrderedInput, now: Instant) {
         match input {
-            InOrder::Line(line) => {
+            OrderedInput::Line(line) => {
                 self.last_active = now;
                 self.output.renderer.owe_prompt();
                 self.request = Some(Request::Line(line));
             }
-            InOrder::Unreadable(refusal) => {
+            OrderedInput::Unreadable(refusal) => {
                 self.last_active = now;
                 self.request = Some(Request::Refuse(refusal));
             }
-            InOrder::TelnetOption(verb, option) => self.on_telnet_option(verb, option, now),
+            OrderedInput::TelnetOption(verb, option) => self.on_telnet_option(verb, option, now),
             // Even a watcher leaves on Ctrl-D, since it can press no other key afterwards.
-            InOrder::End => self.end(Bye::EndOfInput),
+            OrderedInput::End => self.end(Bye::EndOfInput),
         }
     }
 

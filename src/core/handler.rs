@@ -362,7 +362,8 @@ impl Handler<'_> {
         let status = self.state.status(self.client);
         let too_many = self.session().limits.on_refused(&refusal);
         let turn = status.require_turn().ok().filter(|_| refusal.may_be_of_a_move());
-        // From a person, a line that is no position is likelier to be chat than a move.
+        // Three refused moves forfeit a tournament game. Any bad line from a bot counts as one, but
+        // from a person only a bad square does, since other text is likelier to be chat.
         let was_a_move = matches!(refusal, Refusal::Occupied(_) | Refusal::OutOfRange(..))
             || self.session().presence.is_bot;
         if let Mode::Tournament(tournament) = self.mode {

@@ -131,7 +131,7 @@ impl Directory {
     /// Enters a table that has just opened.
     pub fn add(&mut self, id: TableId, kind: &TableKind) {
         self.totals.replace(PlayerCounts::default(), PlayerCounts::of_private_table(kind));
-        if kind.is_between_people() {
+        if kind.is_public_or_room() {
             self.tables.insert(id, IndexEntry::default());
         }
         if let Some(room) = kind.room() {

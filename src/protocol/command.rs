@@ -2,7 +2,8 @@
 //! in `help`.
 //!
 //! To add a command, give it a variant of [`Command`], a row in [`COMMANDS`] and the same row in
-//! `protocol.md`. The compiler then asks for its arm in the core's handler.
+//! `protocol.md`. The compiler then asks for its arm in the core's handler. The end of
+//! `docs/architecture.md` has the other steps.
 
 use std::borrow::Cow;
 

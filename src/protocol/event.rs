@@ -93,7 +93,7 @@ pub enum Event {
     /// The answer to `moves`.
     Moves(Arc<Game>),
     /// This player proposes something that the other has to agree to.
-    Offered(Player, OfferKind),
+    Offered(Player, Offer),
     /// Moves have been taken back, which leaves this game. The whole present state follows.
     Undone(Arc<Game>),
     /// A search has started, so the answer may take a moment.
@@ -176,7 +176,7 @@ pub struct ServerKind {
 
 /// Something that one player proposes, and that happens only if the other agrees.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum OfferKind {
+pub enum Offer {
     Undo,
     Draw,
     Board(Shape),

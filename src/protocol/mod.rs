@@ -21,7 +21,7 @@ pub use advice::advise;
 pub use bye::Bye;
 pub use command::{COMMANDS, Command, CommandSpec, ComputerGame, parse};
 pub use event::{
-    Chat, Event, Headcount, Identity, Lineup, Listing, OfferKind, Prompt, Score, ServerKind,
+    Chat, Event, Headcount, Identity, Lineup, Listing, Offer, Prompt, Score, ServerKind,
     StartReason, Topic, ViewKind, Viewer,
 };
 pub use menu::{Menu, Setup};

@@ -104,7 +104,9 @@ impl Connection {
         let reply = self.shared.with_core(|core, now| core.handle(self.id, presence, request, now));
 
         // 3. Write the board into the client's buffer, which `run` sends in one write.
-        if let Some(question) = self.client.show(reply, now) {
+        let new_search = self.client.show(reply, now);
+
+        if let Some(question) = new_search {
             self.search = self.shared.searches.submit(question);
         } else if !self.client.is_searching() {
             self.search.cancel();

@@ -9,9 +9,7 @@ use super::members::Members;
 use super::offers::Offers;
 use super::seats::{Occupant, Seats};
 use crate::computer::{Answer, Question};
-use crate::protocol::{
-    Ending, Event, GameKind, GameStatus, OfferKind, Refusal, StartReason, Viewer,
-};
+use crate::protocol::{Ending, Event, GameKind, GameStatus, Offer, Refusal, StartReason, Viewer};
 use crate::rules::{ByPlayer, Game, Mark, Outcome, Player, Square};
 
 /// One game at a table, from its first turn until the table ends it.
@@ -175,13 +173,13 @@ impl ActiveGame {
         members: &mut Members,
         cx: &mut Context,
     ) -> Result<bool, Refusal> {
-        let is_agreed = self.offers.would_agree(player, OfferKind::Undo)?;
+        let is_agreed = self.offers.would_agree(player, Offer::Undo)?;
         let asker = if is_agreed { !player } else { player };
         let is_theirs =
             |&index: &usize| self.kind == GameKind::OneKeyboard || Player::BOTH[index % 2] == asker;
         let count = (opening..self.game.moves().len()).rfind(is_theirs).ok_or(Refusal::NoUndo)?;
         if self.kind.is_between_people() && !is_agreed {
-            members.tell_all(self.offers.add(player, OfferKind::Undo));
+            members.tell_all(self.offers.add(player, Offer::Undo));
             return Ok(false);
         }
         self.game = Arc::new(self.game.rewound(count));
@@ -195,13 +193,13 @@ impl ActiveGame {
     pub fn draw(&mut self, player: Player, members: &mut Members) -> Result<bool, Refusal> {
         let is_agreed = match self.kind {
             GameKind::Provisional => return Err(Refusal::EarlyDraw),
-            GameKind::Binding => self.offers.would_agree(player, OfferKind::Draw)?,
+            GameKind::Binding => self.offers.would_agree(player, Offer::Draw)?,
             GameKind::OneKeyboard => true,
             GameKind::Tournament => return Err(Refusal::TournamentDraw),
             GameKind::AgainstComputer(_) | GameKind::Exhibition => return Err(Refusal::NoDraw),
         };
         if !is_agreed {
-            members.tell_all(self.offers.add(player, OfferKind::Draw));
+            members.tell_all(self.offers.add(player, Offer::Draw));
         }
         Ok(is_agreed)
     }

@@ -8,7 +8,7 @@ use super::members::Members;
 use super::offers::Offers;
 use super::seats::Readiness;
 use crate::protocol::{
-    ClientId, Ending, Event, GameKind, GameStatus, Identity, Lineup, OfferKind, Refusal, TableId,
+    ClientId, Ending, Event, GameKind, GameStatus, Identity, Lineup, Offer, Refusal, TableId,
     Viewer,
 };
 use crate::rules::{Player, Shape};
@@ -79,10 +79,10 @@ impl FinishedGame {
         let seats = &mut members.seats;
         let is_alone =
             seats.client(!player).is_none_or(|other| Some(other) == seats.client(player));
-        let is_agreed = self.offers.would_agree(player, OfferKind::Board(shape))? || is_alone;
+        let is_agreed = self.offers.would_agree(player, Offer::Board(shape))? || is_alone;
         seats.allow_chat(player, now)?;
         if !is_agreed {
-            members.tell_all(self.offers.add(player, OfferKind::Board(shape)));
+            members.tell_all(self.offers.add(player, Offer::Board(shape)));
         }
         Ok(is_agreed)
     }

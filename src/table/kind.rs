@@ -23,7 +23,7 @@ pub enum TableKind {
 }
 
 impl TableKind {
-    pub fn is_between_people(&self) -> bool {
+    pub fn is_public_or_room(&self) -> bool {
         matches!(self, TableKind::Public | TableKind::Room(_))
     }
 

@@ -76,7 +76,7 @@ impl Table {
             self.end_game(ending, cx);
         }
         self.members.flush(|seats, client| self.phase.status(seats, client), cx);
-        if self.kind.is_between_people() {
+        if self.kind.is_public_or_room() {
             cx.report(Report::Changed);
         }
     }
@@ -252,7 +252,7 @@ impl Table {
             (TableKind::Tournament(_), Some(player)) => seats.sit(player, client, name, subnet),
             (_, Some(player)) => {
                 seats.sit(player, client, name, subnet);
-                if self.kind.is_between_people() {
+                if self.kind.is_public_or_room() {
                     self.start.first_mark = Mark::X;
                 }
                 if !self.try_start_first_game(cx) && self.kind != TableKind::Public {
@@ -312,7 +312,7 @@ impl Table {
 
     /// Takes a client away from the table, which ends any game that it is playing.
     pub fn leave(&mut self, client: ClientId, cause: Cause, cx: &mut Context) {
-        if !self.kind.is_between_people() && !self.kind.is_tournament() {
+        if !self.kind.is_public_or_room() && !self.kind.is_tournament() {
             if let Some(session) = cx.sessions.get_mut(client) {
                 session.rng = self.members.seats.rng();
             }
@@ -492,7 +492,7 @@ impl Table {
     }
 
     fn start_game(&mut self, cx: &mut Context) {
-        self.members.seats.start_game(self.kind.is_between_people(), self.config.grace);
+        self.members.seats.start_game(self.kind.is_public_or_room(), self.config.grace);
         let game = self.start.game(self.config.early_draw);
         let timing = self.kind.timing(&self.config);
         let active = ActiveGame::start(game, self.kind.game_kind(), timing, &mut self.members, cx);
@@ -527,7 +527,7 @@ impl Table {
         }
         let finished = FinishedGame::new(lineup, active.kind(), ending, cx.now);
         self.phase = Phase::Finished(Box::new(finished));
-        if self.kind.is_between_people() {
+        if self.kind.is_public_or_room() {
             self.regroup(cx);
         }
     }
@@ -541,7 +541,7 @@ impl Table {
             };
             let other_stays = seats.is_ready(!player);
             self.members.tell(client, Event::Lapsed);
-            if other_stays || !self.kind.is_between_people() {
+            if other_stays || !self.kind.is_public_or_room() {
                 self.invite_back(client);
                 return self.leave(client, Cause::Left, cx);
             }

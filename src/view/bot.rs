@@ -7,7 +7,7 @@ use super::help;
 use crate::computer::{GameValue, Reason, Review};
 use crate::protocol::COMMANDS;
 use crate::protocol::{
-    Ending, Event, Identity, Lineup, Listing, Menu, OfferKind, Score, StandingsRow, Topic, Viewer,
+    Ending, Event, Identity, Lineup, Listing, Menu, Offer, Score, StandingsRow, Topic, Viewer,
 };
 use crate::rules::{ByPlayer, Game, Mark, Player, Shape};
 
@@ -78,9 +78,9 @@ pub fn render(event: &Event, viewer: Viewer, out: &mut OutputBuffer) {
         Event::Offered(player, proposal) => {
             let offer = line("offer", out);
             match proposal {
-                OfferKind::Undo => offer.field("kind", "undo").player(player).end(),
-                OfferKind::Draw => offer.field("kind", "draw").player(player).end(),
-                OfferKind::Board(shape) => {
+                Offer::Undo => offer.field("kind", "undo").player(player).end(),
+                Offer::Draw => offer.field("kind", "draw").player(player).end(),
+                Offer::Board(shape) => {
                     offer.field("kind", "board").player(player).shape(shape).end()
                 }
             }

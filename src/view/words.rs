@@ -5,7 +5,7 @@ use std::fmt::{self, Display};
 use super::phrases::{Count, Sink, SquareLabel, list, say};
 use super::{coaching, grid, help};
 use crate::protocol::{
-    Cause, Chat, Ending, Event, Headcount, Identity, Lineup, Listing, OfferKind, Score, Viewer,
+    Cause, Chat, Ending, Event, Headcount, Identity, Lineup, Listing, Offer, Score, Viewer,
 };
 use crate::rules::{Player, Shape};
 
@@ -227,11 +227,11 @@ fn games(newest: &[Listing], total: usize, to: Sink) {
     say!(to, "Type 'watch' and a game's number to watch it.");
 }
 
-fn offered(player: Player, proposal: OfferKind, viewer: Viewer, to: Sink) {
+fn offered(player: Player, proposal: Offer, viewer: Viewer, to: Sink) {
     let (what, command): (String, String) = match proposal {
-        OfferKind::Undo => ("to take back their last move".into(), "undo".into()),
-        OfferKind::Draw => ("a draw".into(), "draw".into()),
-        OfferKind::Board(shape) => (format!("a {shape} board"), format!("play {shape}")),
+        Offer::Undo => ("to take back their last move".into(), "undo".into()),
+        Offer::Draw => ("a draw".into(), "draw".into()),
+        Offer::Board(shape) => (format!("a {shape} board"), format!("play {shape}")),
     };
     match viewer {
         Viewer::Player(me) if me == player => {
@@ -244,8 +244,8 @@ fn offered(player: Player, proposal: OfferKind, viewer: Viewer, to: Sink) {
         Viewer::Player(_) => {
             say!(to, "{player} would like {what}. To agree, type: {command}");
             match proposal {
-                OfferKind::Board(_) => say!(to, "To keep this board, answer y."),
-                OfferKind::Undo | OfferKind::Draw => say!(to, "To decline, just play on."),
+                Offer::Board(_) => say!(to, "To keep this board, answer y."),
+                Offer::Undo | Offer::Draw => say!(to, "To decline, just play on."),
             }
         }
         Viewer::Both | Viewer::Onlooker => say!(to, "{player} would like {what}."),
