@@ -112,6 +112,8 @@ pub enum Event {
     },
     /// This player has resumed their seat.
     Returned(Player),
+    /// The viewer has entered a room in which a seat is held, and needs a token to take it.
+    SeatHeld,
     /// The server is stopping, and gives this game that many seconds to end.
     Draining {
         seconds: u64,

@@ -41,6 +41,11 @@ impl FinishedGame {
         self.offers.events()
     }
 
+    /// Gives the offer of a rematch its whole time again.
+    pub fn renew_offer(&mut self, now: Instant) {
+        self.offer_ends = now + REMATCH_OFFER;
+    }
+
     /// When the offer of a rematch lapses.
     pub fn deadline(&self) -> Instant {
         self.offer_ends

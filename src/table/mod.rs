@@ -260,7 +260,7 @@ impl Table {
                     self.recap(client, cx);
                 }
             }
-            (_, None) => self.recap(client, cx),
+            (_, None) => self.show_to_watcher(client, cx),
         }
     }
 
@@ -268,7 +268,15 @@ impl Table {
         self.members.add(client, cx);
         // A tournament's watcher comes just before the start, and needs no word of the wait.
         if !self.kind.is_tournament() || self.phase.active_game().is_some() {
-            self.recap(client, cx);
+            self.show_to_watcher(client, cx);
+        }
+    }
+
+    /// Whoever enters a room while a seat is held may be that seat's own player.
+    fn show_to_watcher(&mut self, client: ClientId, cx: &Context) {
+        self.recap(client, cx);
+        if self.kind.room().is_some() && self.members.seats.held().next().is_some() {
+            self.members.tell(client, Event::SeatHeld);
         }
     }
 
@@ -359,7 +367,12 @@ impl Table {
     fn vacate(&mut self, player: Player, cause: Cause, cx: &mut Context) {
         self.members.seats.vacate(player);
         match &mut self.phase {
-            Phase::Finished(finished) => _ = finished.withdraw_offers(),
+            Phase::Finished(finished) => {
+                finished.withdraw_offers();
+                if self.kind.room().is_some() {
+                    finished.renew_offer(cx.now);
+                }
+            }
             Phase::Playing(active) if self.kind == TableKind::Public => {
                 active.report_abandoned(player, &self.members, cx);
             }
@@ -418,6 +431,8 @@ impl Table {
                 let held = self.members.seats.held().map(|(_, until)| until).min();
                 earliest([held, active.deadline()])
             }
+            // Two friends may talk for as long as they like, and keep nobody waiting.
+            Phase::Finished(_) if self.kind.room().is_some() && self.members.seated() == 2 => None,
             Phase::Finished(finished) => self.config.network.then(|| finished.deadline()),
         }
     }

@@ -93,6 +93,7 @@ pub fn render(event: &Event, viewer: Viewer, out: &mut OutputBuffer) {
         Event::Dropped { player, seconds } => {
             line("dropped", out).player(player).field("seconds", seconds).end()
         }
+        Event::SeatHeld => out.line("held"),
         Event::Returned(player) => line("returned", out).player(player).end(),
         Event::Draining { seconds } => line("draining", out).field("seconds", seconds).end(),
         Event::End(ending, _) => {

@@ -118,6 +118,10 @@ pub fn tell(event: &Event, viewer: Viewer, to: Sink) {
                 Count(seconds, "second")
             );
         }
+        Event::SeatHeld => {
+            say!(to, "A seat here is held for someone who was cut off, so you are only watching.");
+            say!(to, "If it is yours, type 'resume' and the token from the start of your game.");
+        }
         Event::Returned(player) => say!(to, "{player} is back."),
         Event::Draining { seconds } => {
             let time = Count(seconds, "second");

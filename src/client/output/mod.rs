@@ -5,7 +5,7 @@ mod renderer;
 
 use std::time::{Duration, Instant};
 
-use crate::protocol::{Event, GameKind, GameStatus, Status, Token, ViewKind};
+use crate::protocol::{Event, GameKind, GameStatus, StartReason, Status, Token, ViewKind};
 pub use backpressure::MAX_STALL;
 use backpressure::{Backlog, FlowControl};
 pub use renderer::{Peer, Renderer, Switch};
@@ -22,7 +22,7 @@ pub struct Output {
     backlog: Option<Box<Backlog>>,
     /// The latest token that the client has been sent.
     token: Option<Token>,
-    /// Whether that token has been shown in the present view.
+    /// Whether that token has been shown in the present view and game.
     is_token_shown: bool,
     has_had_review_tip: bool,
     /// When the last move between two computers was shown, unless the next has been asked for.
@@ -59,11 +59,12 @@ impl Output {
     /// Renders one event, as a client with that status sees it.
     pub fn show(&mut self, event: &Event, status: &Status, now: Instant) {
         match event {
+            Event::Start(_, StartReason::NewGame) => self.is_token_shown = false,
             Event::Token(token) => {
                 let is_known = self.is_token_shown && self.token.as_ref() == Some(token);
                 self.token = Some(token.clone());
                 self.is_token_shown = true;
-                // Someone who reads scrolling text needs it once, and not for each rematch.
+                // Someone who reads scrolling text needs it once a game, and not after each undo.
                 if is_known && !self.renderer.is_bot() && !self.renderer.is_full_screen() {
                     return;
                 }
