@@ -9,13 +9,13 @@ use super::{FollowUp, Request};
 use crate::computer::{Answer, Effort, Question};
 use crate::lobby::Destination;
 use crate::protocol::{
-    self, Bye, Cause, Chat, ClientId, Command, ComputerGame, Event, GameKind, Location, Menu, Name,
-    Prompt, Refusal, Room, Status, Topic, advise,
+    self, Bye, Cause, Chat, ClientId, Command, ComputerGame, Event, GameKind, Location, Menu,
+    MoveList, Name, Prompt, Refusal, Room, Status, Topic, advise,
 };
 use crate::rules::{Player, Shape};
 use crate::session::Session;
 use crate::state::State;
-use crate::table::{Context, Table};
+use crate::table::{Context, StartPosition, Table};
 
 /// Carries out one request from one client. The core makes one for each request.
 pub struct Handler<'a> {
@@ -112,6 +112,14 @@ impl Handler<'_> {
                 return Err(Refusal::NoSwap);
             }
             Command::Swap => self.try_call_table(Table::swap)?,
+            Command::Accept => self.answer_offer(true, status)?,
+            Command::Decline => self.answer_offer(false, status)?,
+            // A bot's `y` or `n` is always about a rematch, as it may have crossed with a start.
+            Command::Yes | Command::No
+                if status.is_playing_a_person() && !self.state.sessions[client].presence.is_bot =>
+            {
+                self.answer_offer(command == Command::Yes, status)?
+            }
             Command::Yes | Command::No if status.is_playing_a_person() => {
                 return Err(advise(Refusal::NoOffer, "", status, config.chat));
             }
@@ -136,7 +144,7 @@ impl Handler<'_> {
             Command::PlayHuman(shape) => self.go(Destination::human(shape, config), status)?,
             Command::PlayComputer(game) => self.go(Destination::computer(game, config)?, status)?,
             Command::PlayBoard(shape) => self.play_on_board(shape, status)?,
-            Command::Join(room, shape) => self.join(room, shape, status)?,
+            Command::Join(room, shape, moves) => self.join(room, shape, moves, status)?,
             Command::Watch(Some(id)) => self.go(Destination::Watch(id), status)?,
             Command::Watch(None) => self.watch_newest(status)?,
             Command::WatchRoom(room) => self.go(Destination::WatchRoom(room), status)?,
@@ -204,6 +212,17 @@ impl Handler<'_> {
         self.try_call_table(|table, cx| table.undo(player, cx))
     }
 
+    fn answer_offer(&mut self, accepts: bool, status: &Status) -> Result<(), Refusal> {
+        let client = self.client;
+        if !status.table.has_offer {
+            Err(advise(Refusal::NothingToAnswer, "", status, self.state.config.chat))
+        } else if accepts {
+            self.try_call_table(|table, cx| table.accept(client, cx))
+        } else {
+            self.try_call_table(|table, _| table.decline(client))
+        }
+    }
+
     /// Answers a hint or a review now if that is quick, or else leaves it to the connection.
     fn consult(&mut self, question: Question) -> Option<FollowUp> {
         match question.answer_at_once() {
@@ -238,21 +257,40 @@ impl Handler<'_> {
         self.mode.go(self.client, destination, self.state, self.now)
     }
 
-    /// Between games in the client's own room, `join` with a board offers that board.
+    /// Enters a room, or makes one up if none is named. A board or an opening that differs from
+    /// the room's is offered to the other player there.
     fn join(
         &mut self,
         room: Option<Room>,
         shape: Option<Shape>,
+        moves: Option<MoveList>,
         status: &Status,
     ) -> Result<(), Refusal> {
         let client = self.client;
+        let config = &self.state.config;
+        let present_board = match (&room, &*self.mode) {
+            (Some(room), Mode::Lobby(lobby)) => lobby.board_of(room, self.state),
+            _ => None,
+        };
+        let board = shape.or(present_board).unwrap_or(config.board);
+        let has_opening = moves.is_some();
+        let opening = moves.unwrap_or_default().opening(board, config.early_draw);
+        let opening = opening.map_err(Refusal::BadOpening)?;
+
         let is_own_room = room.is_some() && room == self.own_room(status);
-        match shape {
-            Some(shape) if is_own_room && status.playing().is_err() => {
-                self.try_call_table(|table, cx| table.offer_board(client, shape, cx))
-            }
-            _ => self.go(Destination::room(room, shape, &self.state.config), status),
+        if is_own_room && status.may_offer_a_board() && (shape.is_some() || has_opening) {
+            return self.try_call_table(|table, cx| table.offer_board(client, board, opening, cx));
         }
+        // A code that someone has typed has to exist already.
+        let may_create = !room.as_ref().is_some_and(Room::is_code);
+        let start = StartPosition { opening: opening.clone(), ..StartPosition::empty(board) };
+        let room = room.unwrap_or_else(Room::new_code);
+        self.go(Destination::Room(room, may_create.then_some(start)), status)?;
+        if present_board.is_some_and(|present| present != board || has_opening) {
+            // The client is in the room even if there is nothing to offer, as for a watcher.
+            let _ = self.try_call_table(|table, cx| table.offer_board(client, board, opening, cx));
+        }
+        Ok(())
     }
 
     /// The room in which the client has a seat.
@@ -264,7 +302,7 @@ impl Handler<'_> {
     /// `play BOARD`, which keeps the kind of opponent that the client has.
     fn play_on_board(&mut self, shape: Shape, status: &Status) -> Result<(), Refusal> {
         if let Some(room) = self.own_room(status) {
-            return self.join(Some(room), Some(shape), status);
+            return self.join(Some(room), Some(shape), None, status);
         }
         let client = self.client;
         let config = &self.state.config;
@@ -274,7 +312,8 @@ impl Handler<'_> {
             Some(GameKind::OneKeyboard)
                 if status.is_between_games() && status.shown_game()?.shape() != shape =>
             {
-                return self.try_call_table(|table, cx| table.offer_board(client, shape, cx));
+                return self
+                    .try_call_table(|table, cx| table.offer_board(client, shape, Vec::new(), cx));
             }
             Some(GameKind::AgainstComputer(level)) => level,
             _ if !has_opponent && config.setup().against_computer => config.level,

@@ -100,7 +100,8 @@ impl Core {
         }
         // The request was sent before the client could know of those updates.
         let mut unseen = from_others.iter().flat_map(|update| &update.events);
-        let missed_an_ending = unseen.any(|event| matches!(event, Event::End(..)));
+        let missed_an_ending =
+            unseen.any(|event| matches!(event, Event::End(..) | Event::NewBoard(_)));
         let follow_up = self.change(now, |state, mode| {
             Handler { client, state, mode, now, missed_an_ending }.handle(request)
         });

@@ -13,8 +13,8 @@ pub enum Destination {
     /// A new table that nobody else can come to.
     Alone(TableKind, StartPosition),
     Queue(Shape),
-    /// With a board, the room is created if need be.
-    Room(Room, Option<Shape>),
+    /// If there is no such room, it is created with that start, if one is given.
+    Room(Room, Option<StartPosition>),
     Watch(TableId),
     WatchRoom(Room),
     Resume(Token),
@@ -72,13 +72,5 @@ impl Destination {
         }
         let opening = asked.opening.unwrap_or_default().opening(setup.shape, config.early_draw);
         Ok(Destination::game(setup, opening.map_err(Refusal::BadOpening)?, config))
-    }
-
-    /// For `join`. With no room named, it is a new one with a made-up code.
-    pub fn room(room: Option<Room>, shape: Option<Shape>, config: &Config) -> Destination {
-        // A code that someone typed has to exist already.
-        let may_create = !room.as_ref().is_some_and(Room::is_code);
-        let shape = may_create.then(|| shape.unwrap_or(config.board));
-        Destination::Room(room.unwrap_or_else(Room::new_code), shape)
     }
 }

@@ -89,8 +89,8 @@ impl Directory {
 
     fn look_up(&self, destination: &Destination) -> Result<Option<TableId>, Refusal> {
         match destination {
-            Destination::Room(room, board_to_create) => match self.rooms.get(room) {
-                None if board_to_create.is_none() => Err(Refusal::UnknownRoom),
+            Destination::Room(room, start) => match self.rooms.get(room) {
+                None if start.is_none() => Err(Refusal::UnknownRoom),
                 id => Ok(id.copied()),
             },
             Destination::WatchRoom(room) => match self.rooms.get(room) {
@@ -191,6 +191,10 @@ impl Directory {
     pub fn keep_deserted(&mut self, table: &Table, config: &Config) -> Result<(), Bye> {
         let subnets = Player::BOTH.map(|player| table.members().seats.subnet(player));
         self.deserted.add(table.id(), subnets, config)
+    }
+
+    pub fn room(&self, room: &Room) -> Option<TableId> {
+        self.rooms.get(room).copied()
     }
 
     pub fn wait_outside(&mut self, room: Room, client: ClientId) {

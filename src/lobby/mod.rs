@@ -126,7 +126,7 @@ impl Lobby {
             }
             Destination::Alone(kind, start) => _ = self.open(kind, start, &[client], state, now),
             Destination::Queue(shape) => self.enqueue(client, shape, None, state, now),
-            Destination::Room(room, Some(shape)) => self.open_room(client, room, shape, state, now),
+            Destination::Room(room, Some(start)) => self.open_room(client, room, start, state, now),
             Destination::WatchRoom(room) => {
                 self.directory.wait_outside(room.clone(), client);
                 let location = Location::Outside(room.clone());
@@ -159,12 +159,12 @@ impl Lobby {
         &mut self,
         host: ClientId,
         room: Room,
-        shape: Shape,
+        start: StartPosition,
         state: &mut State,
         now: Instant,
     ) {
         let watchers = self.directory.let_in(&room);
-        let id = self.open(TableKind::Room(room), StartPosition::empty(shape), &[host], state, now);
+        let id = self.open(TableKind::Room(room), start, &[host], state, now);
         for watcher in watchers {
             state.with_table(id, now, |table, cx| table.watch(watcher, cx));
         }
@@ -358,6 +358,11 @@ impl Lobby {
         for update in updates {
             self.challengers.mention(client, session, update, wanted_board);
         }
+    }
+
+    /// The board of a room, if there is such a room.
+    pub fn board_of(&self, room: &Room, state: &State) -> Option<Shape> {
+        Some(state.table(self.directory.room(room)?)?.shape())
     }
 
     /// The newest public games, and how many there are in all.

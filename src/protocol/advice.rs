@@ -36,6 +36,9 @@ pub fn advise(refusal: Refusal, line: &str, status: &Status, has_chat: bool) -> 
         Refusal::BadOption(..) | Refusal::BadLevel(_) => {
             suggest_spelling(last_word, Level::NAMES.iter().chain(&["gomoku"]))
         }
+        Refusal::NothingToAnswer if status.is_playing_a_person() => {
+            Some("To make one, type 'draw' or 'undo'.".into())
+        }
         Refusal::NoOffer => Some("To agree to a draw or an undo, type 'draw' or 'undo'.".into()),
         _ => None,
     };

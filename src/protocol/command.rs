@@ -30,9 +30,12 @@ pub enum Command<'a> {
     Moves,
     Swap,
     Resign,
-    /// Accepts a rematch.
+    /// Agrees to the opponent's offer of an undo, a draw or a board.
+    Accept,
+    Decline,
+    /// Accepts a rematch. During a game, a person means `Accept` by it.
     Yes,
-    /// Declines a rematch.
+    /// Declines a rematch. During a game, a person means `Decline` by it.
     No,
     Review,
     /// Opens the new-game menu.
@@ -42,7 +45,7 @@ pub enum Command<'a> {
     /// Starts a game on this board, against the kind of opponent that the client already has.
     PlayBoard(Shape),
     /// Enters a room. With `None` it creates one, with a random code.
-    Join(Option<Room>, Option<Shape>),
+    Join(Option<Room>, Option<Shape>, Option<MoveList<'a>>),
     Games,
     /// Watches a public game, or with `None` the newest.
     Watch(Option<TableId>),
@@ -110,6 +113,8 @@ pub struct CommandSpec {
     /// The words that start the command: its name first, and then any aliases.
     pub spellings: &'static [&'static str],
     pub usage: &'static str,
+    /// The usage as the list of commands shows it, in at most 20 columns.
+    pub brief: &'static str,
     pub summary: &'static str,
     pub example: &'static str,
     /// What a server must have for the command to work.
@@ -140,12 +145,25 @@ const fn spec(
     summary: &'static str,
     parse: fn(&str) -> Parsed,
 ) -> CommandSpec {
-    CommandSpec { spellings, usage, summary, example: usage, needs: None, is_rare: false, parse }
+    CommandSpec {
+        spellings,
+        usage,
+        brief: usage,
+        summary,
+        example: usage,
+        needs: None,
+        is_rare: false,
+        parse,
+    }
 }
 
 impl CommandSpec {
     const fn example(self, example: &'static str) -> CommandSpec {
         CommandSpec { example, ..self }
+    }
+
+    const fn brief(self, brief: &'static str) -> CommandSpec {
+        CommandSpec { brief, ..self }
     }
 
     const fn needs(self, feature: Feature) -> CommandSpec {
@@ -188,10 +206,10 @@ pub const COMMANDS: &[CommandSpec] = &[
     spec(&["resign"], "resign", "give up this game", |rest| no_arguments(rest, Command::Resign)),
     spec(&["draw"], "draw", "offer a person a draw, or agree to one", |rest| no_arguments(rest, Command::Draw)).needs(Feature::FreePlay),
     spec(&["review"], "review", "after a game: its mistakes, and what was better", |rest| no_arguments(rest, Command::Review)),
-    spec(&["play computer"], PLAY_COMPUTER, "play the computer, as easy, medium, hard or advanced", play_computer).example("play computer medium second gomoku").needs(Feature::FreePlay),
+    spec(&["play computer"], PLAY_COMPUTER, "play the computer, as easy, medium, hard or advanced", play_computer).brief("play computer ...").example("play computer medium second gomoku").needs(Feature::FreePlay),
     spec(&["play human"], "play human [BOARD]", "play a person; BOARD is like 4x4, 5x5x4 or gomoku", play_human).example("play human gomoku"),
     spec(&["play"], "play [LEVEL|BOARD]", "choose a new game; alone, it opens a menu", play).example("play gomoku").needs(Feature::FreePlay),
-    spec(&["join"], "join [NAME [BOARD]]", "meet a friend in a private room, or change its board", join).example("join den 5x5x4").needs(Feature::Lobby),
+    spec(&["join"], "join [NAME [BOARD] [from 5,1,9]]", "meet a friend in a private room, or change its board", join).brief("join [NAME [BOARD]]").example("join den 5x5x4").needs(Feature::Lobby),
     spec(&["say"], "say TEXT", "chat within your game", say).example("say good game").needs(Feature::Chat),
     spec(&["who"], "who", "count who is on, waiting and playing", |rest| no_arguments(rest, Command::Who)).needs(Feature::Network),
     spec(&["watch room"], "watch room NAME", "watch a room without ever taking a seat", watch_room).example("watch room den").rare().needs(Feature::Lobby),
@@ -203,8 +221,10 @@ pub const COMMANDS: &[CommandSpec] = &[
     spec(&["rules"], "rules", "say how the game is won", |rest| no_arguments(rest, Command::Rules)).rare(),
     spec(&["mark"], "mark x|o", "as Player 1, choose your mark before the first move", mark).example("mark o").rare(),
     spec(&["swap"], "swap", "at one keyboard: let the other player start", |rest| no_arguments(rest, Command::Swap)).rare().needs(Feature::OneKeyboard),
-    spec(&["y", "yes", "rematch"], "y", "after a game: play again", |rest| no_arguments(rest, Command::Yes)).rare().needs(Feature::FreePlay),
-    spec(&["n", "no"], "n", "after a game: leave", |rest| no_arguments(rest, Command::No)).rare().needs(Feature::FreePlay),
+    spec(&["y", "yes", "rematch"], "y", "play again; during a game, accept an offer", |rest| no_arguments(rest, Command::Yes)).rare().needs(Feature::FreePlay),
+    spec(&["n", "no"], "n", "leave after a game; during one, decline an offer", |rest| no_arguments(rest, Command::No)).rare().needs(Feature::FreePlay),
+    spec(&["accept"], "accept", "agree to an offer of an undo, a draw or a board", |rest| no_arguments(rest, Command::Accept)).rare().needs(Feature::Lobby),
+    spec(&["decline"], "decline", "turn down such an offer", |rest| no_arguments(rest, Command::Decline)).rare().needs(Feature::Lobby),
     spec(&["games"], "games", "list the public games", |rest| no_arguments(rest, Command::Games)).rare().needs(Feature::Lobby),
     spec(&["standings"], "standings", "in a tournament: rank the entrants", |rest| no_arguments(rest, Command::Standings)).needs(Feature::Tournament),
     spec(&["resume"], "resume TOKEN", "take your seat back after a dropped connection", resume).example("resume 7kq2m9x4c1vb8e5td0hr").rare().needs(Feature::Lobby),
@@ -379,11 +399,18 @@ fn is_board(word: &str) -> bool {
     word.parse::<Shape>() != Err(ShapeError::Spelling)
 }
 
-fn join(rest: &str) -> Parsed<'_> {
-    let Some([room, shape]) = split_arguments(rest) else { return Ok(None) };
+fn join(mut rest: &str) -> Parsed<'_> {
+    let is_from = |word: &str| word.eq_ignore_ascii_case("from");
+    let room = take_word(&mut rest);
+    let mut word = take_word(&mut rest);
+    let shape = word.take_if(|word| !is_from(word));
+    let opening = match word.or_else(|| take_word(&mut rest)) {
+        Some(word) if is_from(word) => Some(MoveList::parse(rest).map_err(Refusal::BadOpening)?),
+        Some(_) => return Ok(None),
+        None => None,
+    };
     let room = room.map(Room::parse).transpose()?;
-    let shape = shape.map(str::parse).transpose()?;
-    Ok(Some(Command::Join(room, shape)))
+    Ok(Some(Command::Join(room, shape.map(str::parse).transpose()?, opening)))
 }
 
 fn watch(rest: &str) -> Parsed<'_> {

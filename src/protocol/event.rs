@@ -9,7 +9,7 @@ use super::names::{Name, Room, TableId, Token};
 use super::refusal::Refusal;
 use super::results::{Ending, Standings};
 use crate::computer::{Hint, Level, Review};
-use crate::rules::{ByPlayer, Game, Player, Shape};
+use crate::rules::{ByPlayer, Game, Player, Shape, Square};
 
 /// Something that a client is told. The core queues it in an update, and the client's connection
 /// renders it in that client's view. The client that it is rendered for is called the viewer.
@@ -94,6 +94,8 @@ pub enum Event {
     Moves(Arc<Game>),
     /// This player proposes something that the other has to agree to.
     Offered(Player, Offer),
+    /// This player has declined the other's offer.
+    Declined(Player, Offer),
     /// Moves have been taken back, which leaves this game. The whole present state follows.
     Undone(Arc<Game>),
     /// A search has started, so the answer may take a moment.
@@ -177,11 +179,19 @@ pub struct ServerKind {
 }
 
 /// Something that one player proposes, and that happens only if the other agrees.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Offer {
-    Undo,
+    /// To take back these moves: the player's own last one, and any reply to it.
+    Undo {
+        shape: Shape,
+        squares: Arc<[Square]>,
+    },
     Draw,
-    Board(Shape),
+    /// To play on another board, or from another opening.
+    Board {
+        shape: Shape,
+        opening: Arc<[Square]>,
+    },
 }
 
 /// How many clients are on the server, and what they are doing.

@@ -33,4 +33,4 @@ pub use results::{
     Cause, ConsoleNote, Diagnosis, Ending, GameResult, RefusedLine, Standings, StandingsRow, Tally,
     TournamentProgress,
 };
-pub use status::{GameKind, GameStatus, Location, Status, Update};
+pub use status::{GameKind, GameStatus, Location, Status, TableStatus, Update};

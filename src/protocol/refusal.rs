@@ -65,6 +65,8 @@ pub enum Refusal {
     MarksFixed,
     #[error("no rematch is on offer.")]
     NoOffer,
+    #[error("there is no offer to answer.")]
+    NothingToAnswer,
     #[error("hints are only for a game against the computer, or at one keyboard.")]
     NoHint,
     #[error("there is no move of yours to take back.")]
@@ -154,7 +156,7 @@ impl Refusal {
             Refusal::Watching => "watching",
             Refusal::InGame => "in_game",
             Refusal::MarksFixed => "marks_fixed",
-            Refusal::NoOffer => "no_offer",
+            Refusal::NoOffer | Refusal::NothingToAnswer => "no_offer",
             Refusal::NoUndo | Refusal::NoReopening | Refusal::TournamentUndo => "no_undo",
             Refusal::NoDraw | Refusal::EarlyDraw | Refusal::TournamentDraw => "no_draw",
             Refusal::AlreadyOffered => "already_offered",

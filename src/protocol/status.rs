@@ -1,6 +1,7 @@
 //! Where a client is and what it may do there, and the update that tells it so.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use super::event::{Event, Prompt, StartReason, Viewer};
 use super::menu::Menu;
@@ -26,6 +27,19 @@ pub struct Status {
     pub location: Location,
     pub viewer: Viewer,
     pub game: GameStatus,
+    pub table: TableStatus,
+}
+
+/// What else the client's table is doing. At no table, it is the default.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct TableStatus {
+    pub is_room: bool,
+    /// Whether the opponent has made an offer that the client can accept or decline.
+    pub has_offer: bool,
+    /// How many of the game's moves are its opening, which nobody played.
+    pub opening: u16,
+    /// When the player to move runs out of time, if the game is timed.
+    pub turn_ends: Option<Instant>,
 }
 
 /// Where a client is. It is in exactly one place at a time.
@@ -90,7 +104,12 @@ impl GameKind {
 impl Status {
     /// Returns the status of a client that is at no table.
     pub fn without_game(location: Location) -> Status {
-        Status { location, viewer: Viewer::Onlooker, game: GameStatus::NoGame }
+        Status {
+            location,
+            viewer: Viewer::Onlooker,
+            game: GameStatus::NoGame,
+            table: TableStatus::default(),
+        }
     }
 
     /// Returns the game that the client is playing, and its side. At one keyboard, that is the side
@@ -167,6 +186,14 @@ impl Status {
     /// Returns whether the client has a seat at a table whose game has ended.
     pub fn is_between_games(&self) -> bool {
         matches!(self.game, GameStatus::Finished { .. }) && !self.is_watching()
+    }
+
+    /// Whether the client has a seat in a room, and is in no game or in one with no move made.
+    pub fn may_offer_a_board(&self) -> bool {
+        let has_begun = self.playing().is_ok_and(|(game, _)| {
+            self.is_committed() || game.moves().len() > self.table.opening.into()
+        });
+        self.table.is_room && !self.is_watching() && !has_begun
     }
 
     pub fn is_queued_or_at_table(&self) -> bool {

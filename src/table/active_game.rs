@@ -20,11 +20,13 @@ use crate::rules::{ByPlayer, Game, Mark, Outcome, Player, Square};
 pub struct ActiveGame {
     /// Events share the game, so it is copied on write.
     game: Arc<Game>,
+    /// How many of the moves were on the board at the start. They are never taken back.
+    opening: usize,
     kind: GameKind,
     /// Only a game that is timed or paced has a clock.
     clock: Option<Box<Clock>>,
     search: SearchState,
-    offers: Offers,
+    pub offers: Offers,
 }
 
 /// How far the search for the computer's move has got.
@@ -54,7 +56,7 @@ impl ActiveGame {
             }
         }
         members.tell_all(Event::Board(game.clone()));
-        let mut active = ActiveGame::new(game, kind, timing, cx.now);
+        let mut active = ActiveGame::new(game.clone(), game.moves().len(), kind, timing, cx.now);
         active.next_turn(members, cx);
         active
     }
@@ -62,12 +64,20 @@ impl ActiveGame {
     /// Takes up a game without telling anyone.
     pub fn new(
         game: Arc<Game>,
+        opening: usize,
         kind: GameKind,
         timing: Option<Timing>,
         now: Instant,
     ) -> ActiveGame {
         let clock = timing.map(|timing| Box::new(Clock::new(timing, now)));
-        ActiveGame { game, kind, clock, search: SearchState::NotWanted, offers: Offers::default() }
+        ActiveGame {
+            game,
+            opening,
+            kind,
+            clock,
+            search: SearchState::NotWanted,
+            offers: Offers::default(),
+        }
     }
 
     /// Plays `square` for the side to move. Every move, by anyone, goes through here.
@@ -78,7 +88,8 @@ impl ActiveGame {
         cx: &mut Context,
     ) -> Result<(), Refusal> {
         Arc::make_mut(&mut self.game).play(square)?;
-        if self.kind == GameKind::Provisional && self.game.moves().len() >= 2 {
+        self.offers.on_move(!self.game.to_move());
+        if self.kind == GameKind::Provisional && self.game.moves().len() >= self.opening + 2 {
             self.kind = GameKind::Binding;
         }
         members.tell_all(Event::Moved(self.game.clone()));
@@ -102,7 +113,7 @@ impl ActiveGame {
     }
 
     fn start_turn(&mut self, members: &mut Members, cx: &mut Context) {
-        self.reset_turn(members, cx);
+        self.restart_clock(members, cx);
         members.tell_all(Event::Turn(self.game.clone()));
         // Two computers on show move only when their watcher has seen the last move.
         if self.kind != GameKind::Exhibition {
@@ -110,8 +121,7 @@ impl ActiveGame {
         }
     }
 
-    fn reset_turn(&mut self, members: &mut Members, cx: &mut Context) {
-        self.offers.clear();
+    fn restart_clock(&mut self, members: &mut Members, cx: &mut Context) {
         if let Some(clock) = &mut self.clock {
             clock.start_turn(self.kind == GameKind::Provisional, cx.now);
             self.on_presence_change(members, cx);
@@ -164,28 +174,31 @@ impl ActiveGame {
     }
 
     /// Takes back `player`'s last move, or asks the opponent to allow it. Returns whether it was
-    /// taken back. At one keyboard it is the last move of either player. The first `opening` moves
-    /// always stay.
+    /// taken back. At one keyboard it is the last move of either player.
     pub fn undo(
         &mut self,
         player: Player,
-        opening: usize,
         members: &mut Members,
         cx: &mut Context,
     ) -> Result<bool, Refusal> {
-        let is_agreed = self.offers.would_agree(player, Offer::Undo)?;
+        let shape = self.game.shape();
+        let any_undo = Offer::Undo { shape, squares: Arc::default() };
+        let is_agreed = self.offers.would_agree(player, &any_undo)?;
         let asker = if is_agreed { !player } else { player };
         let is_theirs =
             |&index: &usize| self.kind == GameKind::OneKeyboard || Player::BOTH[index % 2] == asker;
-        let count = (opening..self.game.moves().len()).rfind(is_theirs).ok_or(Refusal::NoUndo)?;
+        let kept =
+            (self.opening..self.game.moves().len()).rfind(is_theirs).ok_or(Refusal::NoUndo)?;
         if self.kind.is_between_people() && !is_agreed {
-            members.tell_all(self.offers.add(player, Offer::Undo));
+            let squares = self.game.moves()[kept..].into();
+            members.tell_all(self.offers.add(player, Offer::Undo { shape, squares }));
             return Ok(false);
         }
-        self.game = Arc::new(self.game.rewound(count));
+        self.game = Arc::new(self.game.rewound(kept));
         self.search = SearchState::NotWanted;
+        self.offers.clear();
         members.tell_all(Event::Undone(self.game.clone()));
-        self.reset_turn(members, cx);
+        self.restart_clock(members, cx);
         Ok(true)
     }
 
@@ -193,7 +206,7 @@ impl ActiveGame {
     pub fn draw(&mut self, player: Player, members: &mut Members) -> Result<bool, Refusal> {
         let is_agreed = match self.kind {
             GameKind::Provisional => return Err(Refusal::EarlyDraw),
-            GameKind::Binding => self.offers.would_agree(player, Offer::Draw)?,
+            GameKind::Binding => self.offers.would_agree(player, &Offer::Draw)?,
             GameKind::OneKeyboard => true,
             GameKind::Tournament => return Err(Refusal::TournamentDraw),
             GameKind::AgainstComputer(_) | GameKind::Exhibition => return Err(Refusal::NoDraw),
@@ -246,11 +259,11 @@ impl ActiveGame {
         })
     }
 
-    /// What a tournament needs to know of this game, as it ends. It started after `opening` moves.
-    pub fn played(&self, ending: Ending, opening: usize, seats: &Seats) -> Played {
+    /// What a tournament needs to know of this game, as it ends.
+    pub fn played(&self, ending: Ending, seats: &Seats) -> Played {
         // A move may be on its way even in a pause, from a bot that answers before its turn.
         let is_awaited = self.ending().is_none() && seats.client(self.game.to_move()).is_some();
-        let own_moves = opening..self.game.moves().len();
+        let own_moves = self.opening..self.game.moves().len();
         Played {
             game: self.game.clone(),
             ending,
@@ -284,6 +297,10 @@ impl ActiveGame {
     /// Who is to move and since when, if the game has a clock.
     pub fn timed_turn(&self) -> Option<(Player, Instant)> {
         Some((self.game.to_move(), self.clock.as_ref()?.turn_started()))
+    }
+
+    pub fn turn_ends(&self) -> Option<Instant> {
+        self.clock.as_ref()?.turn_ends()
     }
 
     fn is_paused(&self) -> bool {

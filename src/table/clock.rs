@@ -202,7 +202,7 @@ impl Clock {
         if let Hurry::AskAt(time) = self.hurry { Some(time) } else { None }
     }
 
-    fn turn_ends(&self) -> Option<Instant> {
+    pub fn turn_ends(&self) -> Option<Instant> {
         match self.hurry {
             Hurry::Until(sooner) => Some(sooner),
             _ => self.timing.limit.map(|limit| self.turn_started + limit),

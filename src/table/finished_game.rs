@@ -8,10 +8,8 @@ use super::members::Members;
 use super::offers::Offers;
 use super::seats::Readiness;
 use crate::protocol::{
-    ClientId, Ending, Event, GameKind, GameStatus, Identity, Lineup, Offer, Refusal, TableId,
-    Viewer,
+    ClientId, Ending, Event, GameKind, GameStatus, Identity, Lineup, TableId, Viewer,
 };
-use crate::rules::{Player, Shape};
 
 /// Long enough to read a review, and short enough that nobody waits long for an absent opponent.
 const REMATCH_OFFER: Duration = Duration::from_secs(60);
@@ -23,7 +21,7 @@ pub struct FinishedGame {
     pub lineup: Lineup,
     pub ending: Ending,
     kind: GameKind,
-    offers: Offers,
+    pub offers: Offers,
     offer_ends: Instant,
 }
 
@@ -37,10 +35,6 @@ impl FinishedGame {
         GameStatus::Finished { game: self.lineup.game.clone(), kind: self.kind, must_answer }
     }
 
-    pub fn offers(&self) -> impl Iterator<Item = Event> {
-        self.offers.events()
-    }
-
     /// Gives the offer of a rematch its whole time again.
     pub fn renew_offer(&mut self, now: Instant) {
         self.offer_ends = now + REMATCH_OFFER;
@@ -52,15 +46,20 @@ impl FinishedGame {
     }
 
     /// The game as it was before its end, if it ended on the board.
-    pub fn reopen(&self, timing: Option<Timing>, now: Instant) -> Option<ActiveGame> {
+    pub fn reopen(
+        &self,
+        opening: usize,
+        timing: Option<Timing>,
+        now: Instant,
+    ) -> Option<ActiveGame> {
         let game = &self.lineup.game;
-        game.outcome().map(|_| ActiveGame::new(game.clone(), self.kind, timing, now))
+        game.outcome().map(|_| ActiveGame::new(game.clone(), opening, self.kind, timing, now))
     }
 
     /// Takes a `y`, which turns down any other board. Returns whether nobody is left to answer.
     pub fn accept_rematch(&mut self, client: ClientId, members: &mut Members) -> bool {
         let Some((player, readiness)) = members.seats.of_client(client) else { return false };
-        if readiness == Readiness::Undecided && self.withdraw_offers() {
+        if readiness == Readiness::Undecided && self.offers.clear() {
             members.tell_all(Event::SameBoard(self.lineup.game.shape()));
         }
         members.seats.make_ready(client);
@@ -71,30 +70,6 @@ impl FinishedGame {
             members.tell_those(hears, Event::Ready(player));
         }
         is_settled
-    }
-
-    /// Returns whether everyone in the seats has now asked for that board.
-    pub fn offer_board(
-        &mut self,
-        player: Player,
-        shape: Shape,
-        members: &mut Members,
-        now: Instant,
-    ) -> Result<bool, Refusal> {
-        let seats = &mut members.seats;
-        let is_alone =
-            seats.client(!player).is_none_or(|other| Some(other) == seats.client(player));
-        let is_agreed = self.offers.would_agree(player, Offer::Board(shape))? || is_alone;
-        seats.allow_chat(player, now)?;
-        if !is_agreed {
-            members.tell_all(self.offers.add(player, Offer::Board(shape)));
-        }
-        Ok(is_agreed)
-    }
-
-    /// Returns whether there were any.
-    pub fn withdraw_offers(&mut self) -> bool {
-        std::mem::take(&mut self.offers).events().next().is_some()
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::context::{Context, Exit, Report};
 use super::seats::Seats;
-use crate::protocol::{Chat, ClientId, Event, GameStatus, Location, Refusal, Status, Viewer};
+use crate::protocol::{Chat, ClientId, Event, Location, Refusal, Status, Viewer};
 use crate::rules::Player;
 
 /// Room for a move, the computer's reply and the end of the game, so most calls allocate once.
@@ -13,7 +13,7 @@ const USUAL_EVENTS: usize = 6;
 
 /// A table's players and watchers.
 ///
-/// During a call to the table, the events for each member gather here. [`Members::flush`] then
+/// During a call to the table, the events for each member gather here. `Table::finish_call` then
 /// sends them as one update, so that a move costs each client a single write.
 #[derive(Debug)]
 pub struct Members {
@@ -121,23 +121,10 @@ impl Members {
         }
     }
 
-    /// Queues an update in the session of each member who has been told something. That is what has
-    /// the member's connection woken.
-    pub fn flush(
-        &mut self,
-        game_status_of: impl Fn(&Seats, ClientId) -> GameStatus,
-        cx: &mut Context,
-    ) {
-        for Member { client, events } in &mut self.members {
-            if !events.is_empty() {
-                let status = Status {
-                    location: Location::Table(cx.table),
-                    viewer: self.seats.viewer(*client),
-                    game: game_status_of(&self.seats, *client),
-                };
-                cx.sessions.send_from_table(*client, take(events), status, cx.now);
-            }
-        }
+    /// Takes the events of the next member who has been told something.
+    pub fn take_events(&mut self) -> Option<(ClientId, Vec<Event>)> {
+        let member = self.members.iter_mut().find(|member| !member.events.is_empty())?;
+        Some((member.client, take(&mut member.events)))
     }
 }
 

@@ -16,8 +16,8 @@ use std::time::Instant;
 use crate::computer::{GameRng, Question};
 use crate::config::Config;
 use crate::protocol::{
-    Bye, Cause, ClientId, Ending, Event, GameKind, Location, Name, Refusal, Score, Status, TableId,
-    Token, Viewer,
+    Bye, Cause, ClientId, Ending, Event, GameKind, Location, Name, Offer, Refusal, Score, Status,
+    TableId, TableStatus, Token, Viewer,
 };
 use crate::rules::{ByPlayer, Mark, Player, Shape, Square};
 use crate::time::{PauseGrace, earliest, whole_seconds};
@@ -75,7 +75,9 @@ impl Table {
         if let Some(ending) = self.phase.active_game().and_then(ActiveGame::ending) {
             self.end_game(ending, cx);
         }
-        self.members.flush(|seats, client| self.phase.status(seats, client), cx);
+        while let Some((client, events)) = self.members.take_events() {
+            cx.sessions.send_from_table(client, events, self.status(client), cx.now);
+        }
         if self.kind.is_public_or_room() {
             cx.report(Report::Changed);
         }
@@ -98,7 +100,7 @@ impl Table {
 
     pub fn undo(&mut self, player: Player, cx: &mut Context) -> Result<(), Refusal> {
         let Phase::Playing(active) = &mut self.phase else { return Err(Refusal::NoGame) };
-        if active.undo(player, self.start.opening.len(), &mut self.members, cx)? {
+        if active.undo(player, &mut self.members, cx)? {
             self.recap_all(cx);
         }
         Ok(())
@@ -108,9 +110,11 @@ impl Table {
     pub fn reopen(&mut self, client: ClientId, cx: &mut Context) -> Result<(), Refusal> {
         let Phase::Finished(finished) = &self.phase else { return Err(Refusal::NoGame) };
         let timing = self.kind.timing(&self.config);
-        let mut active = finished.reopen(timing, cx.now).ok_or(Refusal::NoReopening)?;
+        let mut active = finished
+            .reopen(self.start.opening.len(), timing, cx.now)
+            .ok_or(Refusal::NoReopening)?;
         let (player, _) = self.members.seats.of_client(client).ok_or(Refusal::NoUndo)?;
-        active.undo(player, self.start.opening.len(), &mut self.members, cx)?;
+        active.undo(player, &mut self.members, cx)?;
         self.members.seats.retract(finished.ending);
         self.phase = Phase::Playing(active);
         self.recap_all(cx);
@@ -142,32 +146,62 @@ impl Table {
         }
     }
 
-    /// Changes the board between games, once everyone in the seats has asked for the same one.
+    /// Changes the board or the opening, once everyone in the seats has asked for the same. It is
+    /// for between games, or before the first move.
     pub fn offer_board(
         &mut self,
         client: ClientId,
         shape: Shape,
+        opening: Vec<Square>,
         cx: &mut Context,
     ) -> Result<(), Refusal> {
         let (player, _) = self.members.seats.of_client(client).ok_or(Refusal::AlreadyThere)?;
-        let other = self.members.seats.client(!player);
-        match &mut self.phase {
-            _ if shape == self.start.shape => return Err(Refusal::AlreadyThere),
-            Phase::Finished(finished) => {
-                if !finished.offer_board(player, shape, &mut self.members, cx.now)? {
-                    return Ok(());
-                }
+        if shape == self.start.shape && opening == self.start.opening {
+            return Err(Refusal::AlreadyThere);
+        }
+        let opponent = self.members.seats.client(!player).filter(|&other| other != client);
+        if opponent.is_some() {
+            // A table that has two players and no game is about to start one.
+            let offers = self.phase.offers_mut().ok_or(Refusal::AlreadyThere)?;
+            let offer = Offer::Board { shape, opening: opening.as_slice().into() };
+            if !offers.would_agree(player, &offer)? {
+                self.members.seats.allow_chat(player, cx.now)?;
+                self.members.tell_all(offers.add(player, offer));
+                return Ok(());
             }
-            // Their game is about to start.
-            _ if other.is_some() => return Err(Refusal::AlreadyThere),
-            _ => self.members.seats.allow_chat(player, cx.now)?,
         }
-        for client in other.into_iter().chain([client]) {
-            self.members.seats.make_ready(client);
-        }
+        self.members.seats.allow_chat(player, cx.now)?;
         self.start.shape = shape;
+        self.start.opening = opening;
         self.members.tell_all(Event::NewBoard(shape));
-        self.regroup(cx);
+        if self.phase.active_game().is_some() {
+            self.set_up_board(cx);
+        } else {
+            for client in opponent.into_iter().chain([client]) {
+                self.members.seats.make_ready(client);
+            }
+            self.regroup(cx);
+        }
+        Ok(())
+    }
+
+    /// Agrees to the opponent's latest offer, which is the same as asking for it too.
+    pub fn accept(&mut self, client: ClientId, cx: &mut Context) -> Result<(), Refusal> {
+        let (player, _) = self.members.seats.of_client(client).ok_or(Refusal::NothingToAnswer)?;
+        let offer = self.phase.offers().and_then(|offers| offers.to_answer(player));
+        match offer.ok_or(Refusal::NothingToAnswer)? {
+            Offer::Undo { .. } => self.undo(player, cx),
+            Offer::Draw => self.draw(player, cx),
+            Offer::Board { shape, opening } => {
+                self.offer_board(client, *shape, opening.to_vec(), cx)
+            }
+        }
+    }
+
+    pub fn decline(&mut self, client: ClientId) -> Result<(), Refusal> {
+        let (player, _) = self.members.seats.of_client(client).ok_or(Refusal::NothingToAnswer)?;
+        let declined = self.phase.offers_mut().and_then(|offers| offers.decline(player));
+        self.members.tell_all(declined.ok_or(Refusal::NothingToAnswer)?);
         Ok(())
     }
 
@@ -368,7 +402,7 @@ impl Table {
         self.members.seats.vacate(player);
         match &mut self.phase {
             Phase::Finished(finished) => {
-                finished.withdraw_offers();
+                finished.offers.clear();
                 if self.kind.room().is_some() {
                     finished.renew_offer(cx.now);
                 }
@@ -508,6 +542,11 @@ impl Table {
 
     fn start_game(&mut self, cx: &mut Context) {
         self.members.seats.start_game(self.kind.is_public_or_room(), self.config.grace);
+        self.set_up_board(cx);
+    }
+
+    /// Starts a game with the seats as they are.
+    fn set_up_board(&mut self, cx: &mut Context) {
         let game = self.start.game(self.config.early_draw);
         let timing = self.kind.timing(&self.config);
         let active = ActiveGame::start(game, self.kind.game_kind(), timing, &mut self.members, cx);
@@ -528,11 +567,7 @@ impl Table {
             self.members.tell_all(Event::Score(lineup.score));
         }
         if self.kind.is_tournament() {
-            cx.report(Report::Played(active.played(
-                ending,
-                self.start.opening.len(),
-                &self.members.seats,
-            )));
+            cx.report(Report::Played(active.played(ending, &self.members.seats)));
         }
         if self.is_draining || self.kind.is_tournament() {
             return self.clear(cx);
@@ -598,8 +633,19 @@ impl Table {
     /// The status of a client that is at this table.
     pub fn status(&self, client: ClientId) -> Status {
         let seats = &self.members.seats;
+        let viewer = seats.viewer(client);
+        let has_offer = match (viewer, self.phase.offers()) {
+            (Viewer::Player(player), Some(offers)) => offers.to_answer(player).is_some(),
+            _ => false,
+        };
+        let table = TableStatus {
+            is_room: self.kind.room().is_some(),
+            has_offer,
+            opening: self.start.opening.len() as u16,
+            turn_ends: self.phase.active_game().and_then(ActiveGame::turn_ends),
+        };
         let game = self.phase.status(seats, client);
-        Status { location: Location::Table(self.id), viewer: seats.viewer(client), game }
+        Status { location: Location::Table(self.id), viewer, game, table }
     }
 
     pub fn id(&self) -> TableId {

@@ -1,32 +1,76 @@
-//! What each player has proposed, until the next move or the next game makes it lapse.
+//! What each player has proposed, until it is answered or lapses.
 
 use crate::protocol::{Event, Offer, Refusal};
 use crate::rules::Player;
 
+/// The offers of one game, or of the time between two games, oldest first.
 #[derive(Debug, Default)]
-pub struct Offers(Vec<(Player, Offer)>);
+pub struct Offers(Vec<MadeOffer>);
+
+#[derive(Debug)]
+struct MadeOffer {
+    by: Player,
+    offer: Offer,
+    /// A declined offer is remembered until the next move, so that nobody can be pestered with it.
+    is_declined: bool,
+}
 
 impl Offers {
-    /// Whether `player` would be agreeing to it. Proposing the same twice is refused.
-    pub fn would_agree(&self, player: Player, proposal: Offer) -> Result<bool, Refusal> {
-        match self.0.contains(&(player, proposal)) {
-            true => Err(Refusal::AlreadyOffered),
-            false => Ok(self.0.contains(&(!player, proposal))),
+    /// Whether `player` would be agreeing to it. Proposing the same thing twice is refused.
+    pub fn would_agree(&self, player: Player, offer: &Offer) -> Result<bool, Refusal> {
+        let is_same = |made: &&MadeOffer| match (&made.offer, offer) {
+            (Offer::Undo { .. }, Offer::Undo { .. }) => true,
+            (made, offer) => made == offer,
+        };
+        let mut same = self.0.iter().filter(is_same);
+        if same.clone().any(|made| made.by != player && !made.is_declined) {
+            return Ok(true);
         }
+        if same.any(|made| made.by == player) { Err(Refusal::AlreadyOffered) } else { Ok(false) }
     }
 
-    /// Gives the event that tells of it. A new board replaces that player's last.
-    pub fn add(&mut self, player: Player, proposal: Offer) -> Event {
-        self.0.retain(|&(by, older)| !(by == player && matches!(older, Offer::Board(_))));
-        self.0.push((player, proposal));
-        Event::Offered(player, proposal)
+    /// Returns the event that tells of the offer. A new board replaces that player's last.
+    pub fn add(&mut self, by: Player, offer: Offer) -> Event {
+        self.0.retain(|made| !(made.by == by && matches!(made.offer, Offer::Board { .. })));
+        self.0.push(MadeOffer { by, offer: offer.clone(), is_declined: false });
+        Event::Offered(by, offer)
     }
 
-    pub fn clear(&mut self) {
-        self.0.clear();
+    /// The offer that `player`'s `accept` or `decline` answers: the opponent's latest.
+    pub fn to_answer(&self, player: Player) -> Option<&Offer> {
+        self.index_to_answer(player).map(|index| &self.0[index].offer)
     }
 
+    /// Returns the event that tells of it, if there was an offer to decline.
+    pub fn decline(&mut self, player: Player) -> Option<Event> {
+        let index = self.index_to_answer(player)?;
+        self.0[index].is_declined = true;
+        let offer = self.0[index].offer.clone();
+        // No move may come to clear a board, so those are limited as chat is instead.
+        if let Offer::Board { .. } = offer {
+            self.0.remove(index);
+        }
+        Some(Event::Declined(player, offer))
+    }
+
+    fn index_to_answer(&self, player: Player) -> Option<usize> {
+        self.0.iter().rposition(|made| made.by != player && !made.is_declined)
+    }
+
+    /// A move makes every offer lapse, but for the mover's own offer of a draw. Over the board, a
+    /// player offers a draw and then moves.
+    pub fn on_move(&mut self, mover: Player) {
+        self.0.retain(|made| made.by == mover && made.offer == Offer::Draw && !made.is_declined);
+    }
+
+    /// Withdraws every offer, and returns whether there were any.
+    pub fn clear(&mut self) -> bool {
+        !std::mem::take(&mut self.0).is_empty()
+    }
+
+    /// The events that tell of the offers that are open.
     pub fn events(&self) -> impl Iterator<Item = Event> {
-        self.0.iter().map(|&(player, proposal)| Event::Offered(player, proposal))
+        let open = self.0.iter().filter(|made| !made.is_declined);
+        open.map(|made| Event::Offered(made.by, made.offer.clone()))
     }
 }

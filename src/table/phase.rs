@@ -6,6 +6,7 @@ use std::time::Instant;
 use super::active_game::ActiveGame;
 use super::context::Context;
 use super::finished_game::FinishedGame;
+use super::offers::Offers;
 use super::seats::{Readiness, Seats};
 use crate::protocol::{ClientId, Event, GameStatus, Lineup, Room, StartReason};
 use crate::time::whole_seconds;
@@ -24,6 +25,22 @@ pub enum Phase {
 impl Phase {
     pub fn active_game(&self) -> Option<&ActiveGame> {
         if let Phase::Playing(active) = self { Some(active) } else { None }
+    }
+
+    pub fn offers(&self) -> Option<&Offers> {
+        match self {
+            Phase::Waiting | Phase::Scheduled(_) => None,
+            Phase::Playing(active) => Some(&active.offers),
+            Phase::Finished(finished) => Some(&finished.offers),
+        }
+    }
+
+    pub fn offers_mut(&mut self) -> Option<&mut Offers> {
+        match self {
+            Phase::Waiting | Phase::Scheduled(_) => None,
+            Phase::Playing(active) => Some(&mut active.offers),
+            Phase::Finished(finished) => Some(&mut finished.offers),
+        }
     }
 
     /// The game that `client` has in front of it.
@@ -71,7 +88,7 @@ impl Phase {
                 let mut events = introduce(finished.lineup.clone());
                 events.push(Event::End(finished.ending, finished.lineup.game.clone()));
                 events.push(Event::Score(finished.lineup.score));
-                events.extend(finished.offers());
+                events.extend(finished.offers.events());
                 if seat.is_some() {
                     events.push(Event::RematchOffer);
                 }

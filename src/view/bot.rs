@@ -9,7 +9,7 @@ use crate::protocol::COMMANDS;
 use crate::protocol::{
     Ending, Event, Identity, Lineup, Listing, Menu, Offer, Score, StandingsRow, Topic, Viewer,
 };
-use crate::rules::{ByPlayer, Game, Mark, Player, Shape};
+use crate::rules::{ByPlayer, Game, Mark, Player, Shape, Square};
 
 pub fn render(event: &Event, viewer: Viewer, out: &mut OutputBuffer) {
     match *event {
@@ -68,23 +68,10 @@ pub fn render(event: &Event, viewer: Viewer, out: &mut OutputBuffer) {
         }
         Event::Turn(ref game) => line("turn", out).player(game.to_move()).board(game).end(),
         Event::Moves(ref game) => {
-            let numbers: Vec<String> = game
-                .moves()
-                .iter()
-                .map(|&square| game.shape().number(square).to_string())
-                .collect();
-            line("moves", out).field("list", numbers.join(",")).end();
+            line("moves", out).field("list", numbers(game.shape(), game.moves())).end()
         }
-        Event::Offered(player, proposal) => {
-            let offer = line("offer", out);
-            match proposal {
-                Offer::Undo => offer.field("kind", "undo").player(player).end(),
-                Offer::Draw => offer.field("kind", "draw").player(player).end(),
-                Offer::Board(shape) => {
-                    offer.field("kind", "board").player(player).shape(shape).end()
-                }
-            }
-        }
+        Event::Offered(player, ref offer) => line("offer", out).offer(player, offer).end(),
+        Event::Declined(player, ref offer) => line("declined", out).offer(player, offer).end(),
         Event::Undone(ref game) => line("undone", out).player(game.to_move()).end(),
         Event::TimeWarning { player, seconds } => {
             line("hurry", out).player(player).field("seconds", seconds).end()
@@ -187,6 +174,11 @@ fn start(Lineup { id, game, players, .. }: &Lineup, viewer: Viewer, out: &mut Ou
         .end();
 }
 
+/// Returns the numbers of the squares, with commas between them.
+fn numbers(shape: Shape, squares: &[Square]) -> String {
+    squares.iter().map(|&square| shape.number(square).to_string()).collect::<Vec<_>>().join(",")
+}
+
 fn standings(rows: &[StandingsRow], out: &mut OutputBuffer) {
     line("standings", out).field("count", rows.len()).end();
     for StandingsRow { rank, name, tally, is_withdrawn } in rows {
@@ -280,6 +272,17 @@ impl LineBuilder<'_> {
 
     fn player(self, player: Player) -> Self {
         self.field("player", player.number())
+    }
+
+    fn offer(self, player: Player, offer: &Offer) -> Self {
+        match offer {
+            Offer::Undo { .. } => self.field("kind", "undo").player(player),
+            Offer::Draw => self.field("kind", "draw").player(player),
+            Offer::Board { shape, opening } => {
+                let from = (!opening.is_empty()).then(|| numbers(*shape, opening));
+                self.field("kind", "board").player(player).shape(*shape).maybe("from", from)
+            }
+        }
     }
 
     fn shape(self, shape: Shape) -> Self {

@@ -33,13 +33,8 @@ fn commands(server: ServerKind, aligned: bool, to: Sink) {
     say!(to, "To move, type a position: its number, like 5, or its column and row, like b2.");
     // The first command is the move, which the line above has explained.
     for spec in specs.clone().skip(1).filter(|spec| !spec.is_rare) {
-        let usage = if spec.usage.len() <= COLUMN {
-            spec.usage.into()
-        } else {
-            format!("{} ...", spec.spellings[0])
-        };
         if aligned {
-            say!(to, "  {usage:COLUMN$} {}", spec.summary);
+            say!(to, "  {:COLUMN$} {}", spec.brief, spec.summary);
         } else {
             say!(to, "{}: {}.", spoken(spec), spec.summary);
         }

@@ -98,7 +98,13 @@ pub fn tell(event: &Event, viewer: Viewer, to: Sink) {
         Event::Turn(ref game) => say!(to, "It is {}'s turn.", game.to_move()),
         Event::Moves(ref game) if game.moves().is_empty() => say!(to, "No moves have been made."),
         Event::Moves(ref game) => say!(to, "Moves: {}", list(game.shape(), game.moves())),
-        Event::Offered(player, proposal) => offered(player, proposal, viewer, to),
+        Event::Offered(player, ref offer) => offered(player, offer, viewer, to),
+        Event::Declined(player, ref offer) if viewer.is(player) => {
+            say!(to, "You have declined {}.", offer_name(offer))
+        }
+        Event::Declined(player, ref offer) => {
+            say!(to, "{player} has declined {}.", offer_name(offer))
+        }
         Event::Undone(ref game) => say!(to, "{}'s move is taken back.", game.to_move()),
         Event::Thinking => say!(to, "Thinking..."),
         Event::TimeWarning { player, seconds } if viewer.is(player) => {
@@ -231,28 +237,45 @@ fn games(newest: &[Listing], total: usize, to: Sink) {
     say!(to, "Type 'watch' and a game's number to watch it.");
 }
 
-fn offered(player: Player, proposal: Offer, viewer: Viewer, to: Sink) {
-    let (what, command): (String, String) = match proposal {
-        Offer::Undo => ("to take back their last move".into(), "undo".into()),
+fn offered(player: Player, offer: &Offer, viewer: Viewer, to: Sink) {
+    let is_own = viewer == Viewer::Player(player);
+    let (what, command) = match offer {
+        Offer::Undo { shape, squares } => {
+            let mut what =
+                format!("to take back {} last move", if is_own { "your" } else { "their" });
+            what += &format!(", {}", list(*shape, &squares[..1]));
+            if squares.len() > 1 {
+                what += &format!(", and the reply, {}", list(*shape, &squares[1..]));
+            }
+            (what, "undo".into())
+        }
         Offer::Draw => ("a draw".into(), "draw".into()),
-        Offer::Board(shape) => (format!("a {shape} board"), format!("play {shape}")),
+        Offer::Board { shape, opening } if opening.is_empty() => {
+            (format!("a {shape} board"), format!("play {shape}"))
+        }
+        Offer::Board { shape, opening } => {
+            (format!("a {shape} board, from {}", list(*shape, opening)), "accept".into())
+        }
     };
     match viewer {
-        Viewer::Player(me) if me == player => {
-            say!(
-                to,
-                "You would like {}. Your opponent has to agree.",
-                what.replace("their", "your")
-            )
-        }
+        _ if is_own => say!(to, "You would like {what}. Your opponent has to agree."),
         Viewer::Player(_) => {
             say!(to, "{player} would like {what}. To agree, type: {command}");
-            match proposal {
-                Offer::Board(_) => say!(to, "To keep this board, answer y."),
-                Offer::Undo | Offer::Draw => say!(to, "To decline, just play on."),
+            match offer {
+                Offer::Board { .. } => say!(to, "To keep this board, type: decline"),
+                Offer::Undo { .. } | Offer::Draw => say!(to, "Or answer y or n."),
             }
         }
         Viewer::Both | Viewer::Onlooker => say!(to, "{player} would like {what}."),
+    }
+}
+
+/// Returns what is on offer, in two or three words.
+pub fn offer_name(offer: &Offer) -> &'static str {
+    match offer {
+        Offer::Undo { .. } => "the undo",
+        Offer::Draw => "the draw",
+        Offer::Board { .. } => "the other board",
     }
 }
 

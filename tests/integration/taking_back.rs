@@ -57,10 +57,12 @@ async fn between_people_undo_needs_both_and_the_game_still_counts_with_a_fresh_c
 }
 
 #[tokio::test]
-async fn an_offer_lapses_with_the_next_move_and_a_draw_needs_both() {
+async fn an_offer_lapses_with_the_others_move_and_a_draw_needs_both() {
     let server = serve("");
     let [mut one, mut two] = bots(&server, &[5, 1]).await;
-    one.ask("draw\n9", "turn player=2").await;
+    two.ask("draw", "offer kind=draw player=2\r\n").await;
+    one.ask("9", "turn player=2").await;
+    two.until("turn player=2").await;
     two.ask("draw", "offer kind=draw player=2\r\n").await;
     one.ask("view text", "Player 2 would like a draw. To agree, type: draw\r\n").await;
     one.ask("moves", "Moves: 5,1,9\r\n").await;

@@ -145,6 +145,7 @@ impl ScreenModel {
             Event::Moved(_)
             | Event::End(..)
             | Event::Offered(..)
+            | Event::Declined(..)
             | Event::Undone(_)
             | Event::Moves(_)
             | Event::OthersConnected(_)
