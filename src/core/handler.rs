@@ -12,7 +12,7 @@ use crate::protocol::{
     self, Bye, Cause, Chat, ClientId, Command, ComputerGame, Event, GameKind, Location, Menu,
     MoveList, Name, Prompt, Refusal, Room, Status, Topic, advise,
 };
-use crate::rules::{Player, Shape};
+use crate::rules::{Game, Player, Shape};
 use crate::session::Session;
 use crate::state::State;
 use crate::table::{Context, StartPosition, Table};
@@ -139,6 +139,13 @@ impl Handler<'_> {
                 let game = self.session().last_game.clone().ok_or(Refusal::NoReview)?;
                 return Ok(self.consult(Question::Review(game)));
             }
+            Command::ReviewMoves(..) if status.is_playing_a_person() => {
+                return Err(Refusal::ReviewInGame);
+            }
+            Command::ReviewMoves(shape, moves) => {
+                let game = self.replay(shape, &moves, status)?;
+                return Ok(self.consult(Question::Review(Arc::new(game))));
+            }
 
             Command::Menu => self.go(Destination::Menu, status)?,
             Command::PlayHuman(shape) => self.go(Destination::human(shape, config), status)?,
@@ -221,6 +228,27 @@ impl Handler<'_> {
         } else {
             self.try_call_table(|table, _| table.decline(client))
         }
+    }
+
+    /// Plays out a typed game. With no board named, it is on that of the client's own game, whose
+    /// `moves` it may be, or else on the server's.
+    fn replay(
+        &self,
+        named: Option<Shape>,
+        moves: &MoveList,
+        status: &Status,
+    ) -> Result<Game, Refusal> {
+        let session = &self.state.sessions[self.client];
+        let own_game = status.shown_game().ok().or(session.last_game.as_ref());
+        // `moves` gives a person letters on a large board, so bare numbers are of some other game.
+        let may_be_own =
+            |shape: &Shape| shape.is_numbered() || moves.has_letters() || session.presence.is_bot;
+        let own_board = own_game.map(|game| game.shape()).filter(may_be_own);
+        let shape = named.or(own_board).unwrap_or(self.state.config.board);
+        moves.play(Game::new(shape, false)).map_err(|cause| {
+            let hint = if named.is_none() { " For another board: review BOARD MOVES" } else { "" };
+            Refusal::BadRecord(cause + hint)
+        })
     }
 
     /// Answers a hint or a review now if that is quick, or else leaves it to the connection.

@@ -37,7 +37,10 @@ pub enum Command<'a> {
     Yes,
     /// Declines a rematch. During a game, a person means `Decline` by it.
     No,
+    /// Reviews the client's last game.
     Review,
+    /// Reviews the game that these moves make.
+    ReviewMoves(Option<Shape>, MoveList<'a>),
     /// Opens the new-game menu.
     Menu,
     PlayHuman(Option<Shape>),
@@ -205,7 +208,7 @@ pub const COMMANDS: &[CommandSpec] = &[
     spec(&["board"], "board", "show the board again", |rest| no_arguments(rest, Command::Board)),
     spec(&["resign"], "resign", "give up this game", |rest| no_arguments(rest, Command::Resign)),
     spec(&["draw"], "draw", "offer a person a draw, or agree to one", |rest| no_arguments(rest, Command::Draw)).needs(Feature::FreePlay),
-    spec(&["review"], "review", "after a game: its mistakes, and what was better", |rest| no_arguments(rest, Command::Review)),
+    spec(&["review"], "review [[BOARD] MOVES]", "the mistakes of the last game, or of any list of moves", review).brief("review [MOVES]").example("review 3x3 5,2,1,9,7,3,4"),
     spec(&["play computer"], PLAY_COMPUTER, "play the computer, as easy, medium, hard or advanced", play_computer).brief("play computer ...").example("play computer medium second gomoku").needs(Feature::FreePlay),
     spec(&["play human"], "play human [BOARD]", "play a person; BOARD is like 4x4, 5x5x4 or gomoku", play_human).example("play human gomoku"),
     spec(&["play"], "play [LEVEL|BOARD]", "choose a new game; alone, it opens a menu", play).example("play gomoku").needs(Feature::FreePlay),
@@ -411,6 +414,13 @@ fn join(mut rest: &str) -> Parsed<'_> {
     };
     let room = room.map(Room::parse).transpose()?;
     Ok(Some(Command::Join(room, shape.map(str::parse).transpose()?, opening)))
+}
+
+fn review(rest: &str) -> Parsed<'_> {
+    let mut moves = rest;
+    let Some(first) = take_word(&mut moves) else { return Ok(Some(Command::Review)) };
+    let (shape, moves) = if is_board(first) { (Some(first.parse()?), moves) } else { (None, rest) };
+    Ok(Some(Command::ReviewMoves(shape, MoveList::parse(moves).map_err(Refusal::BadRecord)?)))
 }
 
 fn watch(rest: &str) -> Parsed<'_> {

@@ -28,7 +28,7 @@ pub use menu::{Menu, Setup};
 pub use moves::{MoveList, is_padding};
 pub use names::{ClientId, Name, Room, Subnet, TableId, Token};
 pub use negotiation::{Agreement, Negotiation, ResumeTicket};
-pub use refusal::{Excerpt, MAX_LINE_BYTES, Refusal};
+pub use refusal::{Excerpt, Refusal};
 pub use results::{
     Cause, ConsoleNote, Diagnosis, Ending, GameResult, RefusedLine, Standings, StandingsRow, Tally,
     TournamentProgress,

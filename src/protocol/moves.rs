@@ -111,6 +111,10 @@ impl<'a> MoveList<'a> {
         Ok(())
     }
 
+    pub fn has_letters(&self) -> bool {
+        self.0.iter().any(|name| name.column.is_some())
+    }
+
     /// Plays the moves on from `game`. An error is a sentence that names the move at fault.
     pub fn play(&self, mut game: Game) -> Result<Game, String> {
         for (number, name) in (1..).zip(&self.0) {

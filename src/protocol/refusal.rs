@@ -4,8 +4,8 @@ use std::fmt;
 
 use crate::rules::{IllegalMove, ShapeError};
 
-/// The most bytes in a line of input. This leaves room for a long chat line in any script.
-pub const MAX_LINE_BYTES: usize = 512;
+/// The longest line. It holds the moves of a full 19x19 board, with a blank after each comma.
+pub const MAX_LINE_BYTES: usize = 2048;
 
 /// Why a line was refused. Its `Display` is the text that follows `Error: `.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -40,6 +40,8 @@ pub enum Refusal {
     BookIsClassic,
     #[error("that opening cannot be played: {0}")]
     BadOpening(String),
+    #[error("that game cannot be reviewed: {0}")]
+    BadRecord(String),
     #[error("a name is 1 to 16 letters, digits, '_' or '-'.")]
     BadName,
     #[error("a number before the name is for one keyboard; here the form is 'name NAME'.")]
@@ -83,6 +85,8 @@ pub enum Refusal {
     NoSwap,
     #[error("'review' is for when a game has just ended.")]
     NoReview,
+    #[error("there is no reviewing during a game with a person.")]
+    ReviewInGame,
     #[error("the review was cut short.")]
     ReviewCutShort,
 
@@ -141,7 +145,7 @@ impl Refusal {
             Refusal::TooLong => "too_long",
             Refusal::NotUtf8 => "not_utf8",
             Refusal::Unknown(_) | Refusal::Escaped | Refusal::ShortQuit => "unknown_command",
-            Refusal::Usage(_) | Refusal::BadOption(..) => "usage",
+            Refusal::Usage(_) | Refusal::BadOption(..) | Refusal::BadRecord(_) => "usage",
             Refusal::BadLevel(_) | Refusal::BookIsClassic => "bad_level",
             Refusal::BadAnswer(..) => "bad_answer",
             Refusal::BadBoard(_) => "bad_board",
@@ -162,7 +166,7 @@ impl Refusal {
             Refusal::AlreadyOffered => "already_offered",
             Refusal::NoSwap => "no_swap",
             Refusal::NoHint | Refusal::TournamentHint => "no_hint",
-            Refusal::NoReview | Refusal::ReviewCutShort => "no_review",
+            Refusal::NoReview | Refusal::ReviewInGame | Refusal::ReviewCutShort => "no_review",
             Refusal::NoTournament => "no_tournament",
             Refusal::OnlyTournament | Refusal::EntrantsFixed => "in_tournament",
             Refusal::NeedsNetwork => "needs_network",

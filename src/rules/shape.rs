@@ -72,6 +72,12 @@ impl Shape {
         self.line
     }
 
+    /// Whether the board is small enough to show every square's number. People name the squares of
+    /// a larger one by column and row.
+    pub(crate) fn is_numbered(self) -> bool {
+        self.columns.max(self.rows) <= 5
+    }
+
     pub(crate) fn area(self) -> usize {
         usize::from(self.columns) * usize::from(self.rows)
     }

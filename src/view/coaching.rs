@@ -2,7 +2,6 @@
 
 use super::phrases::{Sink, SquareLabel, list, say};
 use crate::computer::{GameValue, Hint, Mistake, Reason, Review};
-use crate::protocol::MAX_LINE_BYTES;
 use crate::rules::Player;
 
 pub fn hint(hint: &Hint, to: Sink) {
@@ -70,15 +69,15 @@ pub fn consequence(review: &Review, index: usize) -> Option<String> {
     ))
 }
 
-/// Returns the command that plays the move at `index` again, unless it is too long to type.
-pub fn retry(review: &Review, index: usize) -> Option<String> {
+/// Returns the command that plays the move at `index` again.
+pub fn retry(review: &Review, index: usize) -> String {
     let shape = review.game.shape();
     let before = &review.game.moves()[..index];
     let mut command = format!("play computer advanced {} {shape}", ["first", "second"][index % 2]);
     if !before.is_empty() {
         command += &format!(" from {}", list(shape, before));
     }
-    Some(command).filter(|command| command.len() <= MAX_LINE_BYTES)
+    command
 }
 
 /// Returns a review's last line, if some moves went unjudged or none was a mistake.

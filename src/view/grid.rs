@@ -3,18 +3,13 @@
 use anstyle::{AnsiColor, Style};
 
 use super::buffer::OutputBuffer;
-use crate::rules::{Game, Mark, Shape, Square};
+use crate::rules::{Game, Mark, Square};
 
 /// The square numbers, already formatted. Each row of the key beside a board is a slice of one of
 /// these.
 const NUMBERS: &str = " 1 | 2 | 3 | 4 | 5 | 6 | 7 | 8 | 9 |";
 const WIDE_NUMBERS: &str = "  1 |  2 |  3 |  4 |  5 |  6 |  7 |  8 |  9 | 10 | 11 | 12 | 13 | \
     14 | 15 | 16 | 17 | 18 | 19 | 20 | 21 | 22 | 23 | 24 | 25 |";
-
-/// Returns whether a board is small enough to show every square's number.
-pub fn is_numbered(shape: Shape) -> bool {
-    shape.columns().max(shape.rows()) <= 5
-}
 
 /// The squares that stand out. They get characters of their own, so that colour is never the only
 /// sign.
@@ -42,7 +37,7 @@ impl Highlights {
 }
 
 pub fn draw(game: &Game, color: bool, out: &mut OutputBuffer) {
-    let numbered = is_numbered(game.shape());
+    let numbered = game.shape().is_numbered();
     let highlights = match (color, numbered) {
         (true, _) => Highlights::of(game),
         (false, true) => Highlights::default(),

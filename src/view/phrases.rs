@@ -2,7 +2,6 @@
 
 use std::fmt::{self, Display};
 
-use super::grid;
 use crate::rules::{Shape, Square};
 
 /// Where sentences go. A sink takes one sentence or line at a time, and wraps it as it needs to.
@@ -20,7 +19,7 @@ pub struct SquareLabel(pub Shape, pub Square);
 impl SquareLabel {
     /// Returns only the form that the board shows: "5" or "h8".
     pub fn short(&self) -> String {
-        if grid::is_numbered(self.0) { self.to_string() } else { self.1.to_string() }
+        if self.0.is_numbered() { self.to_string() } else { self.1.to_string() }
     }
 }
 
@@ -28,7 +27,7 @@ impl Display for SquareLabel {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let SquareLabel(shape, square) = *self;
         shape.number(square).fmt(f)?;
-        if grid::is_numbered(shape) { Ok(()) } else { write!(f, " ({square})") }
+        if shape.is_numbered() { Ok(()) } else { write!(f, " ({square})") }
     }
 }
 

@@ -50,6 +50,8 @@ pub fn render(flavor: Flavor, event: &Event, viewer: Viewer, out: &mut OutputBuf
         }),
         // After a pause, the turn comes without a board, so nothing else would repeat the prompt.
         Event::Turn(game) if viewer.is(game.to_move()) => out.owe_prompt(),
+        // The list is to be copied, so it is never wrapped.
+        Event::Moves(_) => words::tell(event, viewer, &mut |text| out.line(text)),
         Event::Ping => out.line(""),
         _ => words::tell(event, viewer, &mut |text| out.sentence(text)),
     }
@@ -71,6 +73,10 @@ fn review(flavor: Flavor, review: &Review, out: &mut OutputBuffer) {
     let mut left = review.mistakes.iter().flatten().count();
     out.sentence(coaching::heading(review));
     for (index, mistake) in review.mistakes.iter().enumerate() {
+        // A game on a large board has too many moves to list, and most of them decide nothing.
+        if mistake.is_none() && !review.game.shape().is_numbered() {
+            continue;
+        }
         let fault =
             coaching::fault(review, index).map_or(String::new(), |fault| format!(" and {fault}"));
         out.sentence(format_args!("{:3}. {}{fault}.", index + 1, coaching::played(review, index)));
@@ -79,9 +85,8 @@ fn review(flavor: Flavor, review: &Review, out: &mut OutputBuffer) {
             if let Some(consequence) = coaching::consequence(review, index) {
                 out.sentence(consequence);
             }
-            if let Some(command) = coaching::retry(review, index) {
-                out.sentence(format_args!("To try again: {command}"));
-            }
+            // This is to be copied, so it is never wrapped.
+            out.line(format_args!("To try again: {}", coaching::retry(review, index)));
         }
         if mistake.is_some() {
             left -= 1;
@@ -143,7 +148,7 @@ fn speak_board(game: &Game, out: &mut OutputBuffer) {
     }
     for row in 0..shape.rows() {
         let parts =
-            if grid::is_numbered(shape) { every_square(game, row) } else { marks_only(game, row) };
+            if shape.is_numbered() { every_square(game, row) } else { marks_only(game, row) };
         if !parts.is_empty() {
             out.sentence(format_args!("Row {}: {parts}.", row + 1));
         }

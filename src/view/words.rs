@@ -3,7 +3,7 @@
 use std::fmt::{self, Display};
 
 use super::phrases::{Count, Sink, SquareLabel, list, say};
-use super::{coaching, grid, help};
+use super::{coaching, help};
 use crate::protocol::{
     Cause, Chat, Ending, Event, Headcount, Identity, Lineup, Listing, Offer, Score, Viewer,
 };
@@ -202,7 +202,7 @@ fn start(Lineup { id, game, players, .. }: &Lineup, viewer: Viewer, to: Sink) {
             shape.line()
         );
     }
-    if !grid::is_numbered(shape) && viewer != Viewer::Onlooker {
+    if !shape.is_numbered() && viewer != Viewer::Onlooker {
         say!(to, "Name a square by its column and row, like c2.");
     }
 }

@@ -17,7 +17,7 @@ async fn a_long_line_and_invalid_utf8_each_get_one_error_and_play_goes_on() {
     let server = serve("-c 2");
     let mut client = server.connect_until(PROMPT_1).await;
     client.send(&"5".repeat(60_000)).await;
-    client.expect(format!("\r\nError: that line is over 512 bytes long.\r\n{PROMPT_1}")).await;
+    client.expect(format!("\r\nError: that line is over 2048 bytes long.\r\n{PROMPT_1}")).await;
     client.send_bytes(b"\xc3\x28\n").await;
     client.expect(format!("\r\nError: that line is not valid UTF-8.\r\n{PROMPT_1}")).await;
     client.send("5").await;

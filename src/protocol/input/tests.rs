@@ -137,8 +137,8 @@ fn a_255_that_starts_no_command_spoils_only_its_own_line() {
 }
 
 #[test]
-fn the_longest_line_is_512_bytes() {
-    let longest = "a".repeat(512);
+fn the_longest_line_is_2048_bytes() {
+    let longest = "a".repeat(2048);
     let inputs = decode(format!("{longest}\n{longest}a\n5\n").as_bytes());
     assert_eq!(inputs, [line(&longest), Decoded::Unreadable(Refusal::TooLong), line("5")]);
 }

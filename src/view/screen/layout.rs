@@ -3,7 +3,6 @@
 use super::frame::Rect;
 use crate::protocol::input::Size;
 use crate::rules::{Shape, Square};
-use crate::view::grid::is_numbered;
 
 /// The rows taken by the title, the status and the command line.
 const BARS: usize = 3;
@@ -105,7 +104,7 @@ impl Layout {
 impl Tile {
     /// Where `square` goes, on a board that fills `stage`.
     pub fn place(self, square: Square, shape: Shape, stage: Rect) -> Rect {
-        let (left, top) = if is_numbered(shape) { (0, 0) } else { (LABEL_COLUMNS, LABEL_ROWS) };
+        let (left, top) = if shape.is_numbered() { (0, 0) } else { (LABEL_COLUMNS, LABEL_ROWS) };
         Rect {
             left: stage.left + left + usize::from(square.column) * self.across,
             top: stage.top + top + usize::from(square.row) * self.down,
@@ -117,7 +116,7 @@ impl Tile {
 
 /// Returns the sizes that a board's squares can have, largest first.
 pub fn tiles(shape: Shape) -> &'static [Tile] {
-    if is_numbered(shape) { &NUMBERED_TILES } else { &LABELLED_TILES }
+    if shape.is_numbered() { &NUMBERED_TILES } else { &LABELLED_TILES }
 }
 
 /// Returns the (width, height) of a board in characters, with its labels.
@@ -125,7 +124,7 @@ pub fn board_size(shape: Shape, tile: Tile) -> (usize, usize) {
     let width = usize::from(shape.columns() - 1) * tile.across + tile.width;
     let height = usize::from(shape.rows() - 1) * tile.down;
     // A labelled square is drawn on the first of its rows.
-    if is_numbered(shape) {
+    if shape.is_numbered() {
         (width, height + tile.height)
     } else {
         (width + LABEL_COLUMNS, height + 1 + LABEL_ROWS)

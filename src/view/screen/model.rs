@@ -10,7 +10,7 @@ use crate::protocol::{
     Ending, Event, Identity, Prompt, Score, Standings, StartReason, Token, Topic, Viewer,
 };
 use crate::rules::{ByPlayer, Game, Square};
-use crate::view::{grid, standings, words};
+use crate::view::{standings, words};
 
 /// The tallest panel shows no more messages than this.
 const MAX_MESSAGES: usize = 40;
@@ -122,7 +122,7 @@ impl ScreenModel {
                 "Type 'help' for the commands, or 'view text' to leave.".into(),
             )),
             // The long form would take two of the panel's lines.
-            Event::Moved(game) if !lines.is_empty() && !grid::is_numbered(game.shape()) => {
+            Event::Moved(game) if !lines.is_empty() && !game.shape().is_numbered() => {
                 let chosen =
                     game.last_move().map(|square| format!("{} chooses {square}", !game.to_move()));
                 self.messages.push(Message::OfGame(chosen.unwrap_or_default()));

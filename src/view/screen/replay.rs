@@ -32,7 +32,7 @@ impl Replay {
 
     /// Returns the command that plays the move on show again.
     pub fn retry(&self) -> Option<String> {
-        coaching::retry(&self.review, self.shown.checked_sub(1)?)
+        Some(coaching::retry(&self.review, self.shown.checked_sub(1)?))
     }
 
     pub fn draw(&self, frame: &mut Frame, layout: &Layout, status_line: Rect) {

@@ -6,7 +6,7 @@ use super::frame::{Frame, Rect, Target};
 use super::layout::Tile;
 use super::theme;
 use crate::rules::{Game, Mark, Square};
-use crate::view::grid::{Highlights, is_numbered};
+use crate::view::grid::Highlights;
 
 const BIG_X: [&str; 3] = ["XXX  XXX", "  XXXX  ", "XXX  XXX"];
 const BIG_O: [&str; 3] = [" OOOOOO ", "OO    OO", " OOOOOO "];
@@ -37,7 +37,7 @@ pub fn draw(frame: &mut Frame, stage: Rect, tile: Tile, game: &Game, cursor: Opt
             look.background = theme::CURSOR;
         }
         frame.add_target(area, Target::Square(square));
-        if is_numbered(shape) {
+        if shape.is_numbered() {
             grid_lines(frame, area, square);
             numbered(frame, area, shape.number(square), &look);
         } else {
