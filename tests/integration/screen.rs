@@ -60,6 +60,7 @@ impl Viewport {
         let screen = self.terminal.screen();
         !screen.alternate_screen()
             && !screen.hide_cursor()
+            && !screen.bracketed_paste()
             && screen.mouse_protocol_mode() == vt100::MouseProtocolMode::None
     }
 }
@@ -322,4 +323,14 @@ async fn the_projector_holds_forty_entrants_and_a_game_and_keeps_the_last_standi
     let last = projector.until("Goodbye.").await;
     assert!(last.contains("Final standings") && last.matches(" basic").count() == 38, "{last}");
     assert!(projector.viewport.is_restored());
+}
+
+#[tokio::test]
+async fn a_paste_plays_nothing_and_waits_as_one_line() {
+    let mut telnet = ScreenClient::connect(&serve("-c 2")).await;
+    assert!(telnet.viewport.terminal.screen().bracketed_paste());
+    let paste = "\x1b[200~\r\rplay computer\r\n\x1b[A\rfrom 1,\r2\r\x1b[201~";
+    let shown = telnet.press(paste, "> play computer from 1, 2").await;
+    assert!(shown.contains("[5]"), "{shown}");
+    telnet.press("\rview bot\r", "turn player=1 board=XO.......").await;
 }

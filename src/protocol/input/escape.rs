@@ -35,6 +35,9 @@ pub enum SequenceStatus {
     Unfinished,
     /// The sequence is complete. It holds `None` if it is not a key that the game uses.
     Finished(Option<Key>),
+    /// The terminal says that what follows was pasted.
+    PasteStart,
+    PasteEnd,
     /// A key of the keypad, which stands for this byte.
     Keypad(u8),
     /// No key sends this sequence, so it may have been an unfinished one and then the start of a
@@ -187,6 +190,8 @@ impl Perform for Performer {
                 self.tail = Some(Tail::Function);
                 return;
             }
+            ([], '~', [Some(200), None, None]) => SequenceStatus::PasteStart,
+            ([], '~', [Some(201), None, None]) => SequenceStatus::PasteEnd,
             // These are the column letters of the widest board.
             ([], 'a'..='s', _) => SequenceStatus::Doubtful,
             ([], _, _) => SequenceStatus::Finished(arrow(action)),

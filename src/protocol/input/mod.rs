@@ -63,6 +63,8 @@ pub struct Decoder {
     is_doubtful: bool,
     /// Whether each key arrives as it is pressed, and the line is echoed as it stands here.
     is_character_mode: bool,
+    /// Whether the bytes are inside a bracketed paste, where none of them may press a key.
+    is_pasting: bool,
     after_cr: bool,
     past_first_line: bool,
     /// How many bytes have arrived since the last line end.
@@ -100,6 +102,8 @@ impl Decoder {
     /// two apart, so the caller decides when.
     pub fn take_as_escape_key(&mut self) -> Option<Decoded> {
         self.escape.take()?;
+        // This is also the way out of a paste whose end was lost.
+        self.is_pasting = false;
         self.erase_line();
         Some(Decoded::Key(Key::Escape))
     }
@@ -112,6 +116,7 @@ impl Decoder {
     /// Sets whether the client is in character mode, where each key arrives as it is pressed.
     pub fn set_character_mode(&mut self, is_character_mode: bool) {
         self.is_character_mode = is_character_mode;
+        self.is_pasting &= is_character_mode;
     }
 
     fn handle_token(&mut self, token: TelnetEvent) -> Option<Decoded> {
@@ -157,7 +162,7 @@ impl Decoder {
             return None;
         }
         if escape.is_cut_short_by(byte) {
-            if matches!(byte, b'\r' | b'\n') && self.line.is_empty() {
+            if matches!(byte, b'\r' | b'\n') && self.line.is_empty() && !self.is_pasting {
                 self.end_line();
                 return Some(Decoded::Noise);
             }
@@ -181,8 +186,10 @@ impl Decoder {
                 if self.is_character_mode {
                     self.unterminated_bytes = 0;
                 }
-                return key.map(Decoded::Key);
+                return key.filter(|_| !self.is_pasting).map(Decoded::Key);
             }
+            SequenceStatus::PasteStart => self.is_pasting = self.is_character_mode,
+            SequenceStatus::PasteEnd => self.is_pasting = false,
             SequenceStatus::Keypad(byte) => return self.handle_plain(byte),
             SequenceStatus::Doubtful => self.is_doubtful = true,
             SequenceStatus::NotPartOfIt => return self.handle_plain(byte),
@@ -192,6 +199,7 @@ impl Decoder {
 
     fn handle_plain(&mut self, byte: u8) -> Option<Decoded> {
         match byte {
+            b'\r' | b'\n' | b'\t' if self.is_pasting => self.join_pasted_lines(),
             b'\r' | b'\n' => return Some(self.end_line()),
             // A TLS handshake opens with 16 03.
             CONTROL_C if !self.past_first_line && self.line == [0x16] => {
@@ -206,6 +214,14 @@ impl Decoder {
             _ => self.push(byte),
         }
         None
+    }
+
+    /// Pasted lines become one line, which waits for the Enter key.
+    fn join_pasted_lines(&mut self) {
+        self.unterminated_bytes = 0;
+        if self.line.last().is_some_and(|&last| last != b' ') {
+            self.push(b' ');
+        }
     }
 
     fn push(&mut self, byte: u8) {

@@ -24,11 +24,12 @@ use crate::protocol::{Event, Prompt, Viewer};
 use frame::{Frame, Target};
 use model::{Page, Scene, ScreenModel};
 
-/// Switches to the alternate screen, turns off wrapping at the right edge, and has clicks reported
-/// in SGR form.
-pub const PREPARE_TERMINAL: &str = "\x1b[?1049h\x1b[?7l\x1b[?1000h\x1b[?1006h";
+/// Switches to the alternate screen, turns off wrapping at the right edge, has clicks reported in
+/// SGR form, and has pasted text bracketed.
+pub const PREPARE_TERMINAL: &str = "\x1b[?1049h\x1b[?7l\x1b[?1000h\x1b[?1006h\x1b[?2004h";
 /// Undoes [`PREPARE_TERMINAL`], resets the colours and shows the cursor.
-pub const RESTORE_TERMINAL: &str = "\x1b[?1006l\x1b[?1000l\x1b[0m\x1b[?7h\x1b[?25h\x1b[?1049l";
+pub const RESTORE_TERMINAL: &str =
+    "\x1b[?2004l\x1b[?1006l\x1b[?1000l\x1b[0m\x1b[?7h\x1b[?25h\x1b[?1049l";
 
 /// The least time between two frames. A frame is the most expensive thing that a key can ask for.
 const FRAME_INTERVAL: Duration = Duration::from_millis(20);
