@@ -78,6 +78,17 @@ impl Shape {
         self.columns.max(self.rows) <= 5
     }
 
+    /// Returns the name that people use, such as `3x3` or `gomoku`. It parses to this board.
+    pub(crate) fn short_name(self) -> String {
+        match (self.columns, self.rows, self.line) {
+            (15, 15, 5) => "gomoku".into(),
+            (columns, rows, line) if line == usual_line(columns, rows) => {
+                format!("{columns}x{rows}")
+            }
+            _ => self.to_string(),
+        }
+    }
+
     pub(crate) fn area(self) -> usize {
         usize::from(self.columns) * usize::from(self.rows)
     }
@@ -140,6 +151,11 @@ impl Shape {
     }
 }
 
+/// Returns the line to win on a board whose name does not give one.
+fn usual_line(columns: u8, rows: u8) -> u8 {
+    columns.min(rows).min(5)
+}
+
 impl FromStr for Shape {
     type Err = ShapeError;
 
@@ -154,7 +170,7 @@ impl FromStr for Shape {
         };
         let sizes: Vec<u8> = text.split(['x', 'X']).map(size).collect::<Result<_, _>>()?;
         let (columns, rows, line) = match sizes[..] {
-            [columns, rows] => (columns, rows, columns.min(rows).min(5)),
+            [columns, rows] => (columns, rows, usual_line(columns, rows)),
             [columns, rows, line] => (columns, rows, line),
             _ => return Err(ShapeError::Spelling),
         };

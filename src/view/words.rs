@@ -12,9 +12,17 @@ use crate::rules::{Player, Shape};
 /// The first line that a person is sent.
 pub const GREETING: &str = "Welcome to tic-tac-toe!";
 
+/// Returns what a view calls a board.
+pub type BoardName = fn(Shape) -> String;
+
 /// Writes the sentences for `event`. Each view lays out boards, reviews, standings and chat for
 /// itself, so they are left out.
 pub fn tell(event: &Event, viewer: Viewer, to: Sink) {
+    tell_with(event, viewer, |shape| shape.to_string(), to);
+}
+
+/// As [`tell`], with another way to name a board.
+pub fn tell_with(event: &Event, viewer: Viewer, name: BoardName, to: Sink) {
     match *event {
         Event::Welcome => {
             say!(to, "{GREETING}");
@@ -34,11 +42,11 @@ pub fn tell(event: &Event, viewer: Viewer, to: Sink) {
             }
         }
         Event::Entered { ref room, created: true, shape } => {
-            say!(to, "You created room {room}, with a {shape} board.");
+            say!(to, "You created room {room}, with a {} board.", name(shape));
             say!(to, "Your friend connects and types: join {room}");
         }
         Event::Entered { ref room, shape, .. } => {
-            say!(to, "You joined room {room}, with a {shape} board.")
+            say!(to, "You joined room {room}, with a {} board.", name(shape))
         }
         Event::Waiting(ref room) => {
             let friend = if room.is_some() { "" } else { ", or 'join' to meet a friend" };
@@ -51,9 +59,9 @@ pub fn tell(event: &Event, viewer: Viewer, to: Sink) {
         Event::Outside(ref room) => {
             say!(to, "Nobody is in room {room} yet. You will watch once someone is.")
         }
-        Event::NewBoard(shape) => say!(to, "The board is now {shape}."),
-        Event::SameBoard(shape) => say!(to, "The board stays {shape}."),
-        Event::Headcount(ref counts) => headcount(counts, to),
+        Event::NewBoard(shape) => say!(to, "The board is now {}.", name(shape)),
+        Event::SameBoard(shape) => say!(to, "The board stays {}.", name(shape)),
+        Event::Headcount(ref counts) => headcount(counts, name, to),
         Event::Confined { seconds } => {
             let time = Count(seconds, "second");
             say!(
@@ -67,9 +75,9 @@ pub fn tell(event: &Event, viewer: Viewer, to: Sink) {
             say!(to, "The room has a free seat. To take it, type: join {room}")
         }
         Event::SomeoneWaits(shape) => {
-            say!(to, "A person is waiting to play. Type 'play human {shape}' to meet them.")
+            say!(to, "A person is waiting to play. Type 'play human {}' to meet them.", name(shape))
         }
-        Event::Games { ref newest, total } => games(newest, total, to),
+        Event::Games { ref newest, total } => games(newest, total, name, to),
 
         Event::Entrant(move_time) => {
             say!(to, "Waiting for an opponent...");
@@ -98,7 +106,7 @@ pub fn tell(event: &Event, viewer: Viewer, to: Sink) {
         Event::Turn(ref game) => say!(to, "It is {}'s turn.", game.to_move()),
         Event::Moves(ref game) if game.moves().is_empty() => say!(to, "No moves have been made."),
         Event::Moves(ref game) => say!(to, "Moves: {}", list(game.shape(), game.moves())),
-        Event::Offered(player, ref offer) => offered(player, offer, viewer, to),
+        Event::Offered(player, ref offer) => offered(player, offer, viewer, name, to),
         Event::Declined(player, ref offer) if viewer.is(player) => {
             say!(to, "You have declined {}.", offer_name(offer))
         }
@@ -222,14 +230,14 @@ fn end(ending: Ending, to: Sink) {
     to(&Verdict(ending));
 }
 
-fn games(newest: &[Listing], total: usize, to: Sink) {
+fn games(newest: &[Listing], total: usize, name: BoardName, to: Sink) {
     if total == 0 {
         say!(to, "No public games are being played.");
         return;
     }
     for Listing { id, shape, players, watchers } in newest {
         let [one, two] = Player::BOTH.map(|player| Seated(player, &players[player]));
-        say!(to, "Game {id}: {one} v {two}, {shape}, {watchers} watching");
+        say!(to, "Game {id}: {one} v {two}, {}, {watchers} watching", name(*shape));
     }
     if total > newest.len() {
         say!(to, "Those are the newest {} of {total}.", newest.len());
@@ -237,7 +245,7 @@ fn games(newest: &[Listing], total: usize, to: Sink) {
     say!(to, "Type 'watch' and a game's number to watch it.");
 }
 
-fn offered(player: Player, offer: &Offer, viewer: Viewer, to: Sink) {
+fn offered(player: Player, offer: &Offer, viewer: Viewer, name: BoardName, to: Sink) {
     let is_own = viewer == Viewer::Player(player);
     let (what, command) = match offer {
         Offer::Undo { shape, squares } => {
@@ -251,10 +259,10 @@ fn offered(player: Player, offer: &Offer, viewer: Viewer, to: Sink) {
         }
         Offer::Draw => ("a draw".into(), "draw".into()),
         Offer::Board { shape, opening } if opening.is_empty() => {
-            (format!("a {shape} board"), format!("play {shape}"))
+            (format!("a {} board", name(*shape)), format!("play {}", name(*shape)))
         }
         Offer::Board { shape, opening } => {
-            (format!("a {shape} board, from {}", list(*shape, opening)), "accept".into())
+            (format!("a {} board, from {}", name(*shape), list(*shape, opening)), "accept".into())
         }
     };
     match viewer {
@@ -279,12 +287,16 @@ pub fn offer_name(offer: &Offer) -> &'static str {
     }
 }
 
-fn headcount(Headcount { connections, waiting, playing, watching }: &Headcount, to: Sink) {
+fn headcount(
+    Headcount { connections, waiting, playing, watching }: &Headcount,
+    name: BoardName,
+    to: Sink,
+) {
     let total: usize = waiting.iter().map(|&(_, count)| count).sum();
     say!(to, "{connections} connected: {total} waiting, {playing} playing, {watching} watching.");
     if total > 0 {
         let boards: Vec<String> =
-            waiting.iter().map(|(shape, count)| format!("{count} for {shape}")).collect();
+            waiting.iter().map(|(shape, count)| format!("{count} for {}", name(*shape))).collect();
         say!(to, "Waiting: {}.", boards.join(", "));
     }
 }

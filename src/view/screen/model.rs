@@ -9,7 +9,7 @@ use crate::computer::Review;
 use crate::protocol::{
     Ending, Event, Identity, Prompt, Score, Standings, StartReason, Token, Topic, Viewer,
 };
-use crate::rules::{ByPlayer, Game, Square};
+use crate::rules::{ByPlayer, Game, Shape, Square};
 use crate::view::{standings, words};
 
 /// The tallest panel shows no more messages than this.
@@ -91,7 +91,8 @@ impl ScreenModel {
     /// Puts what `event` says where it belongs: in the panel, on a page or on the scoreboard.
     fn show_text(&mut self, event: &Event, viewer: Viewer) {
         let mut lines = Vec::new();
-        words::tell(event, viewer, &mut |line: &dyn Display| lines.push(line.to_string()));
+        let mut keep = |line: &dyn Display| lines.push(line.to_string());
+        words::tell_with(event, viewer, Shape::short_name, &mut keep);
         match event {
             Event::Review(review) => self.replay = Some(Replay::new(Review::clone(review))),
             Event::Help(Topic::Commands(_) | Topic::Rules(_)) | Event::Games { total: 1.., .. } => {
