@@ -77,7 +77,7 @@ impl Client {
             input: Input::new(decoder),
             output: Output::new(peer, config.view),
             config,
-            status: Status::without_game(Location::Idle),
+            status: Status::default(),
             // The first thing to ask is where the core has put this client.
             request: Some(Request::Poll),
             should_poll: false,
@@ -425,7 +425,7 @@ impl Client {
     /// The prompt follows from the status, so no command has to repeat it.
     fn write_prompt(&mut self, now: Instant) {
         let prompt = self.status.prompt().filter(|_| !self.is_searching());
-        self.output.renderer.write_prompt(prompt, now);
+        self.output.renderer.write_prompt(&self.status, prompt, now);
     }
 
     fn on_switch(&mut self, switch: Switch) {

@@ -221,7 +221,7 @@ impl Handler<'_> {
 
     fn answer_offer(&mut self, accepts: bool, status: &Status) -> Result<(), Refusal> {
         let client = self.client;
-        if !status.table.has_offer {
+        if status.table.offer.is_none() {
             Err(advise(Refusal::NothingToAnswer, "", status, self.state.config.chat))
         } else if accepts {
             self.try_call_table(|table, cx| table.accept(client, cx))

@@ -44,6 +44,18 @@ pub struct Menu {
 }
 
 impl Menu {
+    /// Each level with its meaning: the ladder from its easiest rung, and then the simple players.
+    pub const LEVELS: [(&str, &str); 6] = [
+        ("easy", "overlooks things"),
+        ("medium", "blocks, but misses traps"),
+        ("hard", "slips now and then"),
+        ("advanced", "never gives you a chance"),
+        ("basic", "blocks, else plays anywhere"),
+        ("book", "basic with openings; 3x3"),
+    ];
+    /// The boards that are suggested.
+    pub const BOARDS: [&str; 5] = ["3x3x3", "4x4x4", "5x5x4", "9x9x5", "15x15x5"];
+
     pub fn new(defaults: Setup, network: bool) -> Menu {
         Menu { step: MenuStep::Opponent, setup: defaults, network }
     }
@@ -67,21 +79,14 @@ impl Menu {
             MenuStep::Level => &Level::NAMES,
             MenuStep::Order => &["first", "second"],
             MenuStep::Mark => &["x", "o"],
-            MenuStep::Board => &["3x3x3", "4x4x4", "5x5x4", "9x9x5", "15x15x5"],
+            MenuStep::Board => &Menu::BOARDS,
         }
     }
 
     /// Returns each answer with its meaning, for a question whose answers are not plain.
     pub fn explanations(&self) -> &'static [(&'static str, &'static str)] {
         match self.step {
-            MenuStep::Level => &[
-                ("easy", "overlooks things"),
-                ("medium", "blocks, but misses traps"),
-                ("hard", "slips now and then"),
-                ("advanced", "never gives you a chance"),
-                ("basic", "blocks, else plays anywhere"),
-                ("book", "basic with openings; 3x3"),
-            ],
+            MenuStep::Level => &Menu::LEVELS,
             MenuStep::Board => &[
                 ("3x3x3", "tic-tac-toe"),
                 ("4x4x4", "four in a row on 4x4"),

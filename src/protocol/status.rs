@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::event::{Event, Prompt, StartReason, Viewer};
+use super::event::{Event, Offer, Prompt, StartReason, Viewer};
 use super::menu::Menu;
 use super::names::{Room, TableId};
 use super::refusal::Refusal;
@@ -31,11 +31,11 @@ pub struct Status {
 }
 
 /// What else the client's table is doing. At no table, it is the default.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct TableStatus {
     pub is_room: bool,
-    /// Whether the opponent has made an offer that the client can accept or decline.
-    pub has_offer: bool,
+    /// The opponent's offer that the client can accept or decline.
+    pub offer: Option<Offer>,
     /// How many of the game's moves are its opening, which nobody played.
     pub opening: u16,
     /// When the player to move runs out of time, if the game is timed.
@@ -98,6 +98,12 @@ impl Location {
 impl GameKind {
     pub fn is_between_people(self) -> bool {
         matches!(self, GameKind::Provisional | GameKind::Binding | GameKind::Tournament)
+    }
+}
+
+impl Default for Status {
+    fn default() -> Status {
+        Status::without_game(Location::Idle)
     }
 }
 

@@ -634,13 +634,13 @@ impl Table {
     pub fn status(&self, client: ClientId) -> Status {
         let seats = &self.members.seats;
         let viewer = seats.viewer(client);
-        let has_offer = match (viewer, self.phase.offers()) {
-            (Viewer::Player(player), Some(offers)) => offers.to_answer(player).is_some(),
-            _ => false,
+        let offer = match (viewer, self.phase.offers()) {
+            (Viewer::Player(player), Some(offers)) => offers.to_answer(player).cloned(),
+            _ => None,
         };
         let table = TableStatus {
             is_room: self.kind.room().is_some(),
-            has_offer,
+            offer,
             opening: self.start.opening.len() as u16,
             turn_ends: self.phase.active_game().and_then(ActiveGame::turn_ends),
         };

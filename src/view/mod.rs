@@ -19,7 +19,7 @@ mod wrap;
 
 use std::time::Instant;
 
-use crate::protocol::{Event, Prompt, ViewKind, Viewer};
+use crate::protocol::{Event, Prompt, Status, ViewKind, Viewer};
 pub use buffer::OutputBuffer;
 pub use screen::{PREPARE_TERMINAL, RESTORE_TERMINAL, Screen};
 use text::Flavor;
@@ -67,24 +67,25 @@ impl View {
         }
     }
 
-    /// Returns when the screen's next frame is due, if one is owed. None is due while earlier
+    /// Returns when the screen's next frame is due, if any. None is due while earlier
     /// output is unsent, so a slow link gets only the latest picture.
     pub fn next_frame(&self, out: &OutputBuffer) -> Option<Instant> {
         let View::Screen(screen) = self else { return None };
-        screen.next_frame().filter(|_| out.owes_prompt() && out.bytes().is_empty())
+        screen.next_frame(out.owes_prompt()).filter(|_| out.bytes().is_empty())
     }
 
     /// Writes the prompt, if anything has been written since it was last shown. Returns whether
     /// that has left a line open.
     pub fn write_prompt(
         &mut self,
+        status: &Status,
         prompt: Option<Prompt>,
         now: Instant,
         out: &mut OutputBuffer,
     ) -> bool {
         match (&mut *self, prompt) {
             (View::Screen(screen), _) => {
-                screen.set_prompt(prompt, now);
+                screen.set_status(status, prompt, now);
                 return false;
             }
             _ if !out.owes_prompt() => return false,

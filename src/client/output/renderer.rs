@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 use crate::protocol::input::telnet::{GO_AHEAD, IAC};
 use crate::protocol::input::{Size, Verb};
 use crate::protocol::{
-    Agreement, Bye, Event, Negotiation, Prompt, Refusal, ResumeTicket, Subnet, Token, ViewKind,
-    Viewer,
+    Agreement, Bye, Event, Negotiation, Prompt, Refusal, ResumeTicket, Status, Subnet, Token,
+    ViewKind, Viewer,
 };
 use crate::view::{OutputBuffer, Screen, View};
 
@@ -98,8 +98,8 @@ impl Renderer {
     }
 
     /// Writes the prompt that is open, unless it is still the last thing that the client has seen.
-    pub fn write_prompt(&mut self, prompt: Option<Prompt>, now: Instant) {
-        if self.view.write_prompt(prompt, now, &mut self.buffer) {
+    pub fn write_prompt(&mut self, status: &Status, prompt: Option<Prompt>, now: Instant) {
+        if self.view.write_prompt(status, prompt, now, &mut self.buffer) {
             self.is_prompt_marked = false;
             self.mark_prompt();
         }

@@ -1,7 +1,10 @@
 //! One picture of the screen, what can be clicked in it, and the bytes that draw it.
 
+use std::time::Instant;
+
 use anstyle::Style;
 
+use super::buttons::Action;
 use crate::rules::Square;
 use crate::view::buffer::OutputBuffer;
 
@@ -33,11 +36,10 @@ impl Rect {
 }
 
 /// What a click, or Enter, can act on.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub enum Target {
     Square(Square),
-    /// A button that sends this line.
-    Line(&'static str),
+    Button(Action),
     /// Turns or closes the page, or closes the replay.
     Page,
     /// Steps the replay by this many moves.
@@ -66,6 +68,8 @@ pub struct Frame {
     pub next_page: Option<usize>,
     /// The furthest that the page can scroll, in lines.
     pub last_top: usize,
+    /// When the clock in this frame, if there is one, goes out of date.
+    pub next_tick: Option<Instant>,
     /// Where typing goes, as (column, row).
     pub caret: (usize, usize),
 }
@@ -115,7 +119,7 @@ impl Frame {
             (area.left..area.left + area.width).contains(&column)
                 && (area.top..area.bottom()).contains(&row)
         };
-        self.targets.iter().find(|(area, _)| hit(area)).map(|&(_, target)| target)
+        self.targets.iter().find(|(area, _)| hit(area)).map(|(_, target)| target.clone())
     }
 
     /// Rewrites only the rows that differ from `shown`, so a key press costs a few dozen bytes.

@@ -6,12 +6,14 @@
 //! A click only ever becomes a line that could have been typed, so the table needs to know nothing
 //! of it.
 
+mod buttons;
 mod frame;
 mod layout;
 mod model;
 mod paint;
 mod projector;
 mod replay;
+mod status_line;
 mod theme;
 mod tiles;
 
@@ -20,7 +22,8 @@ use std::time::{Duration, Instant};
 use super::buffer::OutputBuffer;
 use super::text::{self, Flavor};
 use crate::protocol::input::{Key, Size};
-use crate::protocol::{Event, Prompt, Viewer};
+use crate::protocol::{Event, Prompt, Status, Viewer};
+use buttons::Action;
 use frame::{Frame, Target};
 use model::{Page, Scene, ScreenModel};
 
@@ -48,7 +51,7 @@ pub struct Screen {
     prompted_at: Option<Instant>,
     /// The last frame drawn. The next is sent as changes to it, and clicks are looked up in it.
     shown: Frame,
-    /// `None` until the first call to [`Screen::set_prompt`]. No frame is due before then.
+    /// `None` until the first call to [`Screen::set_status`]. No frame is due before then.
     pacing: Option<FramePacing>,
 }
 
@@ -106,20 +109,22 @@ impl Screen {
         }
     }
 
-    pub fn set_prompt(&mut self, prompt: Option<Prompt>, now: Instant) {
+    /// Takes the client's status, and what it is being asked for.
+    pub fn set_status(&mut self, status: &Status, prompt: Option<Prompt>, now: Instant) {
         self.pacing
             .get_or_insert(FramePacing { next_frame: now, next_redraw: now + FRAME_INTERVAL });
         if self.model.prompt != prompt {
-            self.model.prompt = prompt;
-            self.model.focus = self.model.first_focus();
             self.prompted_at = Some(now);
         }
+        self.model.set_status(status, prompt);
     }
 
-    /// Returns the earliest time at which the next frame may be drawn.
-    pub(super) fn next_frame(&self) -> Option<Instant> {
+    /// Returns when the next frame is due: as soon as may be if something `has_changed`, and
+    /// otherwise when the clock ticks.
+    pub(super) fn next_frame(&self, has_changed: bool) -> Option<Instant> {
         let pacing = self.pacing?;
-        Some(if self.shown.is_unknown() { pacing.next_redraw } else { pacing.next_frame })
+        let soonest = if self.shown.is_unknown() { pacing.next_redraw } else { pacing.next_frame };
+        if has_changed { Some(soonest) } else { Some(self.shown.next_tick?.max(soonest)) }
     }
 
     /// Paints a frame with `typed` on its command line, and writes the rows that have changed.
@@ -129,7 +134,7 @@ impl Screen {
             _ => now + REDRAW_INTERVAL,
         };
         self.pacing = Some(FramePacing { next_frame: now + FRAME_INTERVAL, next_redraw });
-        let frame = paint::frame(&self.model, self.size, &String::from_utf8_lossy(typed));
+        let frame = paint::frame(&self.model, self.size, &String::from_utf8_lossy(typed), now);
         frame.write_changes(&self.shown, out);
         self.shown = frame;
     }
@@ -158,12 +163,12 @@ impl Screen {
                 return None;
             }
         };
-        let buttons = self.model.buttons().len();
+        let buttons = self.model.choices().len();
         if let Some(replay) = &mut self.model.replay {
             replay.step(down + right);
         } else if let Some(page) = &mut self.model.page {
             page.top = page.top.saturating_add_signed(down.into()).min(self.shown.last_top);
-        } else if buttons > 0 {
+        } else if buttons > 0 && !self.model.has_cursor() {
             let moved = self
                 .model
                 .focus
@@ -185,7 +190,7 @@ impl Screen {
         let is_reflex = self.model.prompt == Some(Prompt::PlayAgain)
             && self.prompted_at.is_some_and(|since| now < since + REMATCH_GUARD);
         match self.focused() {
-            Some(Target::Line("y")) if is_reflex => None,
+            Some(Target::Button(Action::Send(line))) if is_reflex && line == "y" => None,
             Some(target) => self.activate(target),
             None => matches!(self.model.prompt, Some(Prompt::Menu(_))).then_some(typed),
         }
@@ -194,21 +199,28 @@ impl Screen {
     /// Returns what Enter on an empty line activates. It comes from the model, because keys may
     /// have been pressed since the last frame.
     fn focused(&self) -> Option<Target> {
-        let button = self.model.focus.and_then(|focus| self.model.buttons().get(focus).copied());
-        match (&self.model.page, button, &self.model.scene) {
-            _ if self.shown.is_too_small => None,
-            _ if self.model.replay.is_some() => Some(Target::Page),
-            (Some(_), ..) => Some(Target::Page),
-            (None, Some(button), _) => Some(Target::Line(button.line)),
-            (None, None, Scene::Match(current)) => Some(Target::Square(current.cursor)),
-            (None, None, _) => None,
+        if self.shown.is_too_small {
+            return None;
         }
+        if self.model.replay.is_some() || self.model.page.is_some() {
+            return Some(Target::Page);
+        }
+        if let Scene::Match(current) = &self.model.scene
+            && self.model.has_cursor()
+        {
+            return Some(Target::Square(current.cursor));
+        }
+        let button = self.model.choices().into_iter().nth(self.model.focus?)?;
+        Some(Target::Button(button.action))
     }
 
     /// Acts on a target that was clicked or entered, and returns the line to send, if any.
     fn activate(&mut self, target: Target) -> Option<String> {
+        self.model.set_dialog(None);
         match (target, &mut self.model.scene) {
-            (Target::Line(line), _) => return Some(line.into()),
+            (Target::Button(Action::Send(line)), _) => return Some(line),
+            (Target::Button(Action::Open(dialog)), _) => self.model.set_dialog(Some(dialog)),
+            (Target::Button(Action::CloseDialog), _) => {}
             (Target::Step(by), _) => self.model.replay.as_mut()?.step(by),
             (Target::Retry, _) => return self.model.replay.take()?.retry(),
             (Target::Page, _) => {

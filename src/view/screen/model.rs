@@ -4,16 +4,19 @@ use std::collections::VecDeque;
 use std::fmt::Display;
 use std::sync::Arc;
 
+use super::buttons::{self, Action, Button, Dialog};
 use super::replay::Replay;
 use crate::computer::Review;
 use crate::protocol::{
-    Ending, Event, Identity, Prompt, Score, Standings, StartReason, Token, Topic, Viewer,
+    Ending, Event, Identity, Prompt, Score, Standings, StartReason, Status, Token, Topic, Viewer,
 };
 use crate::rules::{ByPlayer, Game, Shape, Square};
 use crate::view::{standings, words};
 
 /// The tallest panel shows no more messages than this.
 const MAX_MESSAGES: usize = 40;
+/// A list of more moves than this may not fit on one line of the panel.
+const MAX_PANEL_MOVES: usize = 6;
 
 /// Everything that a frame is painted from, apart from the window's size and the typed line. A
 /// `Screen` holds one for as long as it is open.
@@ -22,14 +25,16 @@ pub struct ScreenModel {
     pub scene: Scene,
     /// The client's part in the latest game to start.
     pub viewer: Viewer,
+    pub status: Status,
     pub prompt: Option<Prompt>,
+    pub dialog: Option<Dialog>,
     pub messages: Messages,
     pub page: Option<Page>,
     /// A review, shown in place of the game until it is dismissed.
     pub replay: Option<Replay>,
     /// Only someone who watches a tournament has a scoreboard, and sees the projector's picture.
     pub scoreboard: Option<Arc<Standings>>,
-    /// Which of [`ScreenModel::buttons`] Enter presses.
+    /// Which of [`ScreenModel::choices`] Enter presses.
     pub focus: Option<usize>,
 }
 
@@ -52,6 +57,8 @@ pub struct Match {
     pub ending: Option<Ending>,
     /// The square that the arrow keys have reached, and that Enter plays.
     pub cursor: Square,
+    /// The square that a hint has suggested for this move.
+    pub hint: Option<Square>,
     /// The client's resume token, in a game between people.
     pub token: Option<Token>,
 }
@@ -63,28 +70,11 @@ pub struct Page {
     pub top: usize,
 }
 
-/// A choice that can be clicked, or reached with the arrow keys.
-#[derive(Clone, Copy)]
-pub struct Button {
-    pub label: &'static str,
-    /// The line that pressing the button sends.
-    pub line: &'static str,
-}
-
-impl Button {
-    fn new(label: &'static str, line: &'static str) -> Button {
-        Button { label, line }
-    }
-}
-
 impl ScreenModel {
     /// Applies an event. The scene changes first, because a new game clears the old game's messages
     /// and must not clear its own.
     pub fn observe(&mut self, event: &Event, viewer: Viewer) {
         self.update_scene(event, viewer);
-        if matches!(event, Event::Idle | Event::Waiting(_) | Event::Entrant(_)) {
-            self.focus = self.first_focus();
-        }
         self.show_text(event, viewer);
     }
 
@@ -97,6 +87,10 @@ impl ScreenModel {
             Event::Review(review) => self.replay = Some(Replay::new(Review::clone(review))),
             Event::Help(Topic::Commands(_) | Topic::Rules(_)) | Event::Games { total: 1.., .. } => {
                 self.page = Some(Page { lines, top: 0 });
+            }
+            // A window has to wrap a long list. It does so between moves, and a paste joins the rows.
+            Event::Moves(game) if game.moves().len() > MAX_PANEL_MOVES => {
+                self.page = Some(Page { lines: vec![lines.concat().replace(',', ", ")], top: 0 });
             }
             Event::Standings(all) if self.scoreboard.is_none() && !all.progress.is_over() => {
                 standings::table(all, true, &mut |line| lines.push(line.to_string()));
@@ -204,12 +198,14 @@ impl ScreenModel {
                     score: lineup.score,
                     ending: None,
                     cursor,
+                    hint: None,
                     token,
                 }));
                 self.viewer = viewer;
             }
             (Event::Moved(game), Scene::Match(current)) => {
                 current.game.clone_from(game);
+                current.hint = None;
                 if let Some(square) = game.last_move().filter(|_| viewer.is(!game.to_move())) {
                     current.cursor = square;
                 }
@@ -218,7 +214,11 @@ impl ScreenModel {
                     self.page = None;
                 }
             }
-            (Event::End(ending, _), Scene::Match(current)) => current.ending = Some(*ending),
+            (Event::Hint(hint), Scene::Match(current)) => current.hint = Some(hint.square),
+            (Event::End(ending, _), Scene::Match(current)) => {
+                current.ending = Some(*ending);
+                current.hint = None;
+            }
             (Event::Score(score), Scene::Match(current)) => current.score = *score,
             (Event::Token(token), Scene::Match(current)) => current.token = Some(token.clone()),
             (Event::Renamed(player, name), Scene::Match(current)) => {
@@ -233,55 +233,60 @@ impl ScreenModel {
         }
     }
 
-    /// Returns the button that has the focus when a prompt or a scene first appears.
-    pub fn first_focus(&self) -> Option<usize> {
+    /// Takes the client's latest status. The focus starts afresh whenever the choices change, so
+    /// that Enter never presses a button that has moved under it.
+    pub fn set_status(&mut self, status: &Status, prompt: Option<Prompt>) {
+        let old = (self.prompt, self.choices());
+        self.status = status.clone();
+        self.prompt = prompt;
+        self.dialog.take_if(|dialog| !dialog.applies(status));
+        if old != (prompt, self.choices()) {
+            self.focus = self.first_focus();
+        }
+    }
+
+    pub fn set_dialog(&mut self, dialog: Option<Dialog>) {
+        if std::mem::replace(&mut self.dialog, dialog) != dialog {
+            self.focus = self.first_focus();
+        }
+    }
+
+    /// Returns the choice that has the focus when it first appears.
+    fn first_focus(&self) -> Option<usize> {
         match (self.prompt, &self.scene) {
+            _ if self.dialog.is_some() => Some(0),
+            // A stray Enter must not agree to an offer.
+            _ if self.status.table.offer.is_some() => None,
             // A default board may not be among the buttons, and Enter takes it all the same.
             (Some(Prompt::Menu(menu)), _) => {
-                menu.options().iter().position(|&option| option == menu.default_answer())
+                let default = Action::Send(menu.default_answer());
+                self.choices().iter().position(|button| button.action == default)
             }
-            // A stray Enter must not take someone away from the friend that they are waiting for.
-            (_, Scene::Waiting | Scene::Entrant) => None,
-            _ => Some(0),
+            (Some(Prompt::PlayAgain), _) | (_, Scene::Idle) => Some(0),
+            // Nor must it take someone away from the friend that they are waiting for.
+            _ => None,
         }
     }
 
-    /// Returns the buttons for the current prompt, or else for the scene.
-    pub fn buttons(&self) -> Vec<Button> {
-        match (self.prompt, &self.scene) {
-            (Some(Prompt::Menu(menu)), _) => {
-                menu.options().iter().map(|&option| Button::new(option, option)).collect()
-            }
-            (Some(Prompt::PlayAgain), _) => {
-                vec![
-                    Button::new("Yes", "y"),
-                    Button::new("No", "n"),
-                    Button::new("Review", "review"),
-                    Button::new("New game", "play"),
-                ]
-            }
-            (_, Scene::Idle) => vec![
-                Button::new("New game", "play"),
-                Button::new("Help", "help"),
-                Button::new("Quit", "quit"),
-            ],
-            (_, Scene::Waiting) => {
-                vec![
-                    Button::new("Play the computer", "play computer"),
-                    Button::new("New game", "play"),
-                ]
-            }
-            (_, Scene::Entrant) => {
-                vec![Button::new("Only watch", "watch"), Button::new("Standings", "standings")]
-            }
-            (_, Scene::Match(_)) => Vec::new(),
+    /// Returns the buttons that answer the open dialog, or else those for the client's situation.
+    pub fn choices(&self) -> Vec<Button> {
+        match self.dialog {
+            Some(dialog) => dialog.buttons(&self.status),
+            None => buttons::choices(&self.status),
         }
     }
 
-    /// Dismisses the page and the replay, which uncovers the scene.
+    /// Returns whether the arrow keys move over the board, and not over the choices.
+    pub fn has_cursor(&self) -> bool {
+        self.dialog.is_none()
+            && matches!(&self.scene, Scene::Match(current) if current.ending.is_none())
+    }
+
+    /// Dismisses the page, the replay and the dialog, which uncovers the scene.
     pub fn close_overlays(&mut self) {
         self.page = None;
         self.replay = None;
+        self.set_dialog(None);
     }
 }
 

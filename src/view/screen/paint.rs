@@ -1,20 +1,25 @@
 //! Composes a frame from what the screen knows: title, stage, panel, status and command line.
 
+use std::time::{Duration, Instant};
+
 use anstyle::Style;
 
+use super::buttons::{Dialog, menu_label};
 use super::frame::{Frame, Rect, Target};
 use super::layout::{self, Layout};
-use super::model::{Button, Match, Message, Page, Scene, ScreenModel};
+use super::model::{Match, Message, Page, Scene, ScreenModel};
 use super::replay::Replay;
-use super::{projector, theme, tiles};
+use super::status_line::{self, draw_button};
+use super::tiles::{self, Pointers};
+use super::{projector, theme};
 use crate::protocol::input::Size;
-use crate::protocol::{Identity, Prompt, Viewer};
+use crate::protocol::{Identity, Menu, Prompt, Viewer};
 use crate::rules::{Player, Shape};
-use crate::view::words::Verdict;
+use crate::time::whole_seconds;
 use crate::view::wrap::{clip, columns, wrap};
 
 /// Paints the whole screen, with `typed` on the command line.
-pub fn frame(model: &ScreenModel, size: Size, typed: &str) -> Frame {
+pub fn frame(model: &ScreenModel, size: Size, typed: &str, now: Instant) -> Frame {
     let window = layout::window(size);
     let mut frame = Frame::new(window.height);
     let current = match &model.scene {
@@ -69,15 +74,16 @@ pub fn frame(model: &ScreenModel, size: Size, typed: &str) -> Frame {
             layout.stage,
             layout.tile,
             &current.game,
-            playing.then_some(current.cursor),
+            Pointers { cursor: playing.then_some(current.cursor), hint: current.hint },
         );
         let rest = players(&mut frame, layout.panel, current, model.viewer);
+        let rest = clock(&mut frame, rest, model.status.table.turn_ends, now);
         let rest = token(&mut frame, rest, current);
         messages(&mut frame, rest, model);
-        status(&mut frame, status_line, model, current);
+        status_line::draw(&mut frame, status_line, model, current);
     } else {
         question(&mut frame, layout.stage, model);
-        let rest = explanations(&mut frame, layout.panel, model.prompt);
+        let rest = explanations(&mut frame, layout.panel, model);
         messages(&mut frame, rest, model);
         let help = "Click, or use the arrows and Enter, or type a command.";
         frame.put(status_line.left, status_line.top, theme::FAINT, clip(help, status_line.width));
@@ -147,6 +153,19 @@ fn players(frame: &mut Frame, panel: Rect, current: &Match, viewer: Viewer) -> R
     Rect { top: panel.top + 4, height: panel.height - 4, ..panel }
 }
 
+/// Draws the time that is left for this move, in the blank row above `panel`. Returns the rest of
+/// the panel.
+fn clock(frame: &mut Frame, panel: Rect, turn_ends: Option<Instant>, now: Instant) -> Rect {
+    let Some(end) = turn_ends else { return panel };
+    let seconds = whole_seconds(end.saturating_duration_since(now));
+    frame.next_tick = seconds.checked_sub(1).map(|next| end - Duration::from_secs(next));
+    let time = format!("{}:{:02}", seconds / 60, seconds % 60);
+    let style = if seconds <= 10 { theme::ERROR } else { theme::STRONG };
+    frame.put(panel.left + 5, panel.top - 1, theme::PLAIN, "Time left");
+    frame.put(panel.left + panel.width - time.len(), panel.top - 1, style, time);
+    Rect { top: panel.top + 1, height: panel.height - 1, ..panel }
+}
+
 /// Draws the resume token at the foot of the panel, where no message pushes it away. Returns the
 /// rest of the panel.
 fn token(frame: &mut Frame, panel: Rect, current: &Match) -> Rect {
@@ -163,13 +182,17 @@ fn token(frame: &mut Frame, panel: Rect, current: &Match) -> Rect {
 }
 
 /// Draws what the menu's answers mean, and returns the rest of the panel.
-fn explanations(frame: &mut Frame, panel: Rect, prompt: Option<Prompt>) -> Rect {
-    let Some(Prompt::Menu(menu)) = prompt else { return panel };
-    for (row, (option, what)) in (panel.top..panel.bottom()).zip(menu.explanations()) {
-        let column = frame.put(panel.left, row, theme::STRONG, format!("{option:9}"));
+fn explanations(frame: &mut Frame, panel: Rect, model: &ScreenModel) -> Rect {
+    let explanations = match (model.dialog, model.prompt) {
+        (Some(Dialog::Level), _) => &Menu::LEVELS,
+        (_, Some(Prompt::Menu(menu))) => menu.explanations(),
+        _ => return panel,
+    };
+    for (row, (option, what)) in (panel.top..panel.bottom()).zip(explanations) {
+        let column = frame.put(panel.left, row, theme::STRONG, format!("{:9}", menu_label(option)));
         frame.put(column, row, theme::PLAIN, clip(what, panel.width - 9));
     }
-    let used = match menu.explanations().len() {
+    let used = match explanations.len() {
         0 => 0,
         // A blank row follows the explanations.
         count => (count + 1).min(panel.height),
@@ -199,42 +222,15 @@ fn messages(frame: &mut Frame, area: Rect, model: &ScreenModel) {
     }
 }
 
-/// Draws the line under the board: whose turn it is or the result, then the buttons that fit.
-fn status(frame: &mut Frame, area: Rect, model: &ScreenModel, current: &Match) {
-    let to_move = current.game.to_move();
-    let (headline, detail) = match (current.ending, model.prompt) {
-        (Some(ending), Some(Prompt::PlayAgain)) => (Verdict(ending).to_string(), "Play again?"),
-        (Some(ending), _) => (Verdict(ending).to_string(), ""),
-        (None, Some(Prompt::Move(..))) => {
-            let whose =
-                if model.viewer == Viewer::Both { format!("{to_move}'s") } else { "Your".into() };
-            (format!("{whose} move."), "Click a square, use the arrows and Enter, or type it.")
-        }
-        (None, _) => (format!("It is {to_move}'s turn."), ""),
-    };
-    let end = area.left + area.width;
-    let mut column = frame.put(area.left, area.top, theme::STRONG, clip(&headline, area.width)) + 1;
-    let style = if current.ending.is_some() { theme::PLAIN } else { theme::FAINT };
-    if column + detail.len() <= end {
-        column = frame.put(column, area.top, style, detail) + 1;
-    }
-    for (index, button) in model.buttons().into_iter().enumerate() {
-        let place = Rect { left: column, width: button.label.len() + 4, ..area };
-        if place.left + place.width <= end {
-            draw_button(frame, place, button, model.focus == Some(index));
-        }
-        column += place.width + 1;
-    }
-}
-
 /// Draws a heading over a column of buttons, for when there is no board.
 fn question(frame: &mut Frame, stage: Rect, model: &ScreenModel) {
-    let buttons = model.buttons();
-    let heading = match (model.prompt, &model.scene) {
-        (Some(Prompt::Menu(menu)), _) => {
-            format!("{} [{}]", menu.question().1, menu.default_answer())
+    let buttons = model.choices();
+    let heading = match (model.dialog, model.prompt, &model.scene) {
+        (Some(dialog), ..) => dialog.question().into(),
+        (_, Some(Prompt::Menu(menu)), _) => {
+            format!("{} [{}]", menu.question().1, menu_label(&menu.default_answer()))
         }
-        (_, Scene::Waiting | Scene::Entrant) => "Waiting for an opponent...".into(),
+        (.., Scene::Waiting | Scene::Entrant) => "Waiting for an opponent...".into(),
         _ => "You are not in a game.".into(),
     };
     let pitch = if 2 * buttons.len() < stage.height { 2 } else { 1 };
@@ -243,13 +239,6 @@ fn question(frame: &mut Frame, stage: Rect, model: &ScreenModel) {
         let row = Rect { top: stage.top + 2 + pitch * index, height: 1, ..stage };
         draw_button(frame, row.centre(23, 1), button, model.focus == Some(index));
     }
-}
-
-fn draw_button(frame: &mut Frame, area: Rect, Button { label, line }: Button, focused: bool) {
-    let (style, [before, after]) =
-        if focused { (theme::FOCUS, ['[', ']']) } else { (theme::BUTTON, [' ', ' ']) };
-    frame.put(area.left, area.top, style, format!("{before}{label:^0$}{after}", area.width - 2));
-    frame.add_target(area, Target::Line(line));
 }
 
 /// Draws the visible part of a page, and records in the frame how far it can scroll.

@@ -6,7 +6,8 @@
 use super::frame::{Frame, Rect};
 use super::layout::{self, Tile};
 use super::model::Match;
-use super::{theme, tiles};
+use super::theme;
+use super::tiles::{self, Pointers};
 use crate::protocol::{Identity, Name, Standings, StandingsRow, TournamentProgress};
 use crate::rules::Player;
 use crate::view::buffer::OutputBuffer;
@@ -78,7 +79,7 @@ fn draw_game(frame: &mut Frame, side: Rect, tile: Tile, game: &Match) {
     let side = Rect { top: side.top + margin, height: side.height - margin, ..side };
     let gap = if height + CAPTION < side.height { 1 } else { 0 };
     let block = side.centre(width, height + gap + CAPTION);
-    tiles::draw(frame, Rect { height, ..block }, tile, &game.game, None);
+    tiles::draw(frame, Rect { height, ..block }, tile, &game.game, Pointers::default());
     frame.forget_targets();
 
     let left = side.centre(CAPTION_WIDTH, 1).left;

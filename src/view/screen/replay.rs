@@ -2,7 +2,8 @@
 
 use super::frame::{Frame, Rect, Target};
 use super::layout::Layout;
-use super::{theme, tiles};
+use super::theme;
+use super::tiles::{self, Pointers};
 use crate::computer::Review;
 use crate::rules::Shape;
 use crate::view::coaching;
@@ -38,7 +39,13 @@ impl Replay {
     pub fn draw(&self, frame: &mut Frame, layout: &Layout, status_line: Rect) {
         let review = &self.review;
         let last = self.shown.checked_sub(1);
-        tiles::draw(frame, layout.stage, layout.tile, &review.game.rewound(self.shown), None);
+        tiles::draw(
+            frame,
+            layout.stage,
+            layout.tile,
+            &review.game.rewound(self.shown),
+            Pointers::default(),
+        );
         frame.forget_targets();
 
         let numbers = (1..)

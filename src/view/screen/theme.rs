@@ -22,6 +22,8 @@ pub const BUTTON: Style = on(252, 238);
 pub const FOCUS: Style = on(16, 222).bold();
 /// The square under the cursor.
 pub const CURSOR: Style = on(222, 238).bold();
+/// The square that a hint suggests.
+pub const HINT: Style = on(16, 114).bold();
 pub const WINNING: Style = on(16, 222).bold();
 /// Grid lines have the same foreground and background, so that they show as solid blocks, and still
 /// as characters without colour.

@@ -18,7 +18,15 @@ struct SquareStyle {
     background: Style,
 }
 
-pub fn draw(frame: &mut Frame, stage: Rect, tile: Tile, game: &Game, cursor: Option<Square>) {
+/// The squares that are pointed out to a player.
+#[derive(Clone, Copy, Default)]
+pub struct Pointers {
+    pub cursor: Option<Square>,
+    pub hint: Option<Square>,
+}
+
+pub fn draw(frame: &mut Frame, stage: Rect, tile: Tile, game: &Game, pointers: Pointers) {
+    let Pointers { cursor, hint } = pointers;
     let shape = game.shape();
     let highlights = Highlights::of(game);
     for square in shape.squares() {
@@ -35,6 +43,10 @@ pub fn draw(frame: &mut Frame, stage: Rect, tile: Tile, game: &Game, cursor: Opt
         if cursor == Some(square) {
             look.brackets = ['[', ']'];
             look.background = theme::CURSOR;
+        }
+        if hint == Some(square) {
+            look.brackets = ['<', '>'];
+            look.background = theme::HINT;
         }
         frame.add_target(area, Target::Square(square));
         if shape.is_numbered() {

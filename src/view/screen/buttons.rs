@@ -1,0 +1,168 @@
+//! Which buttons the full screen offers in each situation, and what each one does.
+
+use crate::protocol::{GameKind, GameStatus, Location, Menu, Prompt, Status};
+use crate::rules::{Game, Player, Shape};
+
+/// A choice that can be clicked.
+#[derive(PartialEq)]
+pub struct Button {
+    pub label: String,
+    pub action: Action,
+}
+
+/// What pressing a button does.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Action {
+    /// Sends this line, as if it had been typed.
+    Send(String),
+    Open(Dialog),
+    CloseDialog,
+}
+
+/// A question that the screen asks by itself, before it sends anything. The screen's model holds it
+/// until it is answered, dismissed or out of date.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialog {
+    Resign,
+    Level,
+    Board,
+}
+
+impl Button {
+    fn send(label: &str, line: &str) -> Button {
+        Button { label: label.into(), action: Action::Send(line.into()) }
+    }
+
+    fn open(label: &str, dialog: Dialog) -> Button {
+        Button { label: label.into(), action: Action::Open(dialog) }
+    }
+
+    fn close(label: &str) -> Button {
+        Button { label: label.into(), action: Action::CloseDialog }
+    }
+}
+
+impl Dialog {
+    pub fn question(self) -> &'static str {
+        match self {
+            Dialog::Resign => "Give up this game?",
+            Dialog::Level => "Level",
+            Dialog::Board => "Which board?",
+        }
+    }
+
+    /// Returns whether the question still makes sense.
+    pub fn applies(self, status: &Status) -> bool {
+        match self {
+            Dialog::Resign => status.playing().is_ok(),
+            Dialog::Level => status.shown_game().is_err(),
+            Dialog::Board => status.may_offer_a_board(),
+        }
+    }
+
+    pub fn buttons(self, status: &Status) -> Vec<Button> {
+        let mut buttons = Vec::new();
+        match self {
+            // The safe answer comes first, as it has the focus.
+            Dialog::Resign => {
+                return vec![Button::close("Play on"), Button::send("Yes, resign", "resign")];
+            }
+            Dialog::Level => {
+                for (level, _) in Menu::LEVELS {
+                    buttons.push(Button::send(level, &format!("play computer {level}")));
+                }
+            }
+            Dialog::Board => {
+                let present = status.shown_game().ok().map(|game| game.shape().short_name());
+                for board in Menu::BOARDS.map(menu_label) {
+                    if Some(&board) != present.as_ref() || status.table.opening > 0 {
+                        buttons.push(Button::send(&board, &format!("play {board}")));
+                    } else if status.is_between_games() {
+                        buttons.push(Button::send(&board, "y"));
+                    }
+                }
+                buttons.push(Button::send("Leave room", "play"));
+            }
+        }
+        buttons.push(Button::close("Cancel"));
+        buttons
+    }
+}
+
+/// Returns what the screen calls one of the menu's answers. A board goes by its short name.
+pub fn menu_label(answer: &str) -> String {
+    answer.parse().map_or(answer.into(), Shape::short_name)
+}
+
+/// Returns the answers to whatever the client is being asked, or else the ways to go on from here.
+pub fn choices(status: &Status) -> Vec<Button> {
+    let review = || Button::send("Review", "review");
+    let new_game = || {
+        if status.may_offer_a_board() {
+            Button::open("New game", Dialog::Board)
+        } else {
+            Button::send("New game", "play")
+        }
+    };
+    if status.table.offer.is_some() {
+        let answers = [Button::send("Accept", "accept"), Button::send("Decline", "decline")];
+        return answers.into_iter().chain(status.is_between_games().then(review)).collect();
+    }
+    match (&status.location, &status.game) {
+        (Location::Menu(menu), _) => menu_choices(menu),
+        (Location::Idle | Location::Outside(_), _) => {
+            vec![new_game(), Button::send("Help", "help"), Button::send("Quit", "quit")]
+        }
+        (Location::Entrant | Location::Audience, _) => {
+            vec![Button::send("Only watch", "watch"), Button::send("Standings", "standings")]
+        }
+        _ if status.prompt() == Some(Prompt::PlayAgain) => {
+            vec![Button::send("Yes", "y"), Button::send("No", "n"), review(), new_game()]
+        }
+        (_, GameStatus::Finished { .. }) => vec![review(), new_game()],
+        (_, GameStatus::NoGame) => {
+            vec![Button::open("Play the computer", Dialog::Level), new_game()]
+        }
+        (_, GameStatus::Playing(..) | GameStatus::Paused(_)) => Vec::new(),
+    }
+}
+
+/// The explanations, where there are any, have the answers in the order that suits a person.
+fn menu_choices(menu: &Menu) -> Vec<Button> {
+    let answers = match menu.explanations() {
+        [] => menu.options().to_vec(),
+        explained => explained.iter().map(|&(answer, _)| answer).collect(),
+    };
+    answers.into_iter().map(|answer| Button::send(&menu_label(answer), answer)).collect()
+}
+
+/// Returns the commands that a player can use in the game just now. They are drawn from the right,
+/// so those that come and go with the opponent's moves are first, where they shift no other.
+pub fn toolbar(status: &Status) -> Vec<Button> {
+    let mut buttons = Vec::new();
+    let (Ok(game), Some(kind)) = (status.shown_game(), status.game_kind()) else { return buttons };
+    let is_playing = status.playing().is_ok();
+    if is_playing && status.may_offer_a_board() {
+        buttons.push(Button::open("Board", Dialog::Board));
+    }
+    if status.require_turn().is_ok() && !kind.is_between_people() {
+        buttons.push(Button::send("Hint", "hint"));
+    }
+    if is_playing && matches!(kind, GameKind::Binding | GameKind::OneKeyboard) {
+        buttons.push(Button::send("Draw", "draw"));
+    }
+    let may_reopen = game.outcome().is_some() && !kind.is_between_people();
+    if (is_playing || may_reopen) && kind != GameKind::Tournament && has_moved(status, game) {
+        buttons.push(Button::send("Undo", "undo"));
+    }
+    if is_playing {
+        buttons.push(Button::open("Resign", Dialog::Resign));
+    }
+    buttons
+}
+
+/// Returns whether the client has made a move since the opening.
+fn has_moved(status: &Status, game: &Game) -> bool {
+    let mut played = usize::from(status.table.opening)..game.moves().len();
+    played.any(|index| status.viewer.is(Player::BOTH[index % 2]))
+}

@@ -1,0 +1,91 @@
+//! Paints the line under the board: how the game stands, and the buttons.
+
+use super::buttons::Button;
+use super::frame::{Frame, Rect, Target};
+use super::model::{Match, ScreenModel};
+use super::{buttons, theme};
+use crate::protocol::{Offer, Prompt, Viewer};
+use crate::view::words::Verdict;
+use crate::view::wrap::clip;
+
+/// The columns that a button takes beyond its label, where there is room and where there is not.
+const WIDE_PADDING: usize = 4;
+const NARROW_PADDING: usize = 2;
+
+/// Draws a headline, a detail and the choices from the left, and the toolbar from the right. In a
+/// narrow window the choices come first, then the toolbar, and the detail last.
+pub fn draw(frame: &mut Frame, area: Rect, model: &ScreenModel, current: &Match) {
+    let (headline, detail) = wording(model, current);
+    let choices = model.choices();
+    let mut toolbar = buttons::toolbar(&model.status);
+    let end = area.left + area.width;
+    let mut column = frame.put(area.left, area.top, theme::STRONG, clip(&headline, area.width)) + 1;
+
+    let mut needed = column + width(&choices, NARROW_PADDING);
+    if model.dialog.is_some() || needed + width(&toolbar, NARROW_PADDING) > end + 1 {
+        toolbar.clear();
+    }
+    let toolbar_left = end + 1 - width(&toolbar, NARROW_PADDING);
+    needed += detail.len();
+    if !detail.is_empty() && needed < toolbar_left {
+        let style = if choices.is_empty() { theme::FAINT } else { theme::PLAIN };
+        column = frame.put(column, area.top, style, detail) + 1;
+    }
+    let is_roomy = column + width(&choices, WIDE_PADDING) <= toolbar_left;
+    let padding = if is_roomy { WIDE_PADDING } else { NARROW_PADDING };
+    draw_row(frame, area, column, choices, padding, model.focus);
+    draw_row(frame, area, toolbar_left, toolbar, NARROW_PADDING, None);
+}
+
+/// Returns the headline and the detail.
+fn wording(model: &ScreenModel, current: &Match) -> (String, String) {
+    if let Some(dialog) = model.dialog {
+        return (dialog.question().into(), String::new());
+    }
+    let to_move = current.game.to_move();
+    let headline = match (current.ending, model.prompt) {
+        (Some(ending), _) => Verdict(ending).to_string(),
+        (None, Some(_)) if model.viewer == Viewer::Both => format!("{to_move}'s move."),
+        (None, Some(_)) => "Your move.".into(),
+        (None, None) => format!("It is {to_move}'s turn."),
+    };
+    let detail = match (&model.status.table.offer, model.prompt) {
+        (Some(Offer::Undo { .. }), _) => "Allow the undo?".into(),
+        (Some(Offer::Draw), _) => "Call it a draw?".into(),
+        (Some(Offer::Board { shape, .. }), _) => format!("Play {}?", shape.short_name()),
+        (None, Some(Prompt::PlayAgain)) => "Play again?".into(),
+        (None, Some(_)) => "Click, type, or use the arrows and Enter.".into(),
+        (None, None) => String::new(),
+    };
+    (headline, detail)
+}
+
+/// Returns the columns that a row of buttons takes, with a blank after each.
+fn width(buttons: &[Button], padding: usize) -> usize {
+    buttons.iter().map(|button| button.label.len() + padding + 1).sum()
+}
+
+/// Draws buttons from `column` on, as far as they fit in `area`.
+fn draw_row(
+    frame: &mut Frame,
+    area: Rect,
+    mut column: usize,
+    buttons: Vec<Button>,
+    padding: usize,
+    focus: Option<usize>,
+) {
+    for (index, button) in buttons.into_iter().enumerate() {
+        let place = Rect { left: column, width: button.label.len() + padding, ..area };
+        if place.left + place.width <= area.left + area.width {
+            draw_button(frame, place, button, focus == Some(index));
+        }
+        column += place.width + 1;
+    }
+}
+
+pub fn draw_button(frame: &mut Frame, area: Rect, Button { label, action }: Button, focused: bool) {
+    let (style, [before, after]) =
+        if focused { (theme::FOCUS, ['[', ']']) } else { (theme::BUTTON, [' ', ' ']) };
+    frame.put(area.left, area.top, style, format!("{before}{label:^0$}{after}", area.width - 2));
+    frame.add_target(area, Target::Button(action));
+}
