@@ -18,6 +18,7 @@ const COMMANDS: &[&str] = &[
     "join b 4x3", "games", "watch", "watch", "say hi", "mute", "name Z", "view",
     "undo", "undo", "undo", "draw", "draw", "moves", "who", "watch room a", "watch room c", "join c",
     "join a 4x3", "join a 3x3", "play 4x3", "play easy", "play hard 5x4x3", "q", "swap", "name 2 Y",
+    "accept", "decline", "join a from 1,2", "join b 4x3 from 1. a1", "review 5 2 1", "review 5,5",
 ];
 
 struct Crowd {
@@ -82,6 +83,9 @@ impl Crowd {
 
         let status = socket.client.as_ref().unwrap().status();
         let line = match (status.require_turn(), rng.random_range(0..100)) {
+            (_, ..50) if status.table.offer.is_some() => {
+                ["accept", "accept", "decline", "y"].choose(rng).unwrap().to_string()
+            }
             (Ok(game), ..85) => game.board().free().choose(rng).unwrap().to_string(),
             (_, ..70) if status.is_between_games() => "y".into(),
             (_, ..85) if status.location.table().is_some() => return 0,
@@ -171,6 +175,7 @@ fn a_million_random_steps_break_no_promise() {
         ["--view bot", "", "--menu --move-time 8 --grace 5", "-c 1 -a --view bot --pace 50", "-c"];
     let seeds = std::env::var("SIMULATION_SEEDS").map_or(10, |seeds| seeds.parse().unwrap());
     let mut endings = std::collections::BTreeMap::new();
+    let mut declines = 0;
     for (seed, flags) in (0..seeds).zip(servers.into_iter().cycle()) {
         println!("seed {seed}");
         let network = Network::new(&format!("--seed {seed} {flags}"));
@@ -189,10 +194,12 @@ fn a_million_random_steps_break_no_promise() {
             crowd.check_that_a_drain_starts_no_game();
         }
         crowd.check_that_all_is_given_back();
+        declines += crowd.network.referee.declines;
         for (&reason, count) in &crowd.network.referee.endings {
             *endings.entry(reason).or_insert(0) += count;
         }
     }
-    println!("{endings:?}");
+    println!("{endings:?}, {declines} declines");
+    assert!(declines > 50);
     assert!(endings.len() == 6 && endings.values().all(|&count| count > 50), "{endings:?}");
 }

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::time::Instant;
 
 use crate::core::{Core, Reply, Request};
-use crate::protocol::{Bye, ClientId, Ending, Event, GameStatus, Location, StartReason, Update};
+use crate::protocol::{
+    Bye, ClientId, Ending, Event, GameStatus, Identity, Location, Offer, StartReason, Update,
+};
 use crate::rules::{Game, Player, Square};
 use crate::session::Presence;
 use crate::state::State;
@@ -18,6 +20,8 @@ pub struct Referee {
     pub starts: usize,
     /// How many times a client has been told of a game's end, for each reason.
     pub endings: BTreeMap<&'static str, usize>,
+    /// How many times a client has been told that an offer was declined.
+    pub declines: usize,
     /// Whether a client may be told of an internal error.
     pub expects_a_fault: bool,
 }
@@ -27,8 +31,47 @@ pub struct Referee {
 struct Story {
     /// The moves of the game that it believes to be going on.
     moves: Option<Vec<Square>>,
+    /// The offers that it believes to be open, with their makers.
+    offers: Vec<(Player, Offer)>,
+    is_between_people: bool,
     /// How many of the updates that are waiting for it have been followed.
     followed: usize,
+}
+
+impl Story {
+    /// Nothing is agreed or declined that was not on offer, and an undo takes back just the moves
+    /// that it named. Call this before the event is applied to `moves`.
+    fn follow_offers(&mut self, event: &Event) {
+        let is_open = |wanted: &Offer| self.offers.iter().any(|(_, offer)| offer == wanted);
+        match event {
+            Event::Offered(by, offer) => self.offers.push((*by, offer.clone())),
+            Event::Declined(by, offer) => {
+                let made = self.offers.iter().position(|open| *open == (!*by, offer.clone()));
+                self.offers.remove(made.expect("what was declined was not on offer"));
+            }
+            Event::Moved(game) => {
+                self.offers.retain(|open| *open == (!game.to_move(), Offer::Draw))
+            }
+            Event::Undone(game) if self.is_between_people => {
+                let squares = self.moves.as_ref().unwrap()[game.moves().len()..].into();
+                assert!(
+                    is_open(&Offer::Undo { shape: game.shape(), squares }),
+                    "{:?}",
+                    self.offers
+                );
+            }
+            Event::End(ending, _) => {
+                assert!(*ending != Ending::Agreed || is_open(&Offer::Draw), "no draw was on offer");
+                self.offers.clear();
+            }
+            Event::Start(lineup, _) => {
+                self.offers.clear();
+                self.is_between_people =
+                    lineup.players.iter().all(|who| matches!(who, Identity::Person(_)));
+            }
+            _ => {}
+        }
+    }
 }
 
 impl Referee {
@@ -95,13 +138,22 @@ impl Referee {
             GameStatus::NoGame | GameStatus::Finished { .. } => None,
         };
         assert_eq!(self.stories[&client].moves.as_deref(), moves, "{client:?}: {status:?}");
+        if let Some(offer) = &status.table.offer {
+            let told = &self.stories[&client].offers;
+            assert!(told.iter().any(|(_, open)| open == offer), "{client:?} missed {offer:?}");
+        }
     }
 
     /// Each game starts, grows by a move at a time, and ends once, as its board says.
     fn follow(&mut self, client: ClientId, update: &Update) {
-        let moves = &mut self.stories.entry(client).or_default().moves;
+        let story = self.stories.entry(client).or_default();
         for event in &update.events {
+            story.follow_offers(event);
+            let moves = &mut story.moves;
             match event {
+                // Before the first move, a new board replaces the game.
+                Event::NewBoard(_) => *moves = None,
+                Event::Declined(..) => self.declines += 1,
                 Event::Start(lineup, reason) => {
                     let last = moves.replace(lineup.game.moves().to_vec());
                     if *reason == StartReason::NewGame {
@@ -130,7 +182,7 @@ impl Referee {
             }
         }
         if update.status.as_ref().is_some_and(|status| status.location.table().is_none()) {
-            *moves = None;
+            story.moves = None;
         }
     }
 }

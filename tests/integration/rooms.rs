@@ -154,7 +154,7 @@ async fn friends_change_their_board_when_both_ask_and_y_keeps_the_old_one() {
     let (mut one, _) = join(&server, "den").await;
     let (mut two, _) = join(&server, "den").await;
     one.until("turn player=1 board=.........\r\n").await;
-    assert_eq!(one.refused("join den 4x4").await, "already_there");
+    assert_eq!(one.refused("join den 3x3").await, "already_there");
     one.ask("5", "turn player=2").await;
     two.ask("1\nresign\njoin den 4x4", "offer kind=board player=2 columns=4 rows=4 line=4").await;
     one.ask("y", "kept columns=3 rows=3 line=3\r\nready player=1").await;

@@ -98,11 +98,11 @@ async fn a_lone_visitor_can_tell_who_is_on() {
 }
 
 #[tokio::test]
-async fn a_token_is_shown_when_it_is_new_or_asked_for() {
+async fn a_token_is_shown_at_each_start_and_when_asked_for() {
     let server = serve("");
     let [mut one, mut two] = server.pair_after_game().await;
     one.send("y").await;
-    assert!(!two.ask("y", PROMPT_1).await.contains("resume"));
+    assert!(two.ask("y", PROMPT_1).await.contains("type: resume "));
     two.ask("view text", "type: resume ").await;
 }
 
