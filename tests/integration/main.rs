@@ -5,6 +5,7 @@ mod support;
 
 mod binary;
 mod boards;
+mod buttons;
 mod chaos;
 mod chat;
 mod clients;
@@ -12,6 +13,7 @@ mod connecting;
 #[cfg(unix)]
 mod draining;
 mod embedding;
+mod friends;
 mod game;
 mod leaving;
 mod limits;
@@ -22,6 +24,7 @@ mod on_terminal;
 mod process;
 #[cfg(unix)]
 mod real_clients;
+mod records;
 mod reference;
 mod resuming;
 mod rooms;

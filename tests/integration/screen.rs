@@ -73,13 +73,13 @@ fn window(columns: u16, rows: u16) -> Vec<u8> {
 }
 
 /// A telnet client in the screen view.
-struct ScreenClient {
+pub struct ScreenClient {
     client: Client,
     viewport: Viewport,
 }
 
 impl ScreenClient {
-    async fn connect(server: &TestServer) -> ScreenClient {
+    pub async fn connect(server: &TestServer) -> ScreenClient {
         let mut client = server.connect().await;
         client.send("view screen").await;
         client.until_bytes(PROBE).await;
@@ -91,17 +91,17 @@ impl ScreenClient {
         telnet
     }
 
-    async fn until(&mut self, text: &str) -> String {
+    pub async fn until(&mut self, text: &str) -> String {
         self.viewport.until(&mut self.client, text).await;
         self.viewport.text()
     }
 
-    async fn press(&mut self, keys: impl AsRef<[u8]>, text: &str) -> String {
+    pub async fn press(&mut self, keys: impl AsRef<[u8]>, text: &str) -> String {
         self.client.send_bytes(keys).await;
         self.until(text).await
     }
 
-    async fn click(&mut self, label: &str, text: &str) -> String {
+    pub async fn click(&mut self, label: &str, text: &str) -> String {
         self.viewport.click(&mut self.client, label).await;
         self.until(text).await
     }
@@ -148,7 +148,8 @@ async fn enter_does_not_leave_a_room_until_a_button_has_been_chosen() {
     let mut telnet = ScreenClient::connect(&serve("--menu")).await;
     telnet.press("join den\r", "Waiting for an opponent...").await;
     assert!(telnet.press("\rstill", "> still").await.contains("join den"));
-    telnet.press("\x15\x1b[B\r", "Your move.").await;
+    telnet.press("\x15\x1b[B\r", "overlooks things").await;
+    telnet.press("\r", "(easy)").await;
 }
 
 #[tokio::test]

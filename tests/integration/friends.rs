@@ -1,0 +1,89 @@
+//! What passes between two friends in a room: offers, their answers, and coming back.
+
+use crate::support::*;
+
+/// Player 1 and Player 2 of a new room, in text, with all that they were sent read.
+async fn room(server: &TestServer) -> [Client; 2] {
+    let mut one = server.connect().await;
+    one.ask("join den", WAITING).await;
+    let mut two = server.connect().await;
+    two.ask("join den", "'s turn.\r\n").await;
+    one.until("please enter a move").await;
+    one.until("): ").await;
+    [one, two]
+}
+
+#[tokio::test]
+async fn a_board_that_is_asked_for_before_the_first_move_is_offered() {
+    let server = serve("--menu");
+    let mut one = server.connect().await;
+    one.ask("join den", WAITING).await;
+    let mut two = server.connect().await;
+    two.ask("join den 4x4", "You would like a 4x4x4 board.").await;
+    one.until("Player 2 would like a 4x4x4 board.").await;
+    one.ask("decline\nplay gomoku", "You would like a 15x15x5 board.").await;
+    two.until("Player 1 has declined the other board.").await;
+    two.ask("accept", "The board is now 15x15x5.").await;
+    one.until("The board is 15x15, and 5 in a row wins.").await;
+    one.ask("h8", "It is Player 2's turn.").await;
+}
+
+#[tokio::test]
+async fn y_and_n_answer_an_offer_and_both_are_told() {
+    let server = serve("--menu");
+    let mut players = room(&server).await;
+    play(&mut players, &[5, 1]).await;
+    let [mut one, mut two] = players;
+    one.send("undo").await;
+    two.until("take back their last move, 5, and the reply, 1.").await;
+    two.ask("n", "You have declined the undo.").await;
+    one.until("Player 2 has declined the undo.").await;
+    one.ask("view bot\ndraw", "offer kind=draw player=1\r\n").await;
+    two.send("N").await;
+    one.until("declined kind=draw player=2\r\n").await;
+    assert_eq!(one.refused("draw").await, "already_offered");
+    two.send("undo").await;
+    one.until("offer kind=undo player=2\r\n").await;
+    one.ask("accept", "turn player=2 board=....X....").await;
+}
+
+#[tokio::test]
+async fn a_draw_stands_through_its_makers_move_and_lapses_with_the_others() {
+    let server = serve("--menu");
+    let mut players = room(&server).await;
+    play(&mut players, &[5, 1]).await;
+    let [mut one, mut two] = players;
+    one.ask("draw\n9", "It is Player 2's turn.").await;
+    two.ask("3\naccept", "Error: ").await;
+    one.ask("draw\n2", "It is Player 2's turn.").await;
+    two.ask("y", "The game is a draw.").await;
+}
+
+#[tokio::test]
+async fn whoever_joins_a_room_with_a_held_seat_is_told_how_to_resume() {
+    let server = serve("--menu");
+    let mut players = room(&server).await;
+    play(&mut players, &[5, 1]).await;
+    let [one, mut two] = players;
+    let token = one.word_after("type: resume ");
+    one.reset();
+    two.until("Their seat is held").await;
+    let mut back = server.connect().await;
+    back.ask("join den", "type 'resume' and the token").await;
+    back.ask(&format!("resume {token}"), PROMPT_1).await;
+}
+
+#[tokio::test]
+async fn each_game_starts_from_the_rooms_opening_and_counts_once_both_have_moved() {
+    let server = serve("--menu --view bot");
+    let mut one = server.connect().await;
+    one.ask("join den 4x3 from a1,b2,c3", "waiting").await;
+    let mut two = server.connect().await;
+    let opening = "turn player=2 board=X....O....X.\r\n";
+    two.ask("join den", opening).await;
+    assert_eq!(two.refused("undo").await, "no_undo");
+    two.ask("2", "turn player=1").await;
+    assert_eq!(two.refused("draw").await, "no_draw");
+    one.ask("3\nresign\ny", "end winner=2 reason=resigned").await;
+    assert!(two.ask("y", opening).await.contains("start game=1 you=1"));
+}

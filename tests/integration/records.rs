@@ -1,0 +1,49 @@
+//! Lists of moves, as people write them and as the server does.
+
+use crate::support::*;
+
+#[tokio::test]
+async fn an_opening_is_read_in_every_usual_spelling() {
+    let mut bot = serve("--menu --view bot").connect().await;
+    for moves in
+        ["h8,i9,j10,g7", "h8i9j10g7", "H8 I9 J10 G7", "1. h8 i9 2. j10 g7", "h8, i9, j10, g7,"]
+    {
+        bot.ask(&format!("play computer gomoku from {moves}"), "turn player=1").await;
+        bot.send("moves").await;
+        assert!(bot.event("moves").await.ends_with("113,129,145,97"), "{moves}");
+    }
+}
+
+#[tokio::test]
+async fn any_game_is_reviewed_but_not_while_playing_a_person() {
+    let server = serve("");
+    let mut one = server.connect_until(WAITING).await;
+    let review = one.ask("review 5,2,1,9,7,3,4", "Player 1 played 4").await;
+    assert!(
+        review.contains("Player 2 played 2") && review.contains("threw away a draw"),
+        "{review}"
+    );
+    one.ask("review 5 2 5", "move 3").await;
+    let _two = server.connect_until("It is Player 1's turn.").await;
+    one.until(PROMPT_1).await;
+    assert!(one.ask("review 5,2", PROMPT_1).await.contains("Error: "));
+}
+
+#[tokio::test]
+async fn the_moves_of_a_full_board_are_one_line_that_can_be_reviewed() {
+    // In this pattern no more than two marks of a kind are ever in a row.
+    let squares = (0..19).flat_map(|row| (0..19).map(move |column| (row, column)));
+    let (first, second): (Vec<(u8, u8)>, Vec<_>) =
+        squares.partition(|(row, column)| (row + column / 2) % 2 == 0);
+    let name = |&(row, column): &(u8, u8)| format!("{}{}", char::from(b'a' + column), row + 1);
+    let pairs = first.iter().zip(&second).flat_map(|(one, two)| [name(one), name(two)]);
+    let moves = pairs.collect::<Vec<_>>().join(",");
+    assert_eq!(moves.split(',').count(), 360);
+
+    let mut client = serve("--menu --think-time 1").connect().await;
+    client.ask(&format!("play computer basic 19x19 from {moves}"), "please enter a move").await;
+    client.ask("moves", &format!("Moves: {moves}\r\n")).await;
+    let review = client.ask(&format!("review {moves}"), "please enter a move").await;
+    let review = review + &client.ask("name done", "now done").await;
+    assert!(review.contains("Review (") && review.lines().count() < 100, "{review}");
+}
