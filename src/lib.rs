@@ -34,6 +34,7 @@ mod table;
 mod session;
 
 mod config;
+mod fair_share;
 mod time;
 mod view;
 

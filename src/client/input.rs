@@ -19,6 +19,8 @@ pub struct Input {
     /// What was decoded while the computer was thinking, oldest first.
     held: VecDeque<OrderedInput>,
     wait: Option<(Wait, Instant)>,
+    /// No input is read or acted on until then, because the address has had its share of the server.
+    pub paused_until: Option<Instant>,
 }
 
 /// Input that has to be acted on in the order that it came, even if that means waiting.
@@ -67,6 +69,7 @@ impl Input {
             has_ended: false,
             held: VecDeque::new(),
             wait: None,
+            paused_until: None,
         }
     }
 

@@ -5,11 +5,12 @@ mod input;
 mod output;
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use crate::computer::{Answer, Question};
 use crate::config::Config;
 use crate::core::{FollowUp, Reply, Request};
+use crate::fair_share::WorkMeter;
 use crate::protocol::input::{Decoded, Decoder, TIMING_MARK, Verb};
 use crate::protocol::{
     Agreement, Bye, Event, Location, Refusal, StartReason, Status, Update, ViewKind, Viewer,
@@ -43,6 +44,9 @@ pub struct Client {
     /// The last time that the client sent a line, or had no need to.
     last_active: Instant,
     pause_grace: PauseGrace,
+    /// What the present step is working for.
+    work: Work,
+    meter: WorkMeter,
     bye: Option<Bye>,
 }
 
@@ -59,6 +63,16 @@ pub enum Wakeup<'a> {
     /// The client's search has ended. `None` is one that panicked.
     Answer(Option<Answer>),
     Timeout,
+}
+
+/// The cause of a step, which decides who pays for its time.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Work {
+    /// Updates from others, or nothing at all.
+    NotOwn,
+    OwnMove,
+    /// Any other input, or the frame that shows it.
+    OwnInput,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -86,6 +100,8 @@ impl Client {
             search: None,
             last_active: now,
             pause_grace: PauseGrace::default(),
+            work: Work::NotOwn,
+            meter: WorkMeter::default(),
             bye: None,
         }
     }
@@ -107,7 +123,7 @@ impl Client {
     }
 
     pub fn wants_bytes(&self) -> bool {
-        self.output.flow.allows_input()
+        self.takes_input()
             && !self.input.has_bytes()
             && !self.input.has_ended()
             && !self.input.is_full()
@@ -119,7 +135,8 @@ impl Client {
     }
 
     pub fn deadline(&self) -> Option<Instant> {
-        earliest([self.due().map(|due| self.pause_grace.apply(due)), self.next_move_due()])
+        let due = self.due().map(|due| self.pause_grace.apply(due));
+        earliest([due, self.next_move_due(), self.input.paused_until])
     }
 
     /// The reason to close the connection, once there is one. Then call [`Client::close`].
@@ -144,6 +161,7 @@ impl Client {
         if self.may_be_silent() {
             self.last_active = now;
         }
+        self.input.paused_until.take_if(|until| *until <= now);
         if let Wakeup::Written(count) = wakeup {
             self.output.on_written(count);
         }
@@ -177,6 +195,7 @@ impl Client {
             if !self.take_input(now) {
                 break;
             }
+            self.work = Work::OwnInput;
         }
         let presence = Presence {
             has_spoken: self.has_spoken,
@@ -197,6 +216,9 @@ impl Client {
 
     /// Renders the core's reply. Returns a search for the task to start, if the reply asks for one.
     pub fn show(&mut self, reply: Reply, now: Instant) -> Option<Question> {
+        if reply.was_a_move {
+            self.work = Work::OwnMove;
+        }
         for update in reply.from_others {
             self.show_update(update, true, now);
         }
@@ -218,11 +240,34 @@ impl Client {
         }
     }
 
+    /// Ends a step that took `time`. Returns what to charge the client's address, if anything.
+    pub fn cost_of_step(&mut self, time: impl FnOnce() -> Duration) -> Option<Duration> {
+        let work = self.work;
+        // A frame may be drawn some steps after the key that called for it.
+        let has_frame_to_come = work == Work::OwnInput && self.output.renderer.owes_frame();
+        if !has_frame_to_come {
+            self.work = Work::NotOwn;
+        }
+        if work == Work::NotOwn || !self.output.is_socket() {
+            return None;
+        }
+        self.meter.record(time(), work == Work::OwnMove)
+    }
+
+    /// Leaves the client's input alone until then. Its output goes on as usual.
+    pub fn pause_input(&mut self, until: Option<Instant>) {
+        self.input.paused_until = until;
+    }
+
     // Input.
+
+    fn takes_input(&self) -> bool {
+        self.output.flow.allows_input() && self.input.paused_until.is_none()
+    }
 
     /// Takes one piece of input, if there is any that can be taken now. Returns whether it did.
     fn take_input(&mut self, now: Instant) -> bool {
-        if !self.output.flow.allows_input() {
+        if !self.takes_input() {
             return false;
         }
         if !self.holds_lines() {
@@ -455,7 +500,7 @@ impl Client {
             flow.deadline(),
             renderer.agreement_due(),
             renderer.next_frame(),
-            self.input.deadline(flow.allows_input()),
+            self.input.deadline(self.takes_input()),
         ])
     }
 
@@ -473,7 +518,7 @@ impl Client {
             self.end(Bye::Slow);
         } else if has_passed(self.output.renderer.agreement_due()) {
             self.give_up_on_screen();
-        } else if has_passed(self.input.deadline(self.output.flow.allows_input()))
+        } else if has_passed(self.input.deadline(self.takes_input()))
             && let Some(wait) = self.input.end_wait()
         {
             self.on_wait_over(wait, now);

@@ -25,10 +25,12 @@ pub struct Handler<'a> {
     pub now: Instant,
     /// Whether a game has ended that the client had not heard of when it sent the request.
     pub missed_an_ending: bool,
+    /// Set if the request turns out to be a legal move.
+    pub has_moved: bool,
 }
 
 impl Handler<'_> {
-    pub fn handle(mut self, request: Request) -> Option<FollowUp> {
+    pub fn handle(&mut self, request: Request) -> Option<FollowUp> {
         let client = self.client;
         match request {
             Request::Line(line) => {
@@ -94,6 +96,7 @@ impl Handler<'_> {
                     return Err(Refusal::NoGame);
                 }
                 self.try_call_table(|table, cx| table.play(square, cx))?;
+                self.has_moved = true;
             }
             Command::Undo => self.undo(status)?,
             Command::Draw => {

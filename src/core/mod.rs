@@ -7,10 +7,11 @@ mod handler;
 mod mode;
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use crate::computer::{Answer, Question};
 use crate::config::Config;
+use crate::fair_share::Ledger;
 use crate::protocol::{
     Bye, ClientId, Event, Refusal, Standings, Subnet, TableId, Update, ViewKind,
 };
@@ -27,6 +28,7 @@ use mode::Mode;
 pub struct Core {
     state: State,
     mode: Mode,
+    ledger: Ledger,
     /// The deadline that the timer's task is waiting for.
     timer_deadline: Option<Instant>,
 }
@@ -56,6 +58,8 @@ pub struct Reply {
     /// What the request caused.
     pub from_request: Vec<Update>,
     pub follow_up: Option<FollowUp>,
+    /// Whether the request was a legal move, which counts against nobody's share of the server.
+    pub was_a_move: bool,
 }
 
 /// The part of a command that the connection has to do itself, outside the lock.
@@ -68,7 +72,12 @@ pub enum FollowUp {
 
 impl Core {
     pub fn new(config: Arc<Config>) -> Core {
-        Core { mode: Mode::new(&config), state: State::new(config), timer_deadline: None }
+        Core {
+            mode: Mode::new(&config),
+            state: State::new(config),
+            ledger: Ledger::default(),
+            timer_deadline: None,
+        }
     }
 
     /// Adds a client, which is idle until [`Core::connect`].
@@ -102,10 +111,18 @@ impl Core {
         let mut unseen = from_others.iter().flat_map(|update| &update.events);
         let missed_an_ending =
             unseen.any(|event| matches!(event, Event::End(..) | Event::NewBoard(_)));
-        let follow_up = self.change(now, |state, mode| {
-            Handler { client, state, mode, now, missed_an_ending }.handle(request)
+        let (follow_up, was_a_move) = self.change(now, |state, mode| {
+            let mut handler =
+                Handler { client, state, mode, now, missed_an_ending, has_moved: false };
+            (handler.handle(request), handler.has_moved)
         });
-        Reply { from_others, from_request: self.take_updates(client), follow_up }
+        Reply { from_others, from_request: self.take_updates(client), follow_up, was_a_move }
+    }
+
+    /// Charges a client's address for work that the client has caused. If the address is now over
+    /// its share, returns when the client may be read again.
+    pub fn charge(&mut self, client: ClientId, cost: Duration, now: Instant) -> Option<Instant> {
+        self.ledger.charge(self.state.sessions[client].subnet, cost, now)
     }
 
     fn on_presence_change(&mut self, client: ClientId, now: Instant) {

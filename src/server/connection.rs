@@ -61,12 +61,13 @@ impl Connection {
     ) -> (Bye, Vec<u8>) {
         let mut buffer = [0; READ_SIZE];
         let mut timer = Timer::new();
-        let mut woken_at = now();
+        let mut time = now();
         loop {
-            while self.catch_panic(|connection| connection.serve_request(woken_at)) == Some(true) {
+            while self.catch_panic(|connection| connection.step(time)) == Some(true) {
                 // tokio makes a task yield after so many reads and writes. One read can hold many
                 // lines, so each of those counts too.
                 consume_budget().await;
+                time = now();
             }
             if let Some(bye) = self.client.bye() {
                 return self.close(bye);
@@ -89,9 +90,20 @@ impl Connection {
                 answer = self.search.answer() => Wakeup::Answer(answer),
                 () = timer.until(self.client.deadline()) => Wakeup::Timeout,
             };
-            woken_at = now();
-            self.catch_panic(|connection| connection.client.on_wakeup(wakeup, woken_at));
+            time = now();
+            self.catch_panic(|connection| connection.client.on_wakeup(wakeup, time));
         }
+    }
+
+    /// Serves one request, and charges its time to the client's address, so that a flood from there
+    /// is read slowly. Returns false if there was no request.
+    fn step(&mut self, start: Instant) -> bool {
+        let has_served = self.serve_request(start);
+        if let Some(cost) = self.client.cost_of_step(|| now() - start) {
+            let until = self.shared.with_core(|core, now| core.charge(self.id, cost, now));
+            self.client.pause_input(until);
+        }
+        has_served
     }
 
     /// Takes one line, or one batch of updates from others. Returns false if there is neither.

@@ -20,6 +20,8 @@ pub struct Network {
     pub now: Instant,
     /// While this is false, every search goes on.
     pub searches_end: bool,
+    /// How long each step of a connection is said to have taken. The clock does not move for it.
+    pub step_time: Duration,
     pub core: Core,
     pub sockets: BTreeMap<ClientId, FakeSocket>,
     pub matches: BTreeMap<TableId, FakeMatchTask>,
@@ -59,6 +61,7 @@ impl Network {
         Network {
             now: Instant::now(),
             searches_end: true,
+            step_time: Duration::ZERO,
             core: Core::new(Arc::from(config)),
             sockets: BTreeMap::new(),
             matches: BTreeMap::new(),
@@ -150,11 +153,19 @@ impl Network {
         let now = self.now;
         let mut client = self.socket(id).client.take().unwrap();
         client.on_wakeup(wakeup, now);
-        while let Some((request, presence)) = client.next_request(now) {
-            let reply = self.referee.oversee(&mut self.core, id, presence, request, now);
-            self.after_call();
-            if let Some(question) = client.show(reply, now) {
-                self.socket(id).search = Some(question);
+        let mut has_served = true;
+        while has_served {
+            let request = client.next_request(now);
+            has_served = request.is_some();
+            if let Some((request, presence)) = request {
+                let reply = self.referee.oversee(&mut self.core, id, presence, request, now);
+                self.after_call();
+                if let Some(question) = client.show(reply, now) {
+                    self.socket(id).search = Some(question);
+                }
+            }
+            if let Some(cost) = client.cost_of_step(|| self.step_time) {
+                client.pause_input(self.core.charge(id, cost, now));
             }
         }
         self.socket(id).search.take_if(|_| !client.is_searching());

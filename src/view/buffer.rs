@@ -106,7 +106,7 @@ impl OutputBuffer {
         self.prompt_owed = true;
     }
 
-    pub(super) fn owes_prompt(&self) -> bool {
+    pub fn owes_prompt(&self) -> bool {
         self.prompt_owed
     }
 

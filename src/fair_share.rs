@@ -1,0 +1,87 @@
+//! Bounds the time that the server spends on one address, whatever its connections send.
+//!
+//! A connection times each step that its own input causes, with its [`WorkMeter`]. Legal moves are
+//! free. Other work is charged to the address in the core's [`Ledger`], which answers with how long
+//! the connection has to go unread.
+
+use std::time::{Duration, Instant};
+
+use rustc_hash::FxHashMap;
+
+use crate::protocol::Subnet;
+
+/// An address gets one part in this many of the server's time, which leaves most of it for games
+/// even when a few addresses flood at once.
+const SHARES: u32 = 10;
+/// The work that an address can have done at once after a quiet spell. It is enough for a whole
+/// class to connect, name themselves and ask for help together.
+const BURST: Duration = Duration::from_millis(50);
+/// What a step costs beyond the part that is timed: about one read, one write and a wake-up.
+const STEP_OVERHEAD: Duration = Duration::from_micros(10);
+/// A step that seems longer than this was interrupted, as when the process is paused.
+const MAX_STEP: Duration = Duration::from_millis(20);
+/// The most that a connection's moves can earn it. It covers the lines between two games.
+const MAX_CREDIT: Duration = Duration::from_millis(1);
+
+/// Works out what one connection's address owes for each step. The connection's `Client` holds it.
+#[derive(Default)]
+pub struct WorkMeter {
+    /// Each move pays for as much other work as it took itself. So however fast a bot plays, the
+    /// `y` between its games costs its address nothing.
+    credit: Duration,
+}
+
+impl WorkMeter {
+    /// Takes the time of a step, and returns what is to be charged for it, if anything.
+    pub fn record(&mut self, time: Duration, was_a_move: bool) -> Option<Duration> {
+        let cost = time.min(MAX_STEP) + STEP_OVERHEAD;
+        if was_a_move {
+            self.credit = MAX_CREDIT.min(self.credit + cost);
+            return None;
+        }
+        let owed = cost.saturating_sub(self.credit);
+        self.credit = self.credit.saturating_sub(cost);
+        (!owed.is_zero()).then_some(owed)
+    }
+}
+
+/// A token bucket of the server's time for each address. The core holds it. An entry outlives its
+/// connections, so that reconnecting clears no debt.
+#[derive(Debug, Default)]
+pub struct Ledger {
+    /// When each bucket will be full again. An address with a full bucket needs no entry.
+    full_at: FxHashMap<Subnet, Instant>,
+}
+
+impl Ledger {
+    /// Charges an address. If that takes it over its share, returns when it will be back within it.
+    pub fn charge(&mut self, address: Subnet, cost: Duration, now: Instant) -> Option<Instant> {
+        // Old entries go whenever the map would otherwise have to grow.
+        if self.full_at.len() == self.full_at.capacity() {
+            self.full_at.retain(|_, full_at| *full_at > now);
+        }
+        let full_at = self.full_at.entry(address).or_insert(now);
+        *full_at = now.max(*full_at) + cost * SHARES;
+        let debt = (*full_at - now).checked_sub(BURST * SHARES)?;
+        Some(now + debt)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::net::IpAddr;
+
+    use super::*;
+
+    #[test]
+    fn the_ledger_forgets_addresses_that_have_gone_quiet() {
+        let mut ledger = Ledger::default();
+        let mut now = Instant::now();
+        for host in 0..10_000_u32 {
+            now += Duration::from_millis(1);
+            let address = IpAddr::from(host.to_be_bytes()).into();
+            assert_eq!(ledger.charge(address, Duration::from_millis(1), now), None);
+        }
+        assert!(ledger.full_at.len() < 100, "{}", ledger.full_at.len());
+    }
+}
