@@ -88,7 +88,9 @@ fn suggest_command(line: &str) -> Option<String> {
 /// Suggests the one of `names` that is nearest to the first word of `line`, if it is near enough
 /// for that word to be a typo.
 fn suggest_spelling<'a>(line: &str, names: impl Iterator<Item = &'a &'a str>) -> Option<String> {
-    let word = line.split_whitespace().next()?.to_lowercase();
+    /// No command is near a word this long, and comparing takes time in proportion to its length.
+    const MAX_WORD: usize = 16;
+    let word = line.split_whitespace().next().filter(|word| word.len() <= MAX_WORD)?.to_lowercase();
     let (distance, name) = names
         .map(|name| (strsim::osa_distance(&word, name), name))
         .min_by_key(|&(distance, _)| distance)?;

@@ -8,6 +8,7 @@ mod roster;
 mod round_robin;
 mod schedule;
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -37,6 +38,8 @@ use round_robin::{Fixture, RoundRobin};
 pub struct Tournament {
     config: TournamentConfig,
     stage: Stage,
+    /// The standings, kept from when they are first asked for until anything changes.
+    ranked: OnceCell<Arc<Standings>>,
     audience: Audience,
     /// Whether the games that are going on are the last. Then nobody forfeits any other.
     is_draining: bool,
@@ -61,6 +64,7 @@ impl Tournament {
         Tournament {
             config,
             stage: Stage::Gathering(Roster::default()),
+            ranked: OnceCell::new(),
             audience: Audience::default(),
             is_draining: false,
             has_changed: true,
@@ -213,6 +217,7 @@ impl Tournament {
             self.handle_reports(state, now);
             self.gather(state, now);
             self.start_due_games(state, now);
+            self.ranked.take();
             if self.audience.deadline().is_some_and(|due| due <= now) {
                 self.audience.refresh(self.standings().unasked(None), &mut state.sessions);
             }
@@ -249,6 +254,7 @@ impl Tournament {
     /// Records a game, and withdraws either entrant who has gone or keeps stalling.
     fn on_game_over(&mut self, table: TableId, played: &Played, state: &mut State, now: Instant) {
         state.close_table(table);
+        self.ranked.take();
         self.audience.on_standings_change(now);
         let Stage::Playing(round_robin) = &mut self.stage else { return };
         let Some(pair) = round_robin.record(table, played, state, now) else { return };
@@ -291,6 +297,7 @@ impl Tournament {
     /// Takes a client off the roster, if the tournament has yet to start.
     fn strike_off(&mut self, client: ClientId, state: &mut State, now: Instant) {
         if let Stage::Gathering(roster) = &mut self.stage {
+            self.ranked.take();
             if let Some(note) = roster.remove(client) {
                 state.publish(note);
             }
@@ -383,6 +390,7 @@ impl Tournament {
             state.close_table(id);
         }
         self.stage = Stage::Over(standings, bye);
+        self.ranked.take();
         state.effects.push_back(Effect::Wake(Task::Timer));
     }
 
@@ -392,6 +400,10 @@ impl Tournament {
     }
 
     pub fn standings(&self) -> Arc<Standings> {
+        self.ranked.get_or_init(|| self.rank()).clone()
+    }
+
+    fn rank(&self) -> Arc<Standings> {
         match &self.stage {
             Stage::Gathering(roster) => {
                 let missing = self.config.entrants.map(|all| all.saturating_sub(roster.len()));
