@@ -46,23 +46,24 @@ impl SocketReader<'_> {
 
 impl ByteSource for SocketReader<'_> {
     async fn receive(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let mut length = None;
+        let mut direct = None;
         if self.may_have_more {
             // This read goes round tokio, and must not keep the task from ever yielding.
             tokio::task::coop::consume_budget().await;
             self.may_have_more = false;
             match (&*SockRef::from(self.half.as_ref())).read(buffer) {
                 Err(error) if error.kind() == io::ErrorKind::WouldBlock => {}
-                read => length = Some(read?),
+                read => direct = Some(read?),
             }
         }
-        let length = match length {
+        let length = match direct {
             Some(length) => length,
             None => self.half.read(buffer).await?,
         };
         // Telnet never ends a line with a bare LF, so clients that do are spared the extra read.
         let is_bare = buffer[..length].ends_with(b"\n") && !buffer[..length].ends_with(b"\r\n");
-        self.may_have_more = length < buffer.len() && !is_bare;
+        // tokio reads on after a full buffer only if that read was its own.
+        self.may_have_more = if length == buffer.len() { direct.is_some() } else { !is_bare };
         Ok(length)
     }
 }

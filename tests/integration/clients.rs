@@ -152,6 +152,17 @@ async fn a_synch_sent_as_urgent_data_is_no_part_of_a_line_and_holds_none_up() {
 }
 
 #[tokio::test]
+async fn many_reads_worth_of_lines_after_a_synch_are_all_answered() {
+    for end in ["\r\n", "\n"] {
+        let mut client = serve("-c 2").connect_until(PROMPT_1).await;
+        let socket = socket2::SockRef::from(&client.stream);
+        socket.send_out_of_band(b"\xff\xf2").unwrap();
+        socket.send((format!("who{end}").repeat(40) + "quit\n").as_bytes()).unwrap();
+        assert_eq!(client.until("Goodbye.").await.matches("1 connected").count(), 40);
+    }
+}
+
+#[tokio::test]
 async fn esc_before_a_move_never_plays_another_square() {
     let mut bot = serve("-c 2 --board 15x15 --view bot").connect().await;
     bot.event("turn").await;

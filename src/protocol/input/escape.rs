@@ -57,6 +57,8 @@ pub struct EscapeSequence {
     /// Whether the sequence has swallowed a letter or a digit, which may have been part of a
     /// position.
     has_text: bool,
+    /// Whether all that has followed the opening byte is digits.
+    is_number: bool,
     /// Whether this sequence cut short another that had swallowed text. That text counts as lost,
     /// unless this sequence turns out to be the other's proper end.
     follows_text: bool,
@@ -84,7 +86,14 @@ impl EscapeSequence {
         let mut parser = Parser::default();
         let mut performer = Performer::default();
         parser.advance(&mut performer, &[ESCAPE]);
-        EscapeSequence { parser, performer, opening: None, has_text: false, follows_text: false }
+        EscapeSequence {
+            parser,
+            performer,
+            opening: None,
+            has_text: false,
+            is_number: true,
+            follows_text: false,
+        }
     }
 
     /// Returns whether `byte` shows that the [`ESCAPE`] began no sequence, and so was Esc or Alt.
@@ -115,6 +124,11 @@ impl EscapeSequence {
 
     pub fn feed(&mut self, byte: u8) -> SequenceStatus {
         self.has_text |= self.opening.is_some() && byte.is_ascii_alphanumeric();
+        // rxvt ends a shifted key with `$`, which by the standard would not end the sequence.
+        if byte == b'$' && self.opening == Some(b'[') && self.is_number && self.has_text {
+            return SequenceStatus::Finished(None);
+        }
+        self.is_number &= self.opening.is_none() || byte.is_ascii_digit();
         self.opening.get_or_insert(byte);
         match (&mut self.performer.tail, byte) {
             (Some(Tail::Mouse(bytes)), _) => {
@@ -126,7 +140,9 @@ impl EscapeSequence {
                 SequenceStatus::Finished(mouse(button, column, row))
             }
             (Some(Tail::Key), b'j'..=b'y' | b'M') => SequenceStatus::Keypad(byte - 0x40),
-            (Some(Tail::Key), b'A'..=b'Z') => SequenceStatus::Finished(arrow(byte.into())),
+            (Some(Tail::Key), b'A'..=b'Z' | b'a'..=b'd') => {
+                SequenceStatus::Finished(arrow(byte.into()))
+            }
             (Some(Tail::Function), b'A'..=b'E') => SequenceStatus::Finished(None),
             (Some(_), _) => SequenceStatus::Doubtful,
             (None, 0x80..) => SequenceStatus::NotPartOfIt,
@@ -138,8 +154,9 @@ impl EscapeSequence {
     }
 }
 
+/// rxvt sends the letter in lower case when Shift or Ctrl is held.
 fn arrow(letter: char) -> Option<Key> {
-    match letter {
+    match letter.to_ascii_uppercase() {
         'A' => Some(Key::Up),
         'B' => Some(Key::Down),
         'C' => Some(Key::Right),
@@ -192,6 +209,7 @@ impl Perform for Performer {
             }
             ([], '~', [Some(200), None, None]) => SequenceStatus::PasteStart,
             ([], '~', [Some(201), None, None]) => SequenceStatus::PasteEnd,
+            ([], 'a'..='d', [Some(0), None, None]) => SequenceStatus::Finished(arrow(action)),
             // These are the column letters of the widest board.
             ([], 'a'..='s', _) => SequenceStatus::Doubtful,
             ([], _, _) => SequenceStatus::Finished(arrow(action)),

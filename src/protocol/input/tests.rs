@@ -45,6 +45,19 @@ fn escape_sequences_are_dropped_whole() {
 }
 
 #[test]
+fn rxvts_modified_keys_are_dropped_whole_or_are_arrows() {
+    for number in (1..=8).chain(11..=34) {
+        // Alone, with Shift, with Ctrl, and with both.
+        for end in ['~', '$', '^', '@'] {
+            assert_eq!(decode(format!("\x1b[{number}{end}5\n").as_bytes()), [line("5")]);
+        }
+    }
+    assert_eq!(decode(b"\x1b[Z\x1b[?1;2$y5\n"), [line("5")]);
+    let [up, left] = [Key::Up, Key::Left].map(Decoded::Key);
+    assert_eq!(decode(b"\x1b[a\x1bOd5\n"), [up, left, line("5")]);
+}
+
+#[test]
 fn arrows_and_clicks_are_keys() {
     let keys = [Key::Up, Key::Left, Key::Right, Key::Click { column: 16, row: 7 }];
     assert_eq!(decode(b"\x1b[A\x1bOD\x1b[1;5C\x1b[<0;17;8M"), keys.map(Decoded::Key));
