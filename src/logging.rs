@@ -12,6 +12,8 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::layer::{Context, Layer, SubscriberExt};
 use tracing_subscriber::util::SubscriberInitExt;
 
+use crate::server::LIFECYCLE;
+
 /// After a burst of this many lines, one more is allowed each `REFILL_INTERVAL`. At worst that is
 /// about 20 MB a day for each bucket.
 const BURST: u32 = 1000;
@@ -79,7 +81,7 @@ impl<S: Subscriber> Layer<S> for RateLimitLayer {
     /// `tracing` calls this before it works out a line's fields and span, so a dropped line is
     /// cheap.
     fn enabled(&self, metadata: &Metadata, _: Context<S>) -> bool {
-        if metadata.is_span() {
+        if metadata.is_span() || metadata.target() == LIFECYCLE {
             return true;
         }
         let bucket = if *metadata.level() == Level::WARN { &self.warnings } else { &self.others };

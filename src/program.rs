@@ -30,6 +30,7 @@ fn run(mode: RunMode) -> io::Result<()> {
     let runtime = runtime::Builder::new_current_thread().enable_all().build()?;
     let result = runtime.block_on(async {
         let shutdown = os::stop_signal()?;
+        os::catch_file_size_signal()?;
         match mode {
             RunMode::Connect(address, view) => console::connect::run(address, view, shutdown).await,
             RunMode::Play(config) if !config.network => {
@@ -43,7 +44,7 @@ fn run(mode: RunMode) -> io::Result<()> {
     result
 }
 
-async fn serve(config: Config, shutdown: impl Future<Output = ()>) -> io::Result<()> {
+async fn serve(config: Config, shutdown: impl Future<Output = &'static str>) -> io::Result<()> {
     let tournament = config.tournament.clone();
     let server = Server::new(config)?;
     // A tournament logs only warnings, because a line for each game would bury its own reports.

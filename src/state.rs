@@ -94,6 +94,10 @@ impl State {
         self.tables.get(&id).map(|open| &open.table)
     }
 
+    pub fn games_in_progress(&self) -> usize {
+        self.table_ids().into_iter().filter_map(|id| self.table(id)?.game_kind()).count()
+    }
+
     pub fn table_ids(&self) -> Vec<TableId> {
         self.tables.keys().copied().collect()
     }

@@ -29,11 +29,7 @@ const MAX_OPENING: usize = 64 * 1024;
 
 /// Plays until the server says goodbye or `stop` completes. An error is one line that names the
 /// cause.
-pub async fn run(
-    address: Address,
-    view: Option<ViewKind>,
-    stop: impl Future<Output = ()>,
-) -> io::Result<()> {
+pub async fn run(address: Address, view: Option<ViewKind>, stop: impl Future) -> io::Result<()> {
     let mut console = Console::open()?;
     let mut stop = pin!(stop);
     // `None` asks for no view, and so leaves the connection in the one that the server starts with.
@@ -44,7 +40,7 @@ pub async fn run(
     };
     let (mut stream, mut telnet) = tokio::select! {
         opened = open(&address, console.window(), view) => opened?,
-        () = &mut stop => return Err(io::Error::other("stopped while connecting")),
+        _ = &mut stop => return Err(io::Error::other("stopped while connecting")),
     };
     loop {
         let (mut reader, mut writer) = stream.split();
@@ -54,7 +50,7 @@ pub async fn run(
                     return ignore_broken_pipe(error);
                 }
             }
-            () = &mut stop => {
+            _ = &mut stop => {
                 telnet.send(&[CONTROL_C]);
                 let _ = timeout(GOODBYE_TIMEOUT, console.relay(&mut telnet, reader, writer)).await;
                 return Ok(());
@@ -71,7 +67,7 @@ pub async fn run(
         (stream, telnet) = tokio::select! {
             resumed = resume(&address, window, &ticket) => resumed?,
             () = console.interrupted() => return give_up(),
-            () = &mut stop => return give_up(),
+            _ = &mut stop => return give_up(),
         };
         console.notify("You are back in your seat.");
         telnet.resize(console.window());

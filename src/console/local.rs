@@ -21,7 +21,7 @@ const PIPE_SIZE: usize = 8 * 1024;
 const SHUTDOWN_TIMEOUT: Duration = Duration::from_millis(300);
 
 /// Plays until the connection closes or `shutdown` completes. An error means that it ended badly.
-pub async fn run(config: Config, shutdown: impl Future<Output = ()>) -> io::Result<()> {
+pub async fn run(config: Config, shutdown: impl Future) -> io::Result<()> {
     let mut console = Console::open()?;
     let shared = new_shared(config)?;
     let (writer, input) = duplex(PIPE_SIZE);

@@ -1,6 +1,7 @@
 //! `--tournament`: the organiser's console, which starts the tournament, reports its progress and
 //! prints its standings.
 
+use std::cell::Cell;
 use std::fmt::Write;
 use std::io;
 use std::pin::pin;
@@ -16,7 +17,7 @@ use super::ignore_broken_pipe;
 use crate::core::Core;
 use crate::os::{self, ConsoleInput};
 use crate::protocol::{Bye, ConsoleNote, Standings, TournamentProgress};
-use crate::server::Server;
+use crate::server::{NO_SIGNAL, Server};
 use crate::view::standings;
 
 /// How long the standings get to be printed after a stop signal. With the time that connections get
@@ -28,15 +29,16 @@ const LAST_PRINT: Duration = Duration::from_millis(400);
 pub async fn run(
     server: &Server,
     announcement: &str,
-    stop: impl Future<Output = ()>,
+    stop: impl Future<Output = &'static str>,
 ) -> io::Result<()> {
     let shared = server.shared();
     let mut stdout = tokio::io::stdout();
     let mut notes = shared.notes().expect("this server runs a tournament");
     let mut failure = None;
     let stopped = CancellationToken::new();
+    let signal = Cell::new(NO_SIGNAL);
     let mut watch_for_stop = pin!(async {
-        stop.await;
+        signal.set(stop.await);
         stopped.cancel();
         std::future::pending::<()>().await
     });
@@ -45,6 +47,7 @@ pub async fn run(
             () = stopped.cancelled() => {}
             Err(error) = start_on_enter(server) => failure = Some(error),
         }
+        signal.get()
     };
     tokio::select! {
         biased;

@@ -21,8 +21,12 @@ pub use self::unix::*;
 #[cfg(windows)]
 pub use self::windows::*;
 
-/// Waits for a stop signal that comes after this is first polled.
-pub async fn another_stop_signal() {
+/// Waits for a second stop signal, and returns its name. One that comes just after this is first
+/// polled is ignored: a wrapper may pass on a signal that its whole process group has had too.
+pub async fn another_stop_signal() -> &'static str {
+    /// Longer than a wrapper takes, and shorter than a person takes to see that a drain has begun.
+    const SAME_SIGNAL_WITHIN: Duration = Duration::from_millis(300);
+    tokio::time::sleep(SAME_SIGNAL_WITHIN).await;
     match stop_signal() {
         Ok(signal) => signal.await,
         Err(_) => std::future::pending().await,

@@ -12,19 +12,19 @@ use super::input::{ConsoleInput, forward_bytes};
 /// closing.
 pub const REUSE_ADDRESS: bool = true;
 
-/// Returns a future that completes on a stop signal. The handlers are installed by this call and
-/// not by the first poll, so a signal right after the first line of output is not fatal.
-pub fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+/// Returns a future that completes with the name of a stop signal. The handlers are installed by
+/// this call and not by the first poll, so a signal just after the first output is not fatal.
+pub fn stop_signal() -> io::Result<impl Future<Output = &'static str>> {
     let mut hangup = if is_under_nohup() { None } else { Some(signal(SignalKind::hangup())?) };
     let mut interrupt = signal(SignalKind::interrupt())?;
     let mut quit = signal(SignalKind::quit())?;
     let mut terminate = signal(SignalKind::terminate())?;
     Ok(async move {
         tokio::select! {
-            Some(_) = async { hangup.as_mut()?.recv().await } => {}
-            _ = interrupt.recv() => {}
-            _ = quit.recv() => {}
-            _ = terminate.recv() => {}
+            Some(_) = async { hangup.as_mut()?.recv().await } => "SIGHUP",
+            _ = interrupt.recv() => "SIGINT",
+            _ = quit.recv() => "SIGQUIT",
+            _ = terminate.recv() => "SIGTERM",
         }
     })
 }
@@ -38,6 +38,12 @@ fn is_under_nohup() -> bool {
     let mask = mask.and_then(|mask| u64::from_str_radix(mask.trim(), 16).ok());
     // SIGHUP is signal 1, which is the lowest bit of the mask.
     mask.map_or(!io::stdout().is_terminal(), |mask| mask & 1 != 0)
+}
+
+/// Has a write beyond `ulimit -f` fail like any other, where by default SIGXFSZ would kill the
+/// process. tokio's handler stays in place after its listener is dropped.
+pub fn catch_file_size_signal() -> io::Result<()> {
+    signal(SignalKind::from_raw(Signal::XFSZ.as_raw())).map(drop)
 }
 
 /// Raises the open-file limit as far as it goes, and returns the new limit.

@@ -16,19 +16,24 @@ use super::input::{ConsoleInput, forward_bytes};
 /// does not need it.
 pub const REUSE_ADDRESS: bool = false;
 
-/// Returns a future that completes on a stop signal. The handlers are installed by this call and
-/// not by the first poll, so a signal right after the first line of output is not fatal.
-pub fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+/// Returns a future that completes with the name of a stop signal. The handlers are installed by
+/// this call and not by the first poll, so a signal just after the first output is not fatal.
+pub fn stop_signal() -> io::Result<impl Future<Output = &'static str>> {
     let mut interrupt = ctrl_c()?;
     let mut stop = ctrl_break()?;
     let mut close = ctrl_close()?;
     Ok(async move {
         tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = stop.recv() => {}
-            _ = close.recv() => {}
+            _ = interrupt.recv() => "Ctrl-C",
+            _ = stop.recv() => "Ctrl-Break",
+            _ = close.recv() => "close",
         }
     })
+}
+
+/// Does nothing, because Windows has no such signal.
+pub fn catch_file_size_signal() -> io::Result<()> {
+    Ok(())
 }
 
 /// Returns the limit that a Linux service usually gets, because only memory limits sockets on

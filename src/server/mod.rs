@@ -43,6 +43,11 @@ const SPARE_DESCRIPTORS: u64 = 64;
 /// The pause after a failed accept, which would otherwise fail again at once.
 const ACCEPT_BACKOFF: Duration = Duration::from_millis(100);
 
+/// The log's target for the lines about starting and stopping, which are never left out.
+pub const LIFECYCLE: &str = "tictactoe::lifecycle";
+/// What the log has in place of a signal's name, when something else stops the server.
+pub const NO_SIGNAL: &str = "none";
+
 /// A tic-tac-toe server that is listening, for embedding in a program or a test.
 ///
 /// ```
@@ -160,29 +165,56 @@ impl Server {
     /// With [`Config::drain`], it first stops listening and gives the games that long to finish.
     /// A tournament also returns when it is over.
     pub async fn run(&self, shutdown: impl Future<Output = ()>) {
+        let shutdown = async {
+            shutdown.await;
+            NO_SIGNAL
+        };
         self.run_until(shutdown, std::future::pending()).await
     }
 
     /// As [`Server::run`], where `hurry` cuts a drain short. It is first polled when the drain
-    /// starts.
+    /// starts. Each of the two gives the name of its signal, for the log.
     pub(crate) async fn run_until(
         &self,
-        shutdown: impl Future<Output = ()>,
-        hurry: impl Future<Output = ()>,
+        shutdown: impl Future<Output = &'static str>,
+        hurry: impl Future<Output = &'static str>,
     ) {
-        tokio::select! {
-            () = self.accept() => {}
-            () = self.shared.run_timer() => {}
-            () = shutdown => {}
-        }
+        self.log_start();
+        let mut signal = tokio::select! {
+            () = self.accept() => NO_SIGNAL,
+            () = self.shared.run_timer() => NO_SIGNAL,
+            signal = shutdown => signal,
+        };
+        let count_games = || self.shared.with_core(|core, _| core.state().games_in_progress());
         if !self.shared.config.drain.is_zero() {
             self.listener().take();
+            let games = count_games();
+            tracing::info!(target: LIFECYCLE, %signal, games, "draining");
             tokio::select! {
                 () = self.shared.drain() => {}
-                () = hurry => {}
+                second = hurry => signal = second,
             }
         }
+        let games = count_games();
         self.shared.close(Bye::Shutdown).await;
+        tracing::info!(target: LIFECYCLE, %signal, games, "stopped");
+    }
+
+    /// Logs the version, the address and the limits. As in the flags, 0 is no limit.
+    fn log_start(&self) {
+        let config = &self.shared.config;
+        tracing::info!(
+            target: LIFECYCLE,
+            version = %env!("CARGO_PKG_VERSION"),
+            address = %self.address,
+            max_connections = config.max_connections,
+            max_per_address = config.max_per_address.unwrap_or(0),
+            idle_timeout = config.idle_timeout.unwrap_or_default().as_secs(),
+            move_time = config.move_time.unwrap_or_default().as_secs(),
+            grace = config.grace.as_secs(),
+            drain = config.drain.as_secs(),
+            "started"
+        );
     }
 
     pub(crate) fn shared(&self) -> &Arc<Shared> {

@@ -682,7 +682,8 @@ impl Table {
         active.take_new_search()
     }
 
-    fn game_kind(&self) -> Option<GameKind> {
+    /// The kind of game that is going on, if any is.
+    pub fn game_kind(&self) -> Option<GameKind> {
         self.phase.active_game().map(ActiveGame::kind)
     }
 }

@@ -1,8 +1,10 @@
 //! `--drain`: a new server takes the port, while the old one's games finish.
 
+use std::time::Duration;
+
 use rustix::process::Signal;
 
-use crate::process::{Process, exit_code};
+use crate::process::{Ended, Process, exit_code};
 use crate::support::*;
 use crate::terminal::signal;
 
@@ -46,9 +48,24 @@ async fn a_second_signal_stops_a_drain_at_once() {
     let [mut one, _two] = game_at(server.address().await).await;
     signal(&server.child, Signal::TERM);
     one.until(DRAINING).await;
+    tokio::time::sleep(Duration::from_secs(1)).await;
     signal(&server.child, Signal::INT);
     assert!(one.rest().await.ends_with(GOODBYE));
-    assert_eq!(exit_code(&mut server.child).await, 0);
+    let Ended { code, errors: log, .. } = server.finish().await;
+    assert_eq!(code, 0);
+    assert!(log.contains(" draining signal=SIGTERM games=1\n"), "{log}");
+    assert!(log.ends_with(" stopped signal=SIGINT games=1\n"), "{log}");
+}
+
+#[tokio::test]
+async fn a_signal_that_is_passed_on_at_once_does_not_cut_a_drain_short() {
+    let mut server = Process::tictactoe("--bind 127.0.0.1 --port 0 --drain 600");
+    let [mut one, _two] = game_at(server.address().await).await;
+    signal(&server.child, Signal::TERM);
+    one.until(DRAINING).await;
+    signal(&server.child, Signal::TERM);
+    tokio::time::sleep(Duration::from_millis(500)).await;
+    one.ask("3", "Player 1 wins!\r\n").await;
 }
 
 #[tokio::test]

@@ -58,7 +58,11 @@ async fn log_of_a_game(prelude: &str) -> (String, String) {
 async fn the_log_has_a_line_for_each_game_and_each_limit_and_no_secret() {
     let (log, token) = log_of_a_game("true").await;
     let lines: Vec<&str> = log.lines().collect();
+    let [first, lines @ .., last] = &lines[..] else { panic!("{log}") };
     assert_eq!(lines.len(), 2, "{log}");
+    let started = concat!(" started version=", env!("CARGO_PKG_VERSION"), " address=127.0.0.1:");
+    assert!(first.contains(started) && first.contains(" max_connections=2 "), "{log}");
+    assert!(last.ends_with(" stopped signal=SIGTERM games=0"), "{log}");
     assert!(
         lines[0].ends_with(
             "game over game=1 board=3x3x3 computer=false moves=2 winner=2 reason=resigned"
@@ -112,4 +116,17 @@ async fn by_default_it_is_full_before_it_is_out_of_descriptors() {
     }
     clients[0].until(PROMPT_1).await;
     clients[119].until("The server is full.").await;
+}
+
+#[tokio::test]
+async fn a_limit_on_file_size_stops_no_game_and_leaves_whole_rows() {
+    let path = format!("{}/size-limit.csv", env!("CARGO_TARGET_TMPDIR"));
+    let _ = std::fs::remove_file(&path);
+    let flags = format!("--tournament 0 --with basic,basic --games 200 --results '{path}'");
+    let ended = after("ulimit -f 2", &flags).finish().await;
+    assert_eq!(ended.code, 1);
+    assert!(ended.output.contains("Final standings"), "{}", ended.output);
+    assert!(ended.errors.contains("is incomplete"), "{}", ended.errors);
+    let file = std::fs::read_to_string(path).unwrap();
+    assert!(file.ends_with('\n') && (2..200).contains(&file.lines().count()), "{file}");
 }
