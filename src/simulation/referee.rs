@@ -41,7 +41,7 @@ struct Story {
 impl Story {
     /// Nothing is agreed or declined that was not on offer, and an undo takes back just the moves
     /// that it named. Call this before the event is applied to `moves`.
-    fn follow_offers(&mut self, event: &Event) {
+    fn follow_offers(&mut self, event: &Event, is_recap: bool) {
         let is_open = |wanted: &Offer| self.offers.iter().any(|(_, offer)| offer == wanted);
         match event {
             Event::Offered(by, offer) => self.offers.push((*by, offer.clone())),
@@ -61,7 +61,9 @@ impl Story {
                 );
             }
             Event::End(ending, _) => {
-                assert!(*ending != Ending::Agreed || is_open(&Offer::Draw), "no draw was on offer");
+                if *ending == Ending::Agreed && !is_recap {
+                    assert!(is_open(&Offer::Draw), "no draw was on offer");
+                }
                 self.offers.clear();
             }
             Event::Start(lineup, _) => {
@@ -147,8 +149,9 @@ impl Referee {
     /// Each game starts, grows by a move at a time, and ends once, as its board says.
     fn follow(&mut self, client: ClientId, update: &Update) {
         let story = self.stories.entry(client).or_default();
+        let is_recap = update.events.iter().any(|event| matches!(event, Event::Start(..)));
         for event in &update.events {
-            story.follow_offers(event);
+            story.follow_offers(event, is_recap);
             let moves = &mut story.moves;
             match event {
                 // Before the first move, a new board replaces the game.

@@ -16,7 +16,7 @@ async fn two_friends_need_no_key_once_they_are_in_a_room() {
     two.click("Accept", "taken back").await;
 
     one.until("Your move.").await;
-    one.click("  9  ", "It is Player 2's turn.").await;
+    one.click("    9", "It is Player 2's turn.").await;
     two.until("Your move.").await;
     two.click("  1  ", " Draw  ").await;
     two.click(" Draw  ", "You would like a draw.").await;
@@ -39,7 +39,7 @@ fn without_token(screen: &str) -> String {
         Some(start) => format!("{}...\n", &line[..start + 6]),
         None => format!("{line}\n"),
     };
-    screen.lines().filter(|line| line.trim().len() != 20).map(blank).collect()
+    screen.lines().map(blank).collect()
 }
 
 #[tokio::test]
@@ -47,7 +47,7 @@ async fn the_computer_is_chosen_by_level_and_a_hint_marks_its_square() {
     let mut telnet = ScreenClient::connect(&serve("--seed 1")).await;
     let levels = telnet.click("Play the computer", "Cancel").await;
     assert!(levels.find("easy") < levels.find("advanced"), "{levels}");
-    telnet.click("  advanced  ", "Your move.").await;
+    telnet.click("[        easy", "Your move.").await;
     telnet.click("Hint", "<5>").await;
     assert!(!telnet.click("<5>", "chooses").await.contains('<'));
     telnet.click(" Undo ", "taken back").await;

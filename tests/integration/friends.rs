@@ -82,7 +82,7 @@ async fn each_game_starts_from_the_rooms_opening_and_counts_once_both_have_moved
     let opening = "turn player=2 board=X....O....X.\r\n";
     two.ask("join den", opening).await;
     assert_eq!(two.refused("undo").await, "no_undo");
-    two.ask("2", "turn player=1").await;
+    two.ask("2", "turn player=1 board=XO...O....X.\r\n").await;
     assert_eq!(two.refused("draw").await, "no_draw");
     one.ask("3\nresign\ny", "end winner=2 reason=resigned").await;
     assert!(two.ask("y", opening).await.contains("start game=1 you=1"));
