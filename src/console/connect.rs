@@ -6,9 +6,10 @@ use std::time::Duration;
 
 use socket2::SockRef;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
-use tokio::net::{TcpStream, lookup_host};
+use tokio::net::TcpStream;
 use tokio::time::{sleep, timeout};
 
+use super::dial::{self, STEP_TIMEOUT};
 use super::telnet_client::{ResumeOutcome, TelnetClient};
 use super::{Console, GOODBYE_TIMEOUT, ignore_broken_pipe};
 use crate::cli::Address;
@@ -17,9 +18,6 @@ use crate::protocol::input::{CONTROL_C, Size};
 use crate::protocol::{Bye, ResumeTicket, ViewKind};
 use crate::view::{GREETING, PREPARE_TERMINAL};
 
-/// The time allowed for each step of connecting: the name lookup, the TCP handshake, and each reply
-/// that is waited for.
-const STEP_TIMEOUT: Duration = Duration::from_secs(5);
 /// The pause between attempts to resume. It stays within the server's limit, which lets a seat be
 /// taken 20 times in 20 seconds.
 const RETRY_INTERVAL: Duration = Duration::from_secs(1);
@@ -81,7 +79,7 @@ async fn open(
     view: Option<ViewKind>,
 ) -> io::Result<(TcpStream, TelnetClient)> {
     let mut telnet = TelnetClient::remote(window, view);
-    let mut stream = dial(address, &mut telnet).await?;
+    let mut stream = reach_server(address, &mut telnet).await?;
     if view == Some(ViewKind::Screen) {
         // The text before the screen would only be left lying on the terminal.
         let start = |telnet: &TelnetClient| {
@@ -107,17 +105,17 @@ async fn resume(
         loop {
             let mut telnet = TelnetClient::remote(window, Some(ticket.view));
             telnet.resume(ticket);
-            match dial(address, &mut telnet).await {
+            match reach_server(address, &mut telnet).await {
                 Ok(mut stream) => {
                     match read_until(&mut stream, &mut telnet, TelnetClient::resume_outcome).await {
-                        Some(ResumeOutcome::Resumed { text_start }) => {
+                        Ok(ResumeOutcome::Resumed { text_start }) => {
                             telnet.skip_text(text_start);
                             return Ok((stream, telnet));
                         }
-                        Some(ResumeOutcome::SeatGone) => {
+                        Ok(ResumeOutcome::SeatGone) => {
                             return Err(io::Error::other("the game has ended meanwhile"));
                         }
-                        None => {}
+                        Err(kind) => cause = kind.into(),
                     }
                 }
                 Err(error) => cause = error,
@@ -133,20 +131,11 @@ async fn resume(
 
 /// Connects, sends what `telnet` has queued, and checks by the greeting that a tic-tac-toe server
 /// has answered and has room.
-async fn dial((host, port): &Address, telnet: &mut TelnetClient) -> io::Result<TcpStream> {
+async fn reach_server((host, port): &Address, telnet: &mut TelnetClient) -> io::Result<TcpStream> {
     let failed = |cause: &dyn std::fmt::Display| {
         io::Error::other(format!("cannot connect to {host:?}, port {port}: {cause}"))
     };
-    let found = timeout(STEP_TIMEOUT, lookup_host((&**host, *port))).await;
-    let Ok(Ok(addresses)) = found else { return Err(failed(&"no host has that name")) };
-    let mut stream =
-        match timeout(STEP_TIMEOUT, TcpStream::connect(&*addresses.collect::<Vec<_>>())).await {
-            Ok(Err(error)) if error.kind() == ErrorKind::ConnectionRefused => {
-                return Err(failed(&"the connection was refused; is the server running?"));
-            }
-            Ok(connected) => connected.map_err(|error| failed(&error))?,
-            Err(_) => return Err(failed(&"there was no answer")),
-        };
+    let mut stream = dial::connect(host, *port).await.map_err(|cause| failed(&cause))?;
     let _ = stream.set_nodelay(true);
     os::watch_peer(&SockRef::from(&stream));
     // A failed write is ignored, because what the server sent before closing explains it better.
@@ -158,7 +147,7 @@ async fn dial((host, port): &Address, telnet: &mut TelnetClient) -> io::Result<T
         let lines = telnet.text().iter().filter(|&&byte| byte == b'\n').count();
         (lines >= needed).then_some(())
     };
-    read_until(&mut stream, telnet, greeting).await;
+    let greeted = read_until(&mut stream, telnet, greeting).await;
     let text = String::from_utf8_lossy(telnet.text());
     let was_refused_with = |bye: &Bye| {
         text.starts_with(bye.words())
@@ -167,24 +156,30 @@ async fn dial((host, port): &Address, telnet: &mut TelnetClient) -> io::Result<T
     match [Bye::ServerFull, Bye::AddressFull].into_iter().find(was_refused_with) {
         Some(bye) => Err(failed(&bye.words())),
         None if text.starts_with(GREETING) || text.starts_with("protocol 1\r\n") => Ok(stream),
+        None if text.is_empty() && greeted == Err(ErrorKind::TimedOut) => {
+            Err(failed(&"it took the connection, but has sent no greeting; it may be busy or hung"))
+        }
+        None if text.is_empty() => Err(failed(&"it closed the connection without a greeting")),
         None => Err(failed(&"what is there is no tic-tac-toe server")),
     }
 }
 
-/// Reads without showing anything until `find` returns a value. Returns `None` if the connection
-/// ends, the time runs out or too much text comes first.
+/// Reads without showing anything until `find` returns a value. The error is the kind of thing that
+/// came first: the time running out, too much text, or the end of the connection.
 async fn read_until<T>(
     stream: &mut TcpStream,
     telnet: &mut TelnetClient,
     find: impl Fn(&TelnetClient) -> Option<T>,
-) -> Option<T> {
+) -> Result<T, ErrorKind> {
     let read = async {
         let mut chunk = [0; 4096];
         while find(telnet).is_none() && telnet.text().len() < MAX_OPENING {
-            let length = stream.read(&mut chunk).await.ok().filter(|&length| length > 0)?;
-            telnet.receive(&chunk[..length]);
+            match stream.read(&mut chunk).await {
+                Ok(0) | Err(_) => return Err(ErrorKind::UnexpectedEof),
+                Ok(length) => telnet.receive(&chunk[..length]),
+            }
         }
-        find(telnet)
+        find(telnet).ok_or(ErrorKind::InvalidData)
     };
-    timeout(STEP_TIMEOUT, read).await.ok()?
+    timeout(STEP_TIMEOUT, read).await.unwrap_or(Err(ErrorKind::TimedOut))
 }

@@ -4,6 +4,7 @@
 //! play, and [`organiser`] reports on a tournament.
 
 pub mod connect;
+mod dial;
 pub mod local;
 pub mod organiser;
 mod telnet_client;
