@@ -21,8 +21,8 @@ use tokio::time::{Instant, sleep_until};
 
 use self::telnet_client::TelnetClient;
 use crate::os::{self, ConsoleInput};
-use crate::protocol::input::{CONTROL_C, CONTROL_D, ESCAPE, Size};
-use crate::view::RESTORE_TERMINAL;
+use crate::protocol::input::{CONTROL_C, CONTROL_D, CONTROL_Z, ESCAPE, Size};
+use crate::view::{PREPARE_TERMINAL, RESTORE_TERMINAL};
 
 /// How long Ctrl-C or a stop signal waits for the server's goodbye. It is short, because the user
 /// has asked to leave.
@@ -113,6 +113,10 @@ impl Console {
                             give_up_at.get_or_insert(Instant::now() + GOODBYE_TIMEOUT);
                             telnet.forget_ticket();
                         }
+                        if telnet.is_raw() && bytes.contains(&CONTROL_Z) {
+                            suspend()?;
+                        }
+                        // The server takes Ctrl-Z as a request to draw everything again.
                         telnet.send(&bytes);
                     }
                     ConsoleInput::Resized => telnet.resize(self.window()),
@@ -178,6 +182,7 @@ impl Console {
                 {
                     return;
                 }
+                ConsoleInput::Bytes(bytes) if bytes.contains(&CONTROL_Z) => _ = suspend(),
                 ConsoleInput::End => return,
                 _ => {}
             }
@@ -202,6 +207,16 @@ fn restore() {
         os::write_at_once(RESTORE_TERMINAL);
         let _ = set_raw(false);
     }
+}
+
+/// Gives the terminal back to the shell and stops, and takes the terminal again after `fg`.
+fn suspend() -> io::Result<()> {
+    restore();
+    os::suspend();
+    // After `bg`, this stops the process again, before it has written anything.
+    set_raw(true)?;
+    os::write_at_once(PREPARE_TERMINAL);
+    Ok(())
 }
 
 /// Turns a failure to write the output into the program's result. A reader that has gone, such as

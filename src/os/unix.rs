@@ -2,7 +2,11 @@
 
 use std::io::{self, IsTerminal};
 
-use rustix::process::{Resource, Rlimit, Signal, getrlimit, setrlimit};
+use rustix::process::{
+    Resource, Rlimit, Signal, getpgrp, getpid, getrlimit, kill_process, kill_process_group,
+    setrlimit,
+};
+use rustix::termios::tcgetpgrp;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::mpsc::Sender;
 
@@ -80,6 +84,15 @@ pub fn read_console(to: Sender<ConsoleInput>, _is_terminal: bool) -> io::Result<
 pub fn set_raw_mode(is_raw: bool) -> io::Result<()> {
     use crossterm::terminal::{disable_raw_mode, enable_raw_mode};
     if is_raw { enable_raw_mode() } else { disable_raw_mode() }
+}
+
+/// Stops this process as Ctrl-Z would outside raw mode, and returns when it is continued.
+pub fn suspend() {
+    // A terminal signals its whole foreground job, so that a wrapper script stops too.
+    let _ = match tcgetpgrp(io::stdin()) {
+        Ok(job) if job == getpgrp() => kill_process_group(job, Signal::TSTP),
+        _ => kill_process(getpid(), Signal::TSTP),
+    };
 }
 
 /// Writes straight to standard output. This bypasses `Stdout`, whose lock a stuck or panicking

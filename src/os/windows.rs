@@ -73,11 +73,8 @@ fn translate(event: Event) -> Option<ConsoleInput> {
         Event::Resize(..) => return Some(ConsoleInput::Resized),
         Event::Key(KeyEvent { kind: KeyEventKind::Release, .. }) => return None,
         Event::Key(KeyEvent { code, modifiers, .. }) => match code {
-            // With Alt as well it is AltGr, which types a character.
-            KeyCode::Char(letter @ 'a'..='z') if modifiers == KeyModifiers::CONTROL => {
-                char::from(letter as u8 & 0x1f).into()
-            }
-            KeyCode::Char(character) => character.into(),
+            KeyCode::Char(character) => typed(character, modifiers)?.into(),
+            KeyCode::Tab => "\t".into(),
             KeyCode::Enter => "\r".into(),
             KeyCode::Backspace => "\x7f".into(),
             KeyCode::Esc => "\x1b".into(),
@@ -99,6 +96,20 @@ fn translate(event: Event) -> Option<ConsoleInput> {
         _ => return None,
     };
     Some(ConsoleInput::Bytes(String::into_bytes(text)))
+}
+
+/// Returns what a key types. With Ctrl held, crossterm reports the character on the key, in upper
+/// case under Shift or Caps Lock, and not the control code.
+fn typed(character: char, modifiers: KeyModifiers) -> Option<char> {
+    match (modifiers.contains(KeyModifiers::CONTROL), modifiers.contains(KeyModifiers::ALT)) {
+        // Both together are AltGr, which types a character.
+        (false, false) | (true, true) => Some(character),
+        (true, false) if matches!(character, 'a'..='z' | 'A'..='Z' | '[' | '\\') => {
+            Some(char::from(character as u8 & 0x1f))
+        }
+        // Any other is a shortcut, and Ctrl-5 must not play square 5.
+        _ => None,
+    }
 }
 
 /// Echoes a key in line mode, because reading events bypasses the console's own echo. The server
@@ -129,6 +140,9 @@ pub fn set_raw_mode(is_raw: bool) -> io::Result<()> {
     }
 }
 
+/// Does nothing, because Windows has no job control.
+pub fn suspend() {}
+
 pub fn write_at_once(text: &str) {
     let _ = io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush());
 }
@@ -145,6 +159,10 @@ fn a_key_is_sent_once_and_as_a_unix_terminal_would() {
     assert_eq!(key(KeyCode::Char('5'), none, press), bytes("5"));
     assert_eq!(key(KeyCode::Char('5'), none, KeyEventKind::Release), None);
     assert_eq!(key(KeyCode::Char('c'), control, press), bytes("\x03"));
+    assert_eq!(key(KeyCode::Char('C'), control, press), bytes("\x03"));
+    assert_eq!(key(KeyCode::Char('C'), control | KeyModifiers::SHIFT, press), bytes("\x03"));
+    assert_eq!(key(KeyCode::Char('5'), control, press), None);
+    assert_eq!(key(KeyCode::Char('5'), KeyModifiers::ALT, press), None);
     assert_eq!(key(KeyCode::Char('@'), control | KeyModifiers::ALT, press), bytes("@"));
     let kind = MouseEventKind::Down(MouseButton::Left);
     let click = MouseEvent { kind, column: 16, row: 7, modifiers: none };

@@ -6,7 +6,7 @@ use crate::connecting::Relay;
 use crate::process::{BINARY, Process, exit_code};
 use crate::screen::Viewport;
 use crate::support::*;
-use crate::terminal::{PtyProcess, hang, signal};
+use crate::terminal::{PtyProcess, hang, signal, until_stopped};
 
 #[tokio::test]
 async fn a_signal_ends_it_though_it_is_waiting_for_input() {
@@ -50,6 +50,27 @@ async fn after_fg_the_screen_is_raw_and_drawn_again_and_a_hangup_or_quit_restore
         viewport.until(&mut program.io, "Goodbye.").await;
         assert_eq!(exit_code(&mut program.child).await, 0);
         assert!(program.is_cooked() && viewport.is_restored());
+    }
+}
+
+#[tokio::test]
+async fn control_z_gives_the_terminal_back_and_fg_brings_back_the_screen_and_the_mouse() {
+    let server = serve("-c 2");
+    let address = server.server.address().to_string();
+    for flags in [&["--local", "-c", "2", "--view", "screen"][..], &["--connect", &address]] {
+        let mut program = PtyProcess::start(BINARY, flags);
+        let mut viewport = Viewport::default();
+        viewport.until(&mut program.io, "Your move.").await;
+        program.io.send_bytes("\x1a").await;
+        program.io.until("\x1b[?1049l").await;
+        until_stopped(&program.child);
+        viewport.until(&mut program.io, "").await;
+        assert!(program.is_cooked() && viewport.is_restored(), "{flags:?}");
+        signal(&program.child, Signal::CONT);
+        viewport.until(&mut program.io, "Your move.").await;
+        assert!(!program.is_cooked() && viewport.takes_clicks(), "{flags:?}");
+        viewport.click(&mut program.io, " 7 ").await;
+        viewport.until(&mut program.io, "Player 2 chooses").await;
     }
 }
 

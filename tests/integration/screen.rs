@@ -61,7 +61,11 @@ impl Viewport {
         !screen.alternate_screen()
             && !screen.hide_cursor()
             && !screen.bracketed_paste()
-            && screen.mouse_protocol_mode() == vt100::MouseProtocolMode::None
+            && !self.takes_clicks()
+    }
+
+    pub fn takes_clicks(&self) -> bool {
+        self.terminal.screen().mouse_protocol_mode() != vt100::MouseProtocolMode::None
     }
 }
 

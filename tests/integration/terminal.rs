@@ -22,6 +22,10 @@ pub fn signal(child: &Child, signal: Signal) {
 /// Returns once the process has stopped.
 pub fn hang(child: &Child) {
     signal(child, Signal::STOP);
+    until_stopped(child);
+}
+
+pub fn until_stopped(child: &Child) {
     let process = WaitId::Pid(Pid::from_raw(child.id().unwrap() as i32).unwrap());
     waitid(process, WaitIdOptions::STOPPED).unwrap();
 }
@@ -49,8 +53,13 @@ impl PtyProcess {
         )
         .unwrap();
         let stdio = || Stdio::from(terminal.try_clone().unwrap());
-        let child =
-            command(program, args).stdin(stdio()).stdout(stdio()).stderr(stdio()).spawn().unwrap();
+        let child = command(program, args)
+            .process_group(0)
+            .stdin(stdio())
+            .stdout(stdio())
+            .stderr(stdio())
+            .spawn()
+            .unwrap();
 
         // tokio has no type for a terminal, so a thread copies its output.
         let (near, far) = tokio::io::duplex(1 << 20);

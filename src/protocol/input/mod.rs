@@ -22,7 +22,7 @@ pub const CONTROL_D: u8 = 0x04;
 const BACKSPACE: u8 = 0x08;
 const CONTROL_L: u8 = 0x0c;
 const CONTROL_U: u8 = 0x15;
-const CONTROL_Z: u8 = 0x1a;
+pub const CONTROL_Z: u8 = 0x1a;
 const CONTROL_BACKSLASH: u8 = 0x1c;
 const DELETE: u8 = 0x7f;
 
