@@ -4,6 +4,7 @@
 //! for `/proc`. docs/performance.md explains the figures.
 
 mod driver;
+mod flood;
 mod floor;
 mod instructions;
 mod players;
@@ -34,7 +35,7 @@ fn main() {
         return;
     }
     subject::raise_file_limit();
-    let parts: [(&str, fn()); 7] = [
+    let parts: [(&str, fn()); 8] = [
         ("computer", computer),
         ("people", people),
         ("instructions", instructions::run),
@@ -42,6 +43,7 @@ fn main() {
         ("search", searches::run),
         ("review", searches::reviews),
         ("tournament", tournament::run),
+        ("flood", flood::run),
     ];
     for (name, part) in parts {
         if args.len() == 1 || args.iter().any(|arg| arg == name) {

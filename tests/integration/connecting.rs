@@ -141,6 +141,13 @@ async fn what_cannot_be_reached_or_is_something_else_gets_one_clear_line() {
 }
 
 #[tokio::test]
+async fn a_server_that_is_slow_to_greet_is_not_called_something_else() {
+    let hung = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let flags = format!("--connect {}", hung.local_addr().unwrap());
+    assert_failed(&Process::tictactoe(&flags).finish().await, "has sent no greeting");
+}
+
+#[tokio::test]
 async fn a_client_that_asks_is_handed_its_seat_while_the_game_counts() {
     let server = serve("");
     let [mut one, mut two] = server.pair().await;
