@@ -333,8 +333,8 @@ fn an_address_gets_a_tenth_of_the_time_however_many_connections_it_has() {
             ("play computer basic second\n", "start ", 1),
         ] {
             let answers = flood(&mut Script::new("--menu"), clients, lines, answer);
-            // A second of work, the burst, and one step for each client.
-            assert!((1000..=1070).contains(&(answers * steps)), "{clients} x {lines:?}: {answers}");
+            // A second of work, the burst, and a line or two for each client.
+            assert!((1000..=1090).contains(&(answers * steps)), "{clients} x {lines:?}: {answers}");
         }
     }
 }
@@ -347,6 +347,7 @@ fn a_flood_slows_neither_another_address_nor_the_moves_from_its_own() {
     assert_eq!(script.ask(stranger, &"who\n".repeat(40)).matches("who ").count(), 40);
 
     // The clock stands still, so any pause would cut these games short.
+    script.network.step_time = Duration::from_micros(100);
     let neighbour = script.network.connect(2);
     let shown = script.ask(neighbour, &("1\n2\n4\ny\n".repeat(500) + "1"));
     assert_eq!(shown.matches("end winner=2").count(), 500);

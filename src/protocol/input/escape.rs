@@ -43,6 +43,9 @@ pub enum SequenceStatus {
     /// No key sends this sequence, so it may have been an unfinished one and then the start of a
     /// move.
     Doubtful,
+    /// One of rxvt's arrows with Shift or Ctrl held, which end in the letter of a column. It is a
+    /// key where keys arrive one by one, and [`SequenceStatus::Doubtful`] within a line.
+    LetterArrow(Option<Key>),
     /// The sequence was over or broken, and this byte is ordinary text.
     NotPartOfIt,
 }
@@ -140,9 +143,8 @@ impl EscapeSequence {
                 SequenceStatus::Finished(mouse(button, column, row))
             }
             (Some(Tail::Key), b'j'..=b'y' | b'M') => SequenceStatus::Keypad(byte - 0x40),
-            (Some(Tail::Key), b'A'..=b'Z' | b'a'..=b'd') => {
-                SequenceStatus::Finished(arrow(byte.into()))
-            }
+            (Some(Tail::Key), b'A'..=b'Z') => SequenceStatus::Finished(arrow(byte.into())),
+            (Some(Tail::Key), b'a'..=b'd') => SequenceStatus::LetterArrow(arrow(byte.into())),
             (Some(Tail::Function), b'A'..=b'E') => SequenceStatus::Finished(None),
             (Some(_), _) => SequenceStatus::Doubtful,
             (None, 0x80..) => SequenceStatus::NotPartOfIt,
@@ -154,7 +156,6 @@ impl EscapeSequence {
     }
 }
 
-/// rxvt sends the letter in lower case when Shift or Ctrl is held.
 fn arrow(letter: char) -> Option<Key> {
     match letter.to_ascii_uppercase() {
         'A' => Some(Key::Up),
@@ -209,7 +210,7 @@ impl Perform for Performer {
             }
             ([], '~', [Some(200), None, None]) => SequenceStatus::PasteStart,
             ([], '~', [Some(201), None, None]) => SequenceStatus::PasteEnd,
-            ([], 'a'..='d', [Some(0), None, None]) => SequenceStatus::Finished(arrow(action)),
+            ([], 'a'..='d', [Some(0), None, None]) => SequenceStatus::LetterArrow(arrow(action)),
             // These are the column letters of the widest board.
             ([], 'a'..='s', _) => SequenceStatus::Doubtful,
             ([], _, _) => SequenceStatus::Finished(arrow(action)),

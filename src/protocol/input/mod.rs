@@ -191,7 +191,11 @@ impl Decoder {
             SequenceStatus::PasteStart => self.is_pasting = self.is_character_mode,
             SequenceStatus::PasteEnd => self.is_pasting = false,
             SequenceStatus::Keypad(byte) => return self.handle_plain(byte),
-            SequenceStatus::Doubtful => self.is_doubtful = true,
+            SequenceStatus::LetterArrow(key) if self.is_character_mode && !self.is_pasting => {
+                self.unterminated_bytes = 0;
+                return key.map(Decoded::Key);
+            }
+            SequenceStatus::LetterArrow(_) | SequenceStatus::Doubtful => self.is_doubtful = true,
             SequenceStatus::NotPartOfIt => return self.handle_plain(byte),
         }
         None

@@ -54,7 +54,13 @@ fn rxvts_modified_keys_are_dropped_whole_or_are_arrows() {
     }
     assert_eq!(decode(b"\x1b[Z\x1b[?1;2$y5\n"), [line("5")]);
     let [up, left] = [Key::Up, Key::Left].map(Decoded::Key);
-    assert_eq!(decode(b"\x1b[a\x1bOd5\n"), [up, left, line("5")]);
+    let arrows = b"\x1b[a\x1bOd5\n";
+    let mut decoder = Decoder::default();
+    decoder.set_character_mode(true);
+    let keys: Vec<_> = arrows.iter().filter_map(|&byte| decoder.feed(byte)).collect();
+    assert_eq!(keys, [up, left, line("5")]);
+    // Within a line that may be the square d5, so it is answered with an error.
+    assert_eq!(decode(arrows), [Decoded::Unreadable(Refusal::Escaped)]);
 }
 
 #[test]
