@@ -218,7 +218,7 @@ impl Lobby {
     /// is left waiting. Every change to a queue ends with this.
     fn pair_up(&mut self, shape: Shape, eager: Option<ClientId>, state: &mut State, now: Instant) {
         if self.is_draining {
-            return;
+            return self.queues.retain(|_, queue| !queue.is_unused());
         }
         let queue = self.queues.entry(shape).or_default();
         let pairs = queue.pair_up(eager, &self.abandons, &mut state.sessions, now);

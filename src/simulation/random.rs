@@ -165,7 +165,7 @@ impl Crowd {
         self.network.wait(Duration::from_secs(200));
         assert!(self.network.sockets.values().all(|socket| socket.client.is_none()));
         assert_eq!(self.network.match_ids(), []);
-        assert!(self.network.core.is_empty());
+        assert!(self.network.core.is_empty(), "{:?}", self.network.core);
     }
 }
 
