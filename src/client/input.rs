@@ -157,6 +157,14 @@ impl Input {
         self.wait = Some((wait, now + wait.limit()));
     }
 
+    pub fn end_pause_if_due(&mut self, now: Instant) {
+        let has_ended = self.paused_until.take_if(|until| *until <= now).is_some();
+        // The rest of an escape sequence could not be read during the pause.
+        if has_ended && self.awaited() == Some(Wait::Escape) {
+            self.wait_for(Wait::Escape, now);
+        }
+    }
+
     pub fn awaited(&self) -> Option<Wait> {
         self.wait.map(|(wait, _)| wait)
     }

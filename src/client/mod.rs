@@ -71,7 +71,7 @@ enum Work {
     /// Updates from others, or nothing at all.
     NotOwn,
     OwnMove,
-    /// Any other input, or the frame that shows it.
+    /// Any other input, or the frame or the review that it has called for.
     OwnInput,
 }
 
@@ -161,7 +161,7 @@ impl Client {
         if self.may_be_silent() {
             self.last_active = now;
         }
-        self.input.paused_until.take_if(|until| *until <= now);
+        self.input.end_pause_if_due(now);
         if let Wakeup::Written(count) = wakeup {
             self.output.on_written(count);
         }
@@ -320,10 +320,12 @@ impl Client {
                     None => return,
                 },
             },
-            Decoded::Key(key) => match renderer.screen().and_then(|screen| screen.press(key)) {
-                Some(line) => OrderedInput::Line(line),
-                None => return,
-            },
+            Decoded::Key(key) => {
+                match renderer.screen().and_then(|screen| screen.press(key, now)) {
+                    Some(line) => OrderedInput::Line(line),
+                    None => return,
+                }
+            }
             Decoded::Unreadable(refusal) => OrderedInput::Unreadable(refusal),
             Decoded::End => OrderedInput::End,
             Decoded::Stop(bye) => return self.end(bye),
@@ -441,6 +443,7 @@ impl Client {
 
     fn on_answer(&mut self, answer: Option<Answer>, now: Instant) {
         self.search = None;
+        self.work = Work::OwnInput;
         self.output.flow.start_reply();
         match answer {
             Some(Answer::Hint(hint)) => self.show_event(&Event::Hint(hint), now),

@@ -117,6 +117,12 @@ impl Handler<'_> {
             Command::Swap => self.try_call_table(Table::swap)?,
             Command::Accept => self.answer_offer(true, status)?,
             Command::Decline => self.answer_offer(false, status)?,
+            // It was meant for an offer in the game that has ended, and `n` would now leave.
+            Command::Yes | Command::No
+                if self.missed_an_ending && !self.state.sessions[client].presence.is_bot =>
+            {
+                return Err(Refusal::NothingToAnswer);
+            }
             // A bot's `y` or `n` is always about a rematch, as it may have crossed with a start.
             Command::Yes | Command::No
                 if status.is_playing_a_person() && !self.state.sessions[client].presence.is_bot =>

@@ -34,6 +34,8 @@ pub struct Status {
 #[derive(Clone, Debug, Default)]
 pub struct TableStatus {
     pub is_room: bool,
+    /// The board of the table's next game.
+    pub board: Option<Shape>,
     /// The opponent's offer that the client can accept or decline.
     pub offer: Option<Offer>,
     /// How many of the game's moves are its opening, which nobody played.

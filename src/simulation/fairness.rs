@@ -352,3 +352,18 @@ fn a_flood_slows_neither_another_address_nor_the_moves_from_its_own() {
     let shown = script.ask(neighbour, &("1\n2\n4\ny\n".repeat(500) + "1"));
     assert_eq!(shown.matches("end winner=2").count(), 500);
 }
+
+#[test]
+fn a_pause_in_the_middle_of_an_escape_sequence_does_not_make_it_the_esc_key() {
+    let mut script = Script::new("-c 2");
+    let player = script.bot("");
+    script.network.socket(player).typed.extend(SCREEN);
+    script.wait(1);
+    script.network.socket(player).typed.extend(b"view bot\x1b");
+    script.network.settle();
+    let until = script.network.now + Duration::from_millis(700);
+    script.network.socket(player).client.as_mut().unwrap().pause_input(Some(until));
+    script.network.socket(player).typed.extend(b"[A\r");
+    script.wait(1);
+    assert!(script.shown(player).ends_with("turn player=1 board=.........\n"));
+}

@@ -178,3 +178,14 @@ fn the_answer_to_a_search_that_was_overtaken_is_not_played() {
     assert_eq!(status.shown_game().unwrap().moves().len(), 1);
     assert!(script.shown(player).starts_with("move player=2"));
 }
+
+#[test]
+fn an_n_for_an_offer_that_crosses_with_the_end_of_the_game_closes_nothing() {
+    let mut script = Script::new("");
+    let [(one, _), (two, _)] = script.pair(&["5", "1"]);
+    script.ask(two, "view text");
+    script.ask(one, "draw");
+    script.send(one, "resign");
+    let shown = script.ask(two, "n");
+    assert!(shown.contains("Error: ") && shown.ends_with("Play again? (y/n): "), "{shown}");
+}

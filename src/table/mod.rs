@@ -640,6 +640,7 @@ impl Table {
         };
         let table = TableStatus {
             is_room: self.kind.room().is_some(),
+            board: Some(self.start.shape),
             offer,
             opening: self.start.opening.len() as u16,
             turn_ends: self.phase.active_game().and_then(ActiveGame::turn_ends),

@@ -33,6 +33,24 @@ async fn two_friends_need_no_key_once_they_are_in_a_room() {
     two.click("Accept", "15x15, 5 in a row").await;
 }
 
+#[tokio::test]
+async fn a_double_click_on_decline_does_not_press_the_no_that_replaces_it() {
+    let server = serve("--menu");
+    let mut one = server.connect().await;
+    one.ask("join den", WAITING).await;
+    let mut two = ScreenClient::connect(&server).await;
+    two.press("join den\r", "It is Player 1's turn.").await;
+    one.send("5").await;
+    two.until("Your move.").await;
+    two.press("1\rresign\r", "Play again?").await;
+    let (column, row) = two.find("  No  ").await;
+    one.send("play 4x4").await;
+    assert!(two.find("Decline").await.0.abs_diff(column) < 5);
+    let click = format!("\x1b[<0;{};{}M", column + 5, row + 1);
+    two.press(&click, "Play again?").await;
+    two.press(click + "still", "> still").await;
+}
+
 /// Blanks what differs from run to run: the resume token and the clock.
 fn without_token(screen: &str) -> String {
     let blank = |line: &str| match line.find("resume ").or(line.find("Time left")) {

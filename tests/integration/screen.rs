@@ -100,6 +100,11 @@ impl ScreenClient {
         self.viewport.text()
     }
 
+    /// The (column, row) at which `text` is shown.
+    pub async fn find(&mut self, text: &str) -> (usize, usize) {
+        self.viewport.until(&mut self.client, text).await
+    }
+
     pub async fn press(&mut self, keys: impl AsRef<[u8]>, text: &str) -> String {
         self.client.send_bytes(keys).await;
         self.until(text).await

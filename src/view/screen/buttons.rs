@@ -73,7 +73,7 @@ impl Dialog {
                 }
             }
             Dialog::Board => {
-                let present = status.shown_game().ok().map(|game| game.shape().short_name());
+                let present = status.table.board.map(Shape::short_name);
                 for board in Menu::BOARDS.map(menu_label) {
                     if Some(&board) != present.as_ref() || status.table.opening > 0 {
                         buttons.push(Button::send(&board, &format!("play {board}")));
@@ -155,7 +155,8 @@ pub fn toolbar(status: &Status) -> Vec<Button> {
     if (is_playing || may_reopen) && kind != GameKind::Tournament && has_moved(status, game) {
         buttons.push(Button::send("Undo", "undo"));
     }
-    if is_playing {
+    // Giving up a game that does not count yet would put a player out of their room.
+    if is_playing && !(status.table.is_room && kind == GameKind::Provisional) {
         buttons.push(Button::open("Resign", Dialog::Resign));
     }
     buttons

@@ -40,6 +40,8 @@ const FRAME_INTERVAL: Duration = Duration::from_millis(20);
 const REDRAW_INTERVAL: Duration = Duration::from_millis(250);
 /// An Enter this soon after the end of a game was meant as a move, so it accepts no rematch.
 const REMATCH_GUARD: Duration = Duration::from_millis(500);
+/// A second click in the same place this soon is part of a double click.
+const DOUBLE_CLICK: Duration = Duration::from_millis(500);
 
 /// One client's full-screen view. Its `View` holds it from [`Screen::open`] until
 /// [`Screen::close`].
@@ -49,10 +51,18 @@ pub struct Screen {
     model: ScreenModel,
     /// When the current prompt came up.
     prompted_at: Option<Instant>,
+    last_click: Option<Click>,
     /// The last frame drawn. The next is sent as changes to it, and clicks are looked up in it.
     shown: Frame,
     /// `None` until the first call to [`Screen::set_status`]. No frame is due before then.
     pacing: Option<FramePacing>,
+}
+
+/// A click that pressed a button.
+struct Click {
+    cell: (usize, usize),
+    action: Action,
+    at: Instant,
 }
 
 /// The earliest times at which the screen may be drawn again.
@@ -140,7 +150,7 @@ impl Screen {
     }
 
     /// Handles a key or a click, and returns the line that it stands for, if any.
-    pub fn press(&mut self, key: Key) -> Option<String> {
+    pub fn press(&mut self, key: Key, now: Instant) -> Option<String> {
         let (down, right) = match key {
             Key::Up => (-1, 0),
             Key::Down => (1, 0),
@@ -153,7 +163,7 @@ impl Screen {
             Key::WheelDown => (1, 0),
             Key::Left => (0, -1),
             Key::Right => (0, 1),
-            Key::Click { column, row } => return self.activate(self.shown.target_at(column, row)?),
+            Key::Click { column, row } => return self.click((column, row), now),
             Key::Escape => {
                 self.model.close_overlays();
                 return None;
@@ -179,6 +189,23 @@ impl Screen {
                 current.game.shape().step(current.cursor, (down, right)).unwrap_or(current.cursor);
         }
         None
+    }
+
+    fn click(&mut self, cell: (usize, usize), now: Instant) -> Option<String> {
+        let target = self.shown.target_at(cell.0, cell.1)?;
+        if let Target::Button(action) = &target {
+            // The second half of a double click must not press a button that the first has brought
+            // up, as when No takes the place of Decline.
+            if let Some(last) = &self.last_click
+                && last.cell == cell
+                && last.action != *action
+                && now < last.at + DOUBLE_CLICK
+            {
+                return None;
+            }
+            self.last_click = Some(Click { cell, action: action.clone(), at: now });
+        }
+        self.activate(target)
     }
 
     /// Handles Enter, and returns the line to send: what was typed, or else what is in focus.

@@ -57,6 +57,10 @@ fn wording(model: &ScreenModel, current: &Match) -> (String, String) {
         (None, Some(_)) => "Click, type, or use the arrows and Enter.".into(),
         (None, None) => String::new(),
     };
+    // A detail is left out if it does not fit, but nobody must accept an offer without seeing it.
+    if model.status.table.offer.is_some() && current.ending.is_none() {
+        return (detail, String::new());
+    }
     (headline, detail)
 }
 
