@@ -11,7 +11,7 @@ async fn two_friends_need_no_key_once_they_are_in_a_room() {
     let mut two = ScreenClient::connect(&server).await;
     two.press("join den\r", "It is Player 1's turn.").await;
     one.click("[5]", "It is Player 2's turn.").await;
-    one.click(" Undo ", "You would like").await;
+    one.click(" Undo", "You would like").await;
     insta::assert_snapshot!("offer", without_token(&two.until("Accept").await));
     two.click("Accept", "move is taken").await;
 
@@ -68,7 +68,7 @@ async fn the_computer_is_chosen_by_level_and_a_hint_marks_its_square() {
     telnet.click("[        easy", "Your move.").await;
     telnet.click("Hint", "<5>").await;
     assert!(!telnet.click("<5>", "chooses").await.contains('<'));
-    telnet.click(" Undo ", "move is taken").await;
+    telnet.click(" Undo", "move is taken").await;
 }
 
 #[tokio::test]

@@ -133,13 +133,14 @@ impl ScreenModel {
             Event::Start(..) | Event::Entered { .. } => {
                 self.messages.push(Message::OfGame(lines.swap_remove(0)))
             }
+            // The first line has the offer and one way to agree. The buttons are the other.
+            Event::Offered(..) => self.messages.push(Message::OfGame(lines.swap_remove(0))),
             // The next game may start at once, and this is the only word of why.
             Event::End(Ending::Abandoned(..), _) => {
                 self.messages.push(Message::Notice(lines.join(" ")))
             }
             Event::Moved(_)
             | Event::End(..)
-            | Event::Offered(..)
             | Event::Declined(..)
             | Event::Undone(_)
             | Event::Moves(_)
