@@ -1,6 +1,6 @@
 //! Whole games through the programs that people really use.
 
-use crate::process::{Process, exit_code};
+use crate::process::{BINARY, Process, exit_code};
 use crate::screen::Viewport;
 use crate::support::*;
 use crate::terminal::PtyProcess;
@@ -68,4 +68,17 @@ async fn each_telnet_client_plays_a_game_by_mouse_and_gets_its_terminal_back() {
         exit_code(&mut telnet.child).await;
         assert!(viewport.is_restored() && telnet.is_cooked(), "{command:?}");
     }
+}
+
+#[tokio::test]
+#[ignore = "needs python3"]
+async fn the_match_script_plays_a_gomocup_engine_and_reports_both_sides_cpu() {
+    let root = env!("CARGO_MANIFEST_DIR");
+    let (script, engine) =
+        (format!("{root}/benches/match.py"), format!("{root}/tests/gomocup_stand_in.py"));
+    let flags = "--gomocup 7 --think-time 20 --games 4 --all".split(' ');
+    let args = [&script, &engine, "--build", BINARY].into_iter().chain(flags);
+    let ended = Process::start("python3", args).finish().await;
+    assert!(ended.output.contains("won 4, drawn 0, lost 0"), "{}{}", ended.output, ended.errors);
+    assert!(ended.output.contains("CPU, ours: ") && ended.output.contains("CPU, theirs: "));
 }
