@@ -60,7 +60,7 @@ impl Connection {
         mut writer: impl AsyncWrite + Unpin,
     ) -> (Bye, Vec<u8>) {
         let mut buffer = [0; READ_SIZE];
-        let mut timer = Timer::new();
+        let mut timer = Timer::default();
         let mut time = now();
         loop {
             while self.catch_panic(|connection| connection.step(time)) == Some(true) {

@@ -17,7 +17,7 @@ pub fn spawn(shared: &Arc<Shared>, table: TableId) {
 /// Runs until the table closes.
 async fn run(shared: Arc<Shared>, table: TableId) {
     let waker = shared.add_waker(Task::Match(table));
-    let mut timer = Timer::new();
+    let mut timer = Timer::default();
     let mut search = PendingSearch::default();
     while let Some(needs) = shared.with_core(|core, _| core.poll_match(table)) {
         if let Some(question) = needs.new_search {

@@ -233,6 +233,9 @@ impl Server {
                     let peer = SocketAddr::new(peer.ip().to_canonical(), peer.port());
                     // A panic drops this one socket, and the loop goes on.
                     let _ = catch_unwind(AssertUnwindSafe(|| self.admit(stream, peer)));
+                    // Let the new task send its greeting. In a rush of connections the greetings
+                    // would otherwise pile up, and their memory would stay with the process.
+                    tokio::task::yield_now().await;
                 }
                 // The client gave up while it was queued.
                 Err(error) if error.kind() == io::ErrorKind::ConnectionAborted => {}

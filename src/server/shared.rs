@@ -118,7 +118,7 @@ impl Shared {
     /// Meets the deadlines of the lobby or the tournament. Returns when a tournament is over.
     pub async fn run_timer(self: &Arc<Self>) {
         let waker = self.add_waker(Task::Timer);
-        let mut timer = Timer::new();
+        let mut timer = Timer::default();
         loop {
             let (deadline, end) =
                 self.with_core(|core, now| (core.poll_timer(now), core.tournament_end()));

@@ -50,6 +50,8 @@ impl Members {
 
     /// Adds a client as a watcher. Any seat is the caller's to give.
     pub fn add(&mut self, client: ClientId, cx: &mut Context) {
+        // Most tables only ever have one member or two, and a `Vec` would make room for four.
+        self.members.reserve_exact(1);
         self.members.push(Member { client, events: Vec::new() });
         cx.sessions[client].location = Location::Table(cx.table);
     }
