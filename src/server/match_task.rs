@@ -19,14 +19,19 @@ async fn run(shared: Arc<Shared>, table: TableId) {
     let waker = shared.add_waker(Task::Match(table));
     let mut timer = Timer::default();
     let mut search = PendingSearch::default();
-    while let Some(needs) = shared.with_core(|core, _| core.poll_match(table)) {
-        if let Some(question) = needs.new_search {
-            search = shared.searches.submit(question);
-        } else if !needs.is_searching {
-            search.cancel();
-        }
+    loop {
+        // The block ends `needs` before any await, which keeps it out of the task's memory.
+        let deadline = {
+            let Some(needs) = shared.with_core(|core, _| core.poll_match(table)) else { break };
+            if let Some(question) = needs.new_search {
+                search = shared.searches.submit(question);
+            } else if !needs.is_searching {
+                search.cancel();
+            }
+            needs.deadline
+        };
 
-        if needs.deadline.is_some_and(|deadline| deadline <= now()) {
+        if deadline.is_some_and(|deadline| deadline <= now()) {
             // A tokio timer takes a millisecond even when it is overdue. Yielding instead lets the
             // runtime look at its sockets, so games between computers hold up nobody.
             tokio::task::yield_now().await;
@@ -36,7 +41,7 @@ async fn run(shared: Arc<Shared>, table: TableId) {
         // Every branch is cancel safe, and each is followed by a fresh look at the table.
         tokio::select! {
             () = waker.notified() => {}
-            () = timer.until(needs.deadline) => {}
+            () = timer.until(deadline) => {}
             answer = search.answer() => {
                 shared.with_core(|core, now| core.on_search(table, answer, now));
             }
