@@ -117,25 +117,8 @@ impl Handler<'_> {
             Command::Swap => self.try_call_table(Table::swap)?,
             Command::Accept => self.answer_offer(true, status)?,
             Command::Decline => self.answer_offer(false, status)?,
-            // It was meant for an offer in the game that has ended, and `n` would now leave.
-            Command::Yes | Command::No
-                if self.missed_an_ending && !self.state.sessions[client].presence.is_bot =>
-            {
-                return Err(Refusal::NothingToAnswer);
-            }
-            // A bot's `y` or `n` is always about a rematch, as it may have crossed with a start.
-            Command::Yes | Command::No
-                if status.is_playing_a_person() && !self.state.sessions[client].presence.is_bot =>
-            {
-                self.answer_offer(command == Command::Yes, status)?
-            }
-            Command::Yes | Command::No if status.is_playing_a_person() => {
-                return Err(advise(Refusal::NoOffer, "", status, config.chat));
-            }
-            Command::Yes | Command::No if !status.is_between_games() => {
-                return Err(Refusal::NoOffer);
-            }
-            Command::Yes => self.call_table(|table, cx| table.accept_rematch(client, cx)),
+            Command::Yes => self.answer_yes_or_no(true, status)?,
+            Command::No => self.answer_yes_or_no(false, status)?,
 
             Command::Board => self.tell(Event::Board(status.shown_game()?.clone())),
             Command::Moves => {
@@ -192,9 +175,7 @@ impl Handler<'_> {
                 self.tell(Event::Help(Topic::Rules(shape)));
             }
             Command::QuitUnlessPlaying if status.is_committed() => return Err(Refusal::ShortQuit),
-            Command::Quit | Command::QuitUnlessPlaying | Command::No => {
-                self.tell(Event::Bye(Bye::Quit))
-            }
+            Command::Quit | Command::QuitUnlessPlaying => self.tell(Event::Bye(Bye::Quit)),
         }
         Ok(None)
     }
@@ -226,6 +207,32 @@ impl Handler<'_> {
         }
         let (_, player) = status.playing()?;
         self.try_call_table(|table, cx| table.undo(player, cx))
+    }
+
+    /// `y` and `n` answer an offer during a game with a person, and "Play again?" after any game.
+    fn answer_yes_or_no(&mut self, is_yes: bool, status: &Status) -> Result<(), Refusal> {
+        let client = self.client;
+        let is_bot = self.session().presence.is_bot;
+        // It was meant for an offer in the game that has ended, and `n` would now leave.
+        if self.missed_an_ending && !is_bot {
+            return Err(Refusal::NothingToAnswer);
+        }
+        if status.is_playing_a_person() {
+            // A bot's `y` or `n` is always about a rematch, as it may have crossed with a start.
+            if is_bot {
+                return Err(advise(Refusal::NoOffer, "", status, self.state.config.chat));
+            }
+            return self.answer_offer(is_yes, status);
+        }
+        if !status.is_between_games() {
+            return Err(Refusal::NoOffer);
+        }
+        if is_yes {
+            self.call_table(|table, cx| table.accept_rematch(client, cx));
+        } else {
+            self.tell(Event::Bye(Bye::Quit));
+        }
+        Ok(())
     }
 
     fn answer_offer(&mut self, accepts: bool, status: &Status) -> Result<(), Refusal> {
