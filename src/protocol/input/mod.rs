@@ -180,25 +180,27 @@ impl Decoder {
         }
         match escape.feed(byte) {
             SequenceStatus::Unfinished => self.escape = Some(escape),
-            SequenceStatus::Finished(key) => {
-                // A key resets the flood limit as a line end does, because a player with a mouse
-                // may never press Enter.
-                if self.is_character_mode {
-                    self.unterminated_bytes = 0;
-                }
-                return key.filter(|_| !self.is_pasting).map(Decoded::Key);
-            }
+            SequenceStatus::Finished(key) => return self.handle_key(key),
             SequenceStatus::PasteStart => self.is_pasting = self.is_character_mode,
             SequenceStatus::PasteEnd => self.is_pasting = false,
             SequenceStatus::Keypad(byte) => return self.handle_plain(byte),
             SequenceStatus::LetterArrow(key) if self.is_character_mode && !self.is_pasting => {
-                self.unterminated_bytes = 0;
-                return key.map(Decoded::Key);
+                return self.handle_key(key);
             }
             SequenceStatus::LetterArrow(_) | SequenceStatus::Doubtful => self.is_doubtful = true,
             SequenceStatus::NotPartOfIt => return self.handle_plain(byte),
         }
         None
+    }
+
+    /// Handles a whole escape sequence. `key` is `None` if it is not a key that the game uses.
+    fn handle_key(&mut self, key: Option<Key>) -> Option<Decoded> {
+        // A key resets the flood limit as a line end does, because a player with a mouse may never
+        // press Enter.
+        if self.is_character_mode {
+            self.unterminated_bytes = 0;
+        }
+        key.filter(|_| !self.is_pasting).map(Decoded::Key)
     }
 
     fn handle_plain(&mut self, byte: u8) -> Option<Decoded> {
