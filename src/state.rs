@@ -95,7 +95,7 @@ impl State {
     }
 
     pub fn games_in_progress(&self) -> usize {
-        self.table_ids().into_iter().filter_map(|id| self.table(id)?.game_kind()).count()
+        self.tables.values().filter(|open| open.table.game_kind().is_some()).count()
     }
 
     pub fn table_ids(&self) -> Vec<TableId> {
