@@ -44,21 +44,21 @@ pub enum Reason {
     LooksBest,
 }
 
-pub fn hint(board: &Board, transpositions: &mut TranspositionTable, time_spent: TimeSpent) -> Hint {
-    explain(board, &analyse(board, transpositions, time_spent))
+pub fn hint(game: &Game, transpositions: &mut TranspositionTable, time_spent: TimeSpent) -> Hint {
+    explain(game.board(), &analyse(game, transpositions, time_spent))
 }
 
 /// Solves the position if the board is small enough, and otherwise searches it. After a search, a
 /// draw means only that no forced win was found.
 fn analyse(
-    board: &Board,
+    game: &Game,
     transpositions: &mut TranspositionTable,
     time_spent: TimeSpent,
 ) -> Analysis {
-    if perfect::can_solve(board.shape()) {
-        perfect::solve(board, transpositions)
+    if perfect::can_solve(game.shape()) {
+        perfect::solve(game.board(), transpositions)
     } else {
-        let estimate = search::search(board, Aim::Verdict, transpositions, time_spent);
+        let estimate = search::search(game, Aim::Verdict, transpositions, time_spent);
         Analysis {
             prospect: estimate.prospect,
             best: vec![estimate.square],
@@ -131,18 +131,11 @@ pub fn review(
     transpositions: &mut TranspositionTable,
     time_spent: TimeSpent,
 ) -> Review {
-    let mut board = Board::new(game.shape());
-    let mut history = Vec::new();
-    for &square in game.moves() {
-        history.push((board.clone(), square));
-        board.place(square);
-    }
-
     // Each position gets an equal share of the time that is left when its turn comes.
-    let mut analyse_one_of = |positions_left: usize, board: &Board| {
+    let mut analyse_one_of = |positions_left: usize, game: &Game| {
         let start = time_spent().min(1.0);
         let share = ((1.0 - start) / positions_left as f32).max(f32::EPSILON);
-        analyse(board, transpositions, &|| {
+        analyse(game, transpositions, &|| {
             if time_spent() >= 1.0 { 1.0 } else { (time_spent() - start) / share }
         })
     };
@@ -152,15 +145,16 @@ pub fn review(
         Some(Outcome::Win(_)) => (GameValue::Win, None),
         Some(Outcome::Draw) => (GameValue::Draw, None),
         None => {
-            let analysis = analyse_one_of(history.len() + 1, &board);
-            (!analysis.prospect, Some((board, analysis)))
+            let analysis = analyse_one_of(game.moves().len() + 1, game);
+            (!analysis.prospect, Some((game.board().clone(), analysis)))
         }
     };
     let exact = perfect::can_solve(game.shape());
-    let mut mistakes = vec![None; history.len()];
-    let mut unjudged = history.len();
-    for (index, (board, square)) in history.into_iter().enumerate().rev() {
-        let mut analysis = analyse_one_of(index + 1, &board);
+    let mut mistakes = vec![None; game.moves().len()];
+    let mut unjudged = game.moves().len();
+    for (index, &square) in game.moves().iter().enumerate().rev() {
+        let before = game.rewound(index);
+        let mut analysis = analyse_one_of(index + 1, &before);
         let was_best = analysis.best.contains(&square);
         // A search can miss what the game itself went on to show.
         let had = if was_best && analysis.prospect == GameValue::Draw {
@@ -172,7 +166,7 @@ pub fn review(
             let allowed = reply.map(|(board, analysis)| explain(&board, &analysis));
             mistakes[index] = Some(Mistake {
                 threw_away: had,
-                better: clearest(&board, &analysis.best),
+                better: clearest(before.board(), &analysis.best),
                 allowed,
             });
         } else if had > analysis.prospect {
@@ -180,7 +174,7 @@ pub fn review(
         }
         analysis.prospect = had;
         kept = !had;
-        reply = Some((board, analysis));
+        reply = Some((before.board().clone(), analysis));
         unjudged = index;
         // Even a search with no time takes some, and a game may have hundreds of moves.
         if !exact && time_spent() >= 1.0 {
@@ -195,8 +189,7 @@ mod tests {
     use super::*;
 
     fn hinted(moves: &[usize]) -> (usize, Reason) {
-        let hint =
-            hint(Game::after("3x3", moves).board(), &mut TranspositionTable::default(), &|| 0.0);
+        let hint = hint(&Game::after("3x3", moves), &mut TranspositionTable::default(), &|| 0.0);
         (hint.shape.number(hint.square), hint.reason)
     }
 

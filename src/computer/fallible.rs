@@ -6,7 +6,7 @@ use std::cell::Cell;
 use super::perfect;
 use super::search::{self, Aim, Glance};
 use super::transposition_table::TranspositionTable;
-use crate::rules::{Board, Square};
+use crate::rules::{Board, Game, Square};
 
 /// `hard` searches this many times 256 positions, which is enough to look a few moves ahead.
 const HARD_WORK: f32 = 2.0;
@@ -49,24 +49,24 @@ pub fn small(board: &Board, transpositions: &mut TranspositionTable, odds: usize
 
 /// Returns the choices of `easy` on a large board. It usually notices an open three, and otherwise
 /// plays something that looks sensible.
-pub fn easy(board: &Board) -> Vec<Square> {
-    let Glance { pressing, ranked } = search::glance(board);
+pub fn easy(game: &Game) -> Vec<Square> {
+    let Glance { pressing, ranked } = search::glance(game);
     let sensible = top(&ranked, 4);
     if pressing.is_empty() { sensible.to_vec() } else { mix(6, top(&pressing, 2), sensible) }
 }
 
 /// Returns the choices of `medium` on a large board. It always notices an open three, and never
 /// looks ahead.
-pub fn medium(board: &Board) -> Vec<Square> {
-    let Glance { pressing, ranked } = search::glance(board);
+pub fn medium(game: &Game) -> Vec<Square> {
+    let Glance { pressing, ranked } = search::glance(game);
     let best = if pressing.is_empty() { &ranked } else { &pressing };
     mix(1, top(best, 1), top(best, 2))
 }
 
 /// Returns the choices of `hard` on a large board. It usually looks a few moves ahead, and
 /// otherwise plays as `medium` does.
-pub fn hard(board: &Board, transpositions: &mut TranspositionTable) -> Vec<Square> {
+pub fn hard(game: &Game, transpositions: &mut TranspositionTable) -> Vec<Square> {
     let readings = Cell::new(0.0);
     let work = || readings.replace(readings.get() + 1.0) / HARD_WORK;
-    mix(3, &[search::search(board, Aim::Verdict, transpositions, &work).square], &medium(board))
+    mix(3, &[search::search(game, Aim::Verdict, transpositions, &work).square], &medium(game))
 }

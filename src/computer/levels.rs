@@ -3,7 +3,7 @@
 use super::search::{Aim, TimeSpent, search};
 use super::transposition_table::TranspositionTable;
 use super::{fallible, perfect};
-use crate::rules::{Board, Shape, Square};
+use crate::rules::{Board, Game, Shape, Square};
 
 /// How well the computer plays.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,11 +45,12 @@ impl Level {
     /// least one while the game is on.
     pub(super) fn choices(
         self,
-        board: &Board,
+        game: &Game,
         random: u64,
         transpositions: &mut TranspositionTable,
         time_spent: TimeSpent,
     ) -> Vec<Square> {
+        let board = game.board();
         let is_small = perfect::can_solve(board.shape());
         let choices = match self {
             Level::Basic => urgent(board).or_else(|| centre(board)),
@@ -57,18 +58,18 @@ impl Level {
             // A solution already takes wins and blocks threats.
             Level::Advanced if is_small => Some(perfect::solve(board, transpositions).best),
             Level::Advanced => urgent(board).or_else(|| {
-                Some(vec![search(board, Aim::Play(random), transpositions, time_spent).square])
+                Some(vec![search(game, Aim::Play(random), transpositions, time_spent).square])
             }),
             Level::Easy if is_small => Some(fallible::easy_small(board)),
-            Level::Easy => urgent(board).or_else(|| Some(fallible::easy(board))),
+            Level::Easy => urgent(board).or_else(|| Some(fallible::easy(game))),
             Level::Medium if is_small => {
                 urgent(board).or_else(|| Some(fallible::small(board, transpositions, 1)))
             }
-            Level::Medium => urgent(board).or_else(|| Some(fallible::medium(board))),
+            Level::Medium => urgent(board).or_else(|| Some(fallible::medium(game))),
             Level::Hard if is_small => {
                 urgent(board).or_else(|| Some(fallible::small(board, transpositions, 5)))
             }
-            Level::Hard => urgent(board).or_else(|| Some(fallible::hard(board, transpositions))),
+            Level::Hard => urgent(board).or_else(|| Some(fallible::hard(game, transpositions))),
         };
         choices.unwrap_or_else(|| board.free().collect())
     }
@@ -120,7 +121,7 @@ mod tests {
     use crate::rules::{Game, Outcome, Player};
 
     fn choices(level: Level, game: &Game) -> Vec<Square> {
-        level.choices(game.board(), 0, &mut TranspositionTable::default(), &|| 0.0)
+        level.choices(game, 0, &mut TranspositionTable::default(), &|| 0.0)
     }
 
     fn numbers(level: Level, shape: &str, moves: &[usize]) -> Vec<usize> {
@@ -196,7 +197,7 @@ mod tests {
                 let mut game = Game::after(shape, &[]);
                 while game.outcome().is_none() {
                     // These levels count their work, so they must manage with no time at all.
-                    let squares = level.choices(game.board(), 0, &mut transpositions, &|| 1.0);
+                    let squares = level.choices(&game, 0, &mut transpositions, &|| 1.0);
                     assert!(squares.iter().all(|&square| game.board()[square].is_none()));
                     game.play(*squares.choose(&mut rng).unwrap()).unwrap();
                 }

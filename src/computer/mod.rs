@@ -95,11 +95,9 @@ impl Question {
     pub fn answer(&self, transpositions: &mut TranspositionTable, time_spent: TimeSpent) -> Answer {
         match self {
             Question::Move(level, game, random) => {
-                Answer::Move(level.choices(game.board(), *random, transpositions, time_spent))
+                Answer::Move(level.choices(game, *random, transpositions, time_spent))
             }
-            Question::Hint(game) => {
-                Answer::Hint(coach::hint(game.board(), transpositions, time_spent))
-            }
+            Question::Hint(game) => Answer::Hint(coach::hint(game, transpositions, time_spent)),
             Question::Review(game) => {
                 Answer::Review(coach::review(game, transpositions, time_spent).into())
             }

@@ -1,7 +1,7 @@
 //! The marks as bits, so that a line or a neighbourhood is a few shifts away.
 
 use super::pattern::blocks;
-use crate::rules::{Board, Player, Shape, Square};
+use crate::rules::{Player, Shape, Square};
 
 /// The board sits in a margin of squares that are never free, so that walking a line needs no test
 /// for the edge.
@@ -33,7 +33,7 @@ pub struct Bitboard {
     /// For each direction, every line, as [`blocks`] describes it.
     lines: [[u64; 2 * SIDE]; 4],
     free: SpotSet,
-    /// The squares within two steps of a mark that was there at the start.
+    /// The squares within two steps of a mark that stays for the whole search.
     near: SpotSet,
     rows: usize,
     /// How many bits to one side of a square belong to squares that could share a winning line with
@@ -42,8 +42,8 @@ pub struct Bitboard {
 }
 
 impl Bitboard {
-    pub fn new(board: &Board) -> Bitboard {
-        let shape = board.shape();
+    /// Returns an empty board.
+    pub fn new(shape: Shape) -> Bitboard {
         // Every square starts blocked for both players, and those of the board are then freed.
         let lines = [[u64::MAX; 2 * SIDE]; 4];
         let rows = shape.rows().into();
@@ -52,10 +52,6 @@ impl Bitboard {
             Bitboard { lines, free: SpotSet::default(), near: SpotSet::default(), rows, reach };
         for square in shape.squares() {
             bitboard.flip(spot_of(square), 0b11);
-            if let Some(player) = board[square] {
-                bitboard.toggle(spot_of(square), player);
-                surround(&mut bitboard.near, spot_of(square));
-            }
         }
         bitboard
     }
@@ -99,8 +95,13 @@ impl Bitboard {
         })
     }
 
-    /// Returns the free squares within two steps of a mark. `marks` are the moves played since the
-    /// bitboard was built.
+    /// Counts the squares around `spot` as near a mark from now on.
+    pub fn keep_near(&mut self, spot: Spot) {
+        surround(&mut self.near, spot);
+    }
+
+    /// Returns the free squares within two steps of one of `marks`, or of a spot that was given to
+    /// [`Bitboard::keep_near`].
     pub fn near(&self, marks: impl Iterator<Item = Spot>) -> Spots {
         let mut near = self.near;
         for spot in marks {

@@ -6,7 +6,7 @@ use super::bitboard::{Spot, spot_of, square_of};
 use super::pattern::Threat;
 use super::position::SearchPosition;
 use super::weights::WEIGHTS;
-use crate::rules::{Board, Square};
+use crate::rules::{Board, Game, Square};
 
 /// What can be seen without looking ahead. Each list has its most promising square first.
 pub struct Glance {
@@ -16,9 +16,9 @@ pub struct Glance {
     pub ranked: Vec<Square>,
 }
 
-pub fn glance(board: &Board) -> Glance {
-    let position = SearchPosition::new(board, &WEIGHTS);
-    let me = board.to_move();
+pub fn glance(game: &Game) -> Glance {
+    let position = SearchPosition::new(game, &WEIGHTS);
+    let me = game.to_move();
     let rank = |spots: &mut dyn Iterator<Item = Spot>| -> Vec<Square> {
         let mut ranked: Vec<_> =
             spots.filter_map(|spot| Some((Reverse(position.promise()(spot)?), spot))).collect();
@@ -32,7 +32,7 @@ pub fn glance(board: &Board) -> Glance {
     };
     let mut ranked = rank(&mut position.candidates());
     if ranked.is_empty() {
-        ranked.push(opening(&position, board));
+        ranked.push(opening(&position, game.board()));
     }
     Glance { pressing, ranked }
 }

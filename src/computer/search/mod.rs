@@ -23,7 +23,7 @@ use std::ops::Range;
 
 use super::analysis::GameValue;
 use super::transposition_table::{self, Bound, CacheEntry, TranspositionTable};
-use crate::rules::{Board, Square};
+use crate::rules::{Game, Square};
 use bitboard::{Spot, square_of};
 use glance::opening;
 pub use glance::{Glance, glance};
@@ -93,27 +93,27 @@ pub struct Estimate {
     pub score: i32,
 }
 
-/// Searches a board that has a free square until `time_spent` runs out or the result is proven.
+/// Searches a game that is still on, until `time_spent` runs out or the result is proven.
 pub fn search(
-    board: &Board,
+    game: &Game,
     aim: Aim,
     transpositions: &mut TranspositionTable,
     time_spent: TimeSpent,
 ) -> Estimate {
-    search_with(&WEIGHTS, board, aim, transpositions, time_spent)
+    search_with(&WEIGHTS, game, aim, transpositions, time_spent)
 }
 
 fn search_with(
     weights: &Weights,
-    board: &Board,
+    game: &Game,
     aim: Aim,
     transpositions: &mut TranspositionTable,
     time_spent: TimeSpent,
 ) -> Estimate {
-    let position = || SearchPosition::new(board, weights);
+    let position = || SearchPosition::new(game, weights);
     let (square, score) = match Search::new(position(), transpositions, time_spent).deepen(aim) {
         Some((spot, score)) => (square_of(spot), score),
-        None => (opening(&position(), board), 0),
+        None => (opening(&position(), game.board()), 0),
     };
     let prospect = match score {
         PROVEN.. => GameValue::Win,

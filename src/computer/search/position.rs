@@ -5,7 +5,7 @@ use super::combination::{Combinations, Cross};
 use super::pattern::{self, Pattern, Threat};
 use super::weights::{self, PatternTally, TRAITS, Weights};
 use crate::computer::transposition_table;
-use crate::rules::{Board, ByPlayer, Player, Shape};
+use crate::rules::{ByPlayer, Game, Player, Shape};
 
 /// What a mark of either player would make on one free square.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -30,7 +30,7 @@ struct UndoRecord {
     changes_len: usize,
 }
 
-/// The board on which a search plays and takes back moves. It is built from a [`Board`] at the
+/// The board on which a search plays and takes back moves. It is built from a [`Game`] at the
 /// start of a search or a glance, and dropped at the end.
 pub struct SearchPosition<'a> {
     shape: Shape,
@@ -41,7 +41,7 @@ pub struct SearchPosition<'a> {
     /// Taken squares are left stale: they are only freed once every later move has been undone.
     cells: Box<[SquarePatterns; SPOTS]>,
     summary: Summary,
-    /// A record for each move since the start of the search.
+    /// A record for the game's last two moves, and for each move of the search since.
     history: Vec<UndoRecord>,
     /// The old value of each cell that those moves have changed.
     changes: Vec<(Spot, SquarePatterns)>,
@@ -49,47 +49,46 @@ pub struct SearchPosition<'a> {
 }
 
 impl SearchPosition<'_> {
-    /// Builds the position, less the tally of the empty board. With a short line to win, even bare
-    /// squares have strong patterns, so the size of the board would otherwise outweigh the marks.
-    pub fn new<'a>(board: &Board, weights: &'a Weights) -> SearchPosition<'a> {
-        let mut position = SearchPosition::of(board, weights);
-        let mut bare = SearchPosition::of(&Board::new(board.shape()), weights).summary.tallies.0[0];
-        bare[TRAITS..].fill(0);
-        for player in Player::BOTH {
-            replace(&mut position.summary.tallies[player], &bare, &PatternTally::default());
+    /// Builds the position that `game` has reached.
+    pub fn new<'a>(game: &Game, weights: &'a Weights) -> SearchPosition<'a> {
+        let mut position = SearchPosition::empty(game.shape(), weights);
+        for &square in game.moves() {
+            position.play(spot_of(square));
+            position.bitboard.keep_near(spot_of(square));
         }
+        // These moves are never taken back, and the order of moves needs only the last two.
+        position.history.drain(..game.moves().len().saturating_sub(2));
         position
     }
 
-    /// Builds the position with tallies that still include those of the empty board.
-    fn of<'a>(board: &Board, weights: &'a Weights) -> SearchPosition<'a> {
+    fn empty(shape: Shape, weights: &Weights) -> SearchPosition<'_> {
         let mut position = SearchPosition {
-            shape: board.shape(),
-            patterns: pattern::table(board.shape().line()),
+            shape,
+            patterns: pattern::table(shape.line()),
             combinations: Combinations::get(),
             weights,
-            bitboard: Bitboard::new(board),
+            bitboard: Bitboard::new(shape),
             cells: Box::new([SquarePatterns::default(); SPOTS]),
             summary: Summary::default(),
             history: Vec::new(),
             changes: Vec::new(),
-            to_move: board.to_move(),
+            to_move: Player::One,
         };
         // Every cell starts dead, which adds nothing to a tally.
-        let mut summary = Summary::default();
-        for square in board.shape().squares() {
-            let spot = spot_of(square);
-            match board[square] {
-                Some(player) => summary.key ^= position.key_of(spot, player),
-                None => {
-                    for direction in 0..4 {
-                        let neighbours = position.bitboard.neighbours(spot, direction);
-                        position.refresh(spot, direction, neighbours, &mut summary.tallies);
-                    }
-                }
+        let mut tallies = ByPlayer::default();
+        for spot in shape.squares().map(spot_of) {
+            for direction in 0..4 {
+                let neighbours = position.bitboard.neighbours(spot, direction);
+                position.refresh(spot, direction, neighbours, &mut tallies);
             }
         }
-        SearchPosition { summary, ..position }
+        // The traits count from the empty board. With a short line to win, even bare squares have
+        // strong patterns, so the size of the board would otherwise outweigh the marks.
+        for tally in tallies.iter_mut() {
+            tally[..TRAITS].fill(0);
+        }
+        position.summary.tallies = tallies;
+        position
     }
 
     fn key_of(&self, spot: Spot, player: Player) -> u64 {
@@ -190,7 +189,7 @@ impl SearchPosition<'_> {
     }
 
     /// Returns the last move and the one before it. A spot far from the board stands in for a move
-    /// that has not been played in this search.
+    /// that has not been played.
     pub fn recent(&self) -> [Spot; 2] {
         [0, 1].map(|back| self.history.iter().rev().nth(back).map_or(0, |played| played.spot))
     }
@@ -287,34 +286,40 @@ mod tests {
 
     #[test]
     fn an_empty_board_is_worth_the_same_whatever_its_size() {
-        let worth = |shape: &str| {
-            SearchPosition::new(&Board::new(shape.parse().unwrap()), &WEIGHTS).evaluate()
-        };
+        let worth = |shape| SearchPosition::new(&Game::after(shape, &[]), &WEIGHTS).evaluate();
         assert_eq!(["5x5x4", "19x19x4", "19x19x6"].map(worth), [worth("15x15x5"); 3]);
     }
 
     #[test]
-    fn patterns_kept_move_by_move_agree_with_a_fresh_start_and_with_the_rules() {
+    fn a_new_position_knows_the_last_two_moves_of_its_game() {
+        let game = Game::after("15x15", &[113, 1, 114, 30]);
+        let recent = SearchPosition::new(&game, &WEIGHTS).recent();
+        assert_eq!(recent.map(|spot| game.shape().number(square_of(spot))), [30, 114]);
+    }
+
+    #[test]
+    fn patterns_kept_move_by_move_agree_with_a_fresh_look_and_with_the_rules() {
         let mut rng = SmallRng::seed_from_u64(1);
         for shape in ["5x5x4", "3x19x3", "9x8x5", "19x19x6"] {
-            let mut board = Board::new(shape.parse().unwrap());
-            let mut position = SearchPosition::new(&board, &WEIGHTS);
-            while let Some(square) = board.free().choose(&mut rng)
-                && !board.wins_at(board.to_move(), square)
+            let mut game = Game::after(shape, &[]);
+            let mut position = SearchPosition::new(&game, &WEIGHTS);
+            while let Some(square) = game.board().free().choose(&mut rng)
+                && !game.board().wins_at(game.to_move(), square)
             {
-                position.play(spot_of(board.free().choose(&mut rng).unwrap()));
+                position.play(spot_of(game.board().free().choose(&mut rng).unwrap()));
                 position.undo();
                 position.play(spot_of(square));
-                board.place(square);
+                game.play(square).unwrap();
 
-                let fresh = SearchPosition::new(&board, &WEIGHTS);
+                let fresh = SearchPosition::new(&game, &WEIGHTS);
                 assert_eq!(position.summary, fresh.summary);
                 assert!(position.candidates().eq(fresh.candidates()));
                 for player in Player::BOTH {
                     let fives = position
                         .candidates()
                         .filter(|&spot| position.threat(player, spot) == Threat::Five);
-                    assert!(fives.map(square_of).eq(board.winning_moves(player)), "{board:?}");
+                    let expected = game.board().winning_moves(player);
+                    assert!(fives.map(square_of).eq(expected), "{game:?}");
                 }
             }
         }

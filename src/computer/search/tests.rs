@@ -8,9 +8,9 @@ use super::*;
 use crate::computer::{Answer, Level, Question, perfect};
 use crate::rules::{Game, Outcome, Player};
 
-fn think(board: &Board, transpositions: &mut TranspositionTable, readings: u16) -> Estimate {
+fn think(game: &Game, transpositions: &mut TranspositionTable, readings: u16) -> Estimate {
     let taken = Cell::new(0.0);
-    search(board, Aim::Verdict, transpositions, &|| {
+    search(game, Aim::Verdict, transpositions, &|| {
         taken.replace(taken.get() + 1.0) / f32::from(readings)
     })
 }
@@ -18,7 +18,7 @@ fn think(board: &Board, transpositions: &mut TranspositionTable, readings: u16) 
 fn self_play(mut game: Game, readings: u16) -> Option<Outcome> {
     let mut transpositions = TranspositionTable::default();
     while game.outcome().is_none() {
-        game.play(think(game.board(), &mut transpositions, readings).square).unwrap();
+        game.play(think(&game, &mut transpositions, readings).square).unwrap();
     }
     game.outcome()
 }
@@ -32,7 +32,7 @@ fn a_proven_result_is_the_one_that_the_solver_finds() {
     for shape in ["4x4x3", "4x4x4", "5x3x3", "3x5x4"].repeat(20) {
         let mut game = Game::after(shape, &[]);
         while game.outcome().is_none() {
-            let estimate = think(game.board(), &mut transpositions, 8);
+            let estimate = think(&game, &mut transpositions, 8);
             if estimate.prospect != GameValue::Draw {
                 let solution = perfect::solve(game.board(), &mut solver_transpositions);
                 assert_eq!(estimate.prospect, solution.prospect, "{shape} {:?}", game.moves());
@@ -47,24 +47,21 @@ fn a_proven_result_is_the_one_that_the_solver_finds() {
 
 #[test]
 fn it_opens_in_the_centre() {
-    let estimate = think(Game::after("15x15", &[]).board(), &mut TranspositionTable::default(), 1);
+    let estimate = think(&Game::after("15x15", &[]), &mut TranspositionTable::default(), 1);
     assert_eq!(estimate.square.to_string(), "h8");
 }
 
 #[test]
 fn it_stops_an_open_three_even_with_no_time() {
     let game = Game::after("15x15", &[112, 1, 113, 15, 114]);
-    let estimate = search(game.board(), Aim::Verdict, &mut TranspositionTable::default(), &|| 1.0);
+    let estimate = search(&game, Aim::Verdict, &mut TranspositionTable::default(), &|| 1.0);
     assert!([111, 115].contains(&game.shape().number(estimate.square)), "{estimate:?}");
 }
 
 #[test]
 fn it_finds_and_finishes_a_win_by_two_threes() {
     let game = Game::after("15x15", &[111, 1, 112, 15, 83, 211, 98, 225]);
-    assert_eq!(
-        think(game.board(), &mut TranspositionTable::default(), 50).prospect,
-        GameValue::Win
-    );
+    assert_eq!(think(&game, &mut TranspositionTable::default(), 50).prospect, GameValue::Win);
     assert_eq!(self_play(game, 50), Some(Outcome::Win(Player::One)));
 }
 
@@ -92,7 +89,7 @@ fn it_answers_at_once_when_every_other_move_loses() {
     let moves = [114, 117, 115, 53, 116, 169, 68, 1, 83, 15, 98, 211, 127, 225, 141, 8, 155];
     let time_spent = || panic!("it went on thinking");
     let estimate = search(
-        Game::after("15x15", &moves).board(),
+        &Game::after("15x15", &moves),
         Aim::Play(0),
         &mut TranspositionTable::default(),
         &time_spent,
@@ -107,11 +104,11 @@ fn the_moves_that_beat_it_once_do_not_get_the_same_game_again() {
         let taken = Cell::new(0.0);
         let aim = Aim::Play(rng.random());
         let time_spent = || taken.replace(taken.get() + 1.0) / 8.0;
-        search(game.board(), aim, &mut TranspositionTable::default(), &time_spent).square
+        search(game, aim, &mut TranspositionTable::default(), &time_spent).square
     };
     let mut game = Game::after("15x15", &[]);
     while game.outcome().is_none() {
-        let stronger = || think(game.board(), &mut TranspositionTable::default(), 200).square;
+        let stronger = || think(&game, &mut TranspositionTable::default(), 200).square;
         let square = if game.to_move() == Player::One { stronger() } else { reply(&game) };
         game.play(square).unwrap();
     }

@@ -4,7 +4,7 @@
 
 use std::cell::Cell;
 
-use super::bitboard::{spot_of, square_of};
+use super::bitboard::spot_of;
 use super::combination::Combinations;
 use super::pattern::{Pattern, Threat};
 use super::position::SearchPosition;
@@ -13,7 +13,7 @@ pub use super::weights::{
 };
 use super::{Aim, PROVEN, fours, search_with, weights};
 pub use crate::computer::transposition_table::TranspositionTable;
-use crate::rules::{Board, Square};
+use crate::rules::{Game, Square};
 
 pub const PATTERNS: usize = Pattern::ALL.len();
 pub const CLOSED_TWO: usize = Pattern::ClosedTwo as usize;
@@ -52,13 +52,9 @@ pub fn think(
     effort: u16,
     transpositions: &mut TranspositionTable,
 ) -> ((u8, u8), i32) {
-    let mut board = empty_board();
-    for &(row, column) in moves {
-        board.place(Square { row, column });
-    }
     let readings = Cell::new(0.0);
     let time_spent = || readings.replace(readings.get() + 1.0) / f32::from(effort);
-    let estimate = search_with(weights, &board, Aim::Verdict, transpositions, &time_spent);
+    let estimate = search_with(weights, &game(moves), Aim::Verdict, transpositions, &time_spent);
     ((estimate.square.row, estimate.square.column), estimate.score)
 }
 
@@ -70,20 +66,10 @@ pub fn is_proven(score: i32) -> bool {
 /// Describes the position before the last of `moves`. Returns `None` if fours decide it, because
 /// the search needs no weights for such a position.
 pub fn sample(weights: &Weights, moves: &[(u8, u8)], score: i32) -> Option<Sample> {
-    let mut spots: Vec<_> =
-        moves.iter().map(|&(row, column)| spot_of(Square { row, column })).collect();
-    let chosen = spots.pop()?;
-    let mut board = empty_board();
-    // The last two moves are played on the position, so that it knows them as recent.
-    let recent = spots.split_off(spots.len().saturating_sub(2));
-    for spot in spots {
-        board.place(square_of(spot));
-    }
-    let mut position = SearchPosition::new(&board, weights);
-    for spot in recent {
-        position.play(spot);
-        board.place(square_of(spot));
-    }
+    let (&(row, column), earlier) = moves.split_last()?;
+    let chosen = spot_of(Square { row, column });
+    let game = game(earlier);
+    let mut position = SearchPosition::new(&game, weights);
     let sides = [position.to_move(), !position.to_move()];
     if sides.iter().any(|&side| position.count(side, Threat::Five) > 0)
         || fours::winning_plies(&mut position).is_some()
@@ -91,8 +77,11 @@ pub fn sample(weights: &Weights, moves: &[(u8, u8)], score: i32) -> Option<Sampl
         return None;
     }
     let combinations = sides.map(|side| {
-        let mut all: Vec<_> =
-            board.free().map(|square| position.combination(side, spot_of(square)) as u16).collect();
+        let mut all: Vec<_> = game
+            .board()
+            .free()
+            .map(|square| position.combination(side, spot_of(square)) as u16)
+            .collect();
         all.sort_unstable();
         all.chunk_by(u16::eq).map(|same| (same[0], same.len() as u16)).collect()
     });
@@ -118,6 +107,10 @@ pub fn sample(weights: &Weights, moves: &[(u8, u8)], score: i32) -> Option<Sampl
     })
 }
 
-fn empty_board() -> Board {
-    Board::new("gomoku".parse().expect("it is a board"))
+fn game(moves: &[(u8, u8)]) -> Game {
+    let mut game = Game::new("gomoku".parse().expect("it is a board"), false);
+    for &(row, column) in moves {
+        game.play(Square { row, column }).expect("the tuner plays legal moves");
+    }
+    game
 }
