@@ -1,7 +1,8 @@
 //! The marks as bits, so that a line or a neighbourhood is a few shifts away.
 
-use super::pattern::blocks;
-use crate::rules::{Player, Shape, Square};
+use super::combination::Cross;
+use super::pattern::{self, Pattern, blocks};
+use crate::rules::{ByPlayer, Player, Shape, Square};
 
 /// The board sits in a margin of squares that are never free, so that walking a line needs no test
 /// for the edge.
@@ -29,6 +30,7 @@ pub fn square_of(spot: Spot) -> Square {
 }
 
 /// Where the marks are, as bits. A search position holds one, and updates it with every move.
+#[derive(Clone)]
 pub struct Bitboard {
     /// For each direction, every line, as [`blocks`] describes it.
     lines: [[u64; 2 * SIDE]; 4],
@@ -39,6 +41,8 @@ pub struct Bitboard {
     /// How many bits to one side of a square belong to squares that could share a winning line with
     /// it.
     reach: usize,
+    /// The table that [`pattern::table`] gives for this board.
+    patterns: &'static [ByPlayer<Pattern>],
 }
 
 impl Bitboard {
@@ -48,8 +52,14 @@ impl Bitboard {
         let lines = [[u64::MAX; 2 * SIDE]; 4];
         let rows = shape.rows().into();
         let reach = 2 * (usize::from(shape.line()) - 1);
-        let mut bitboard =
-            Bitboard { lines, free: SpotSet::default(), near: SpotSet::default(), rows, reach };
+        let mut bitboard = Bitboard {
+            lines,
+            free: SpotSet::default(),
+            near: SpotSet::default(),
+            rows,
+            reach,
+            patterns: pattern::table(shape.line()),
+        };
         for square in shape.squares() {
             bitboard.flip(spot_of(square), 0b11);
         }
@@ -69,29 +79,38 @@ impl Bitboard {
         }
     }
 
-    /// Returns the bits of a square's neighbours on one line, which index the table of patterns.
-    pub fn neighbours(&self, spot: Spot, direction: usize) -> usize {
+    /// Returns what a mark of either player on a free square would make along one line.
+    pub fn patterns(&self, spot: Spot, direction: usize) -> ByPlayer<Pattern> {
         let (line, bit) = locate(spot, direction);
-        without_middle(self.lines[direction][line], bit, self.reach)
+        self.patterns[without_middle(self.lines[direction][line], bit, self.reach)]
     }
 
-    /// Returns the free squares that could share a winning line with `spot`, each with the bits of
-    /// its neighbours.
+    /// Returns what that player's mark on a free square would make along all four lines.
+    pub fn cross(&self, player: Player, spot: Spot) -> Cross {
+        let mut cross = Cross::default();
+        for direction in 0..4 {
+            cross = cross.with(direction, self.patterns(spot, direction)[player]);
+        }
+        cross
+    }
+
+    /// Returns the free squares that could share a winning line with `spot`, each with both
+    /// players' patterns on that line.
     pub fn along(
         &self,
         spot: Spot,
         direction: usize,
-    ) -> impl Iterator<Item = (Spot, usize)> + use<> {
+    ) -> impl Iterator<Item = (Spot, ByPlayer<Pattern>)> + use<> {
         let (line, bit) = locate(spot, direction);
         let line = self.lines[direction][line];
-        let reach = self.reach;
+        let Bitboard { reach, patterns, .. } = *self;
         let span = ((1 << (2 * reach + 2)) - 1) << (bit - reach);
         let mut free = !(line | line >> 1) & LOW_BITS & span & !(1 << bit);
         std::iter::from_fn(move || {
             let other = (free != 0).then(|| free.trailing_zeros() as usize)?;
             free &= free - 1;
             let offset = ((other as isize - bit as isize) >> 1) * STEPS[direction];
-            Some((spot.wrapping_add_signed(offset), without_middle(line, other, reach)))
+            Some((spot.wrapping_add_signed(offset), patterns[without_middle(line, other, reach)]))
         })
     }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-use super::pattern::Pattern;
+use super::pattern::{Pattern, Threat};
 
 /// The patterns on a square's four lines, four bits each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -32,6 +32,8 @@ pub struct Combinations {
     /// The combinations in the order of their numbers, each with its worst pattern first. Number 0
     /// is four dead patterns.
     pub all: Vec<[Pattern; 4]>,
+    /// The threat that each combination makes.
+    threats: Vec<Threat>,
     numbers: Box<[u16; 1 << 16]>,
 }
 
@@ -42,12 +44,17 @@ impl Combinations {
             let all = Vec::from_iter(BTreeSet::from_iter(sorted.clone()));
             let number = |patterns| all.partition_point(|other| other < patterns) as u16;
             let numbers = sorted.iter().map(number).collect::<Vec<_>>().try_into();
-            Combinations { numbers: numbers.expect("there is one for each cross"), all }
+            let threats = all.iter().copied().map(Threat::of).collect();
+            Combinations { numbers: numbers.expect("there is one for each cross"), all, threats }
         });
         &INSTANCE
     }
 
     pub fn number(&self, cross: Cross) -> u16 {
         self.numbers[usize::from(cross.0)]
+    }
+
+    pub fn threat(&self, number: usize) -> Threat {
+        self.threats[number]
     }
 }

@@ -2,7 +2,7 @@
 
 use super::bitboard::{Bitboard, SPOTS, Spot, Spots, spot_of};
 use super::combination::{Combinations, Cross};
-use super::pattern::{self, Pattern, Threat};
+use super::pattern::{Pattern, Threat};
 use super::weights::{self, PatternTally, TRAITS, Weights};
 use crate::computer::transposition_table;
 use crate::rules::{ByPlayer, Game, Player, Shape};
@@ -34,7 +34,6 @@ struct UndoRecord {
 /// start of a search or a glance, and dropped at the end.
 pub struct SearchPosition<'a> {
     shape: Shape,
-    patterns: &'static [ByPlayer<Pattern>],
     combinations: &'static Combinations,
     weights: &'a Weights,
     bitboard: Bitboard,
@@ -64,7 +63,6 @@ impl SearchPosition<'_> {
     fn empty(shape: Shape, weights: &Weights) -> SearchPosition<'_> {
         let mut position = SearchPosition {
             shape,
-            patterns: pattern::table(shape.line()),
             combinations: Combinations::get(),
             weights,
             bitboard: Bitboard::new(shape),
@@ -78,8 +76,8 @@ impl SearchPosition<'_> {
         let mut tallies = ByPlayer::default();
         for spot in shape.squares().map(spot_of) {
             for direction in 0..4 {
-                let neighbours = position.bitboard.neighbours(spot, direction);
-                position.refresh(spot, direction, neighbours, &mut tallies);
+                let patterns = position.bitboard.patterns(spot, direction);
+                position.refresh(spot, direction, patterns, &mut tallies);
             }
         }
         // The traits count from the empty board. With a short line to win, even bare squares have
@@ -108,9 +106,9 @@ impl SearchPosition<'_> {
             replace(&mut tallies[player], taken, &PatternTally::default());
         }
         for direction in 0..4 {
-            for (other, neighbours) in self.bitboard.along(spot, direction) {
+            for (other, patterns) in self.bitboard.along(spot, direction) {
                 self.changes.push((other, self.cells[other % SPOTS]));
-                self.refresh(other, direction, neighbours, &mut tallies);
+                self.refresh(other, direction, patterns, &mut tallies);
             }
         }
         self.summary = Summary { tallies, key: self.summary.key ^ self.key_of(spot, self.to_move) };
@@ -137,10 +135,9 @@ impl SearchPosition<'_> {
         &mut self,
         spot: Spot,
         direction: usize,
-        neighbours: usize,
+        patterns: ByPlayer<Pattern>,
         tallies: &mut ByPlayer<PatternTally>,
     ) {
-        let patterns = self.patterns[neighbours];
         let cell = &mut self.cells[spot % SPOTS];
         for player in Player::BOTH {
             cell.crosses[player] = cell.crosses[player].with(direction, patterns[player]);
@@ -185,7 +182,7 @@ impl SearchPosition<'_> {
     }
 
     pub fn threat(&self, player: Player, spot: Spot) -> Threat {
-        self.weights.threat(self.combination(player, spot))
+        self.combinations.threat(self.combination(player, spot))
     }
 
     /// Returns the last move and the one before it. A spot far from the board stands in for a move
@@ -315,6 +312,10 @@ mod tests {
                 assert_eq!(position.summary, fresh.summary);
                 assert!(position.candidates().eq(fresh.candidates()));
                 for player in Player::BOTH {
+                    for spot in game.board().free().map(spot_of) {
+                        let cross = position.cells[spot].crosses[player];
+                        assert_eq!(cross, fresh.bitboard.cross(player, spot), "{game:?}");
+                    }
                     let fives = position
                         .candidates()
                         .filter(|&spot| position.threat(player, spot) == Threat::Five);

@@ -39,9 +39,8 @@ pub const MOST_COUNTED: i16 = 2;
 /// [`WEIGHTS`], which is parsed on first use. The tuner parses its own for each round.
 pub struct Weights {
     /// What one free square adds to a tally. The index is the number of its combination, as it is
-    /// for `threats` and `promises`.
+    /// for `promises`.
     tallies: Vec<PatternTally>,
-    threats: Vec<Threat>,
     /// The promises for each level of danger.
     promises: [Vec<Promise>; DANGERS],
     /// What a square's distance from the last move, and from the one before, adds to its promise.
@@ -75,11 +74,9 @@ impl Weights {
         let mut words = lines.flat_map(str::split_whitespace);
         let mut next =
             || -> i16 { words.next().and_then(|word| word.parse().ok()).expect("a weight") };
-        let threats: Vec<_> =
-            Combinations::get().all.iter().map(|&patterns| Threat::of(patterns)).collect();
         let mut tallies = Vec::new();
         let mut promises: [Vec<Promise>; DANGERS] = Default::default();
-        for &threat in &threats {
+        for threat in Combinations::get().all.iter().copied().map(Threat::of) {
             let counts = |index| i16::from(threat >= Threat::ThreeThree && index == lane(threat));
             tallies.push(std::array::from_fn(
                 |index| if index < TRAITS { next() } else { counts(index) },
@@ -100,24 +97,11 @@ impl Weights {
         let layer = [(); INPUTS].map(|()| row());
         let biases = row();
         let outputs = row();
-        Weights {
-            tallies,
-            threats,
-            promises,
-            nearness,
-            layer,
-            biases,
-            outputs,
-            tempo: next().into(),
-        }
+        Weights { tallies, promises, nearness, layer, biases, outputs, tempo: next().into() }
     }
 
     pub(super) fn tally(&self, combination: usize) -> &PatternTally {
         &self.tallies[combination]
-    }
-
-    pub(super) fn threat(&self, combination: usize) -> Threat {
-        self.threats[combination]
     }
 
     pub(super) fn promises(&self, danger: usize) -> &[Promise] {
