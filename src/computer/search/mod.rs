@@ -311,7 +311,7 @@ impl<'a> Search<'a> {
             return estimate;
         }
         if depth <= 0 || (may_prune && estimate + margin(RISE_MARGIN) + FALL_MARGIN <= alpha) {
-            let plies = fours::winning_plies(&mut self.position);
+            let plies = fours::winning_plies(&self.position);
             return plies.map_or(estimate, |plies| WIN - ply - plies);
         }
         let depth =

@@ -148,6 +148,10 @@ impl SearchPosition<'_> {
         }
     }
 
+    pub fn bitboard(&self) -> &Bitboard {
+        &self.bitboard
+    }
+
     pub fn key(&self) -> u64 {
         self.summary.key
     }
@@ -233,7 +237,7 @@ impl SearchPosition<'_> {
     }
 
     /// Returns the free squares that could share a winning line with `spot` in that direction.
-    pub fn along(&self, spot: Spot, direction: usize) -> impl Iterator<Item = Spot> + use<> {
+    fn along(&self, spot: Spot, direction: usize) -> impl Iterator<Item = Spot> + use<> {
         self.bitboard.along(spot, direction).map(|(other, _)| other)
     }
 

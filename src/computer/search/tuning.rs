@@ -69,10 +69,10 @@ pub fn sample(weights: &Weights, moves: &[(u8, u8)], score: i32) -> Option<Sampl
     let (&(row, column), earlier) = moves.split_last()?;
     let chosen = spot_of(Square { row, column });
     let game = game(earlier);
-    let mut position = SearchPosition::new(&game, weights);
+    let position = SearchPosition::new(&game, weights);
     let sides = [position.to_move(), !position.to_move()];
     if sides.iter().any(|&side| position.count(side, Threat::Five) > 0)
-        || fours::winning_plies(&mut position).is_some()
+        || fours::winning_plies(&position).is_some()
     {
         return None;
     }
