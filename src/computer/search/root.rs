@@ -1,0 +1,130 @@
+//! The root of the search, which deepens round by round and keeps each move's latest score.
+
+use super::bitboard::Spot;
+use super::ordering::MoveOrdering;
+use super::pattern::Threat;
+use super::tree::{Move, PLY, Tree};
+use super::{Aim, PROVEN, TimeSpent, WIN};
+use crate::computer::transposition_table::scramble;
+
+/// Deepening stops here, even if there is time left.
+const MAX_DEPTH: i32 = 60 * PLY;
+/// The most score that [`Aim::Play`] gives up to vary its play. It is about two points in a hundred
+/// of its chances.
+const MAX_NOISE: u64 = 16;
+
+/// A move that could be played now.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct RootMove {
+    pub spot: Spot,
+    /// How much less it promises than the most promising move.
+    gap: i32,
+    /// Its score in the last round that came to it. Unless it was then the best so far, that is
+    /// only an upper bound.
+    pub score: i32,
+}
+
+/// Searches one ply deeper in each round, until `time_spent` runs out or the choice is clear.
+/// Returns the best move, or `None` if no square near a mark is of any use.
+pub fn deepen<'a>(mut tree: Tree<'a>, aim: Aim, time_spent: TimeSpent<'a>) -> Option<RootMove> {
+    let position = tree.position();
+    if let Some(spot) = position.find(position.to_move(), Threat::Five) {
+        return Some(RootMove { spot, gap: 0, score: WIN - 1 });
+    }
+    let mut moves = list_moves(&mut tree, aim);
+    for depth in (PLY..=MAX_DEPTH).step_by(PLY as usize) {
+        search_round(&mut tree, &mut moves, depth, aim);
+        let not_losing = moves.iter().filter(|root_move| !root_move.loses()).count();
+        let is_only_move = not_losing == 1 && aim != Aim::Verdict;
+        if tree.is_stopped()
+            || moves.first()?.score.abs() >= PROVEN
+            || is_only_move
+            || time_spent() >= 1.0
+        {
+            break;
+        }
+        // Time does not count until the first round ends, so that simple threats are always seen.
+        tree.start_clock(time_spent);
+    }
+    best(&moves)
+}
+
+/// Returns the moves that are worth a search, the most promising first.
+fn list_moves(tree: &mut Tree, aim: Aim) -> Vec<RootMove> {
+    let mut ordering = MoveOrdering::new();
+    ordering.list(tree.position());
+    let mut moves = Vec::new();
+    let mut top = None;
+    while let Some((spot, promise)) = ordering.pick(0) {
+        moves.push(RootMove { spot, gap: *top.get_or_insert(promise) - promise, score: 0 });
+    }
+    if aim == Aim::Verdict {
+        return moves;
+    }
+    let mut holding = moves.clone();
+    holding.retain(|root_move| !tree.loses_to_fours(root_move.spot));
+    if holding.is_empty() { moves } else { holding }
+}
+
+/// Scores each move at that depth, and brings the best to the front, where the next round starts.
+fn search_round(tree: &mut Tree, moves: &mut [RootMove], depth: i32, aim: Aim) {
+    let mut alpha = -WIN;
+    for index in 0..moves.len() {
+        let RootMove { spot, gap, .. } = moves[index];
+        let tried = Move { spot, index: index as i32, gap };
+        let reduction = if alpha > -PROVEN { tried.reduction(depth) * 3 / 4 } else { 0 };
+        let noise = noise(aim, spot);
+        let window = unless_proven(alpha, -noise)..WIN;
+        let score = unless_proven(tree.try_move(tried, depth - PLY, reduction, window, 0), noise);
+        if tree.is_stopped() {
+            return;
+        }
+        moves[index].score = score;
+        if score > alpha {
+            alpha = score;
+            moves[..=index].rotate_right(1);
+        }
+    }
+}
+
+/// Returns the move to play. That is the first, unless a round was stopped just after it was proven
+/// to lose: any move that has not been is then better.
+fn best(moves: &[RootMove]) -> Option<RootMove> {
+    moves.iter().find(|root_move| !root_move.loses()).or(moves.first()).copied()
+}
+
+impl RootMove {
+    fn loses(&self) -> bool {
+        self.score <= -PROVEN
+    }
+}
+
+/// Returns the random amount that is added to the score of playing `spot`.
+fn noise(aim: Aim, spot: Spot) -> i32 {
+    match aim {
+        Aim::Play(random) => (scramble(random ^ spot as u64) % (MAX_NOISE + 1)) as i32,
+        Aim::Verdict => 0,
+    }
+}
+
+/// Adds `more` to an evaluation, keeping it short of a proven score. A proven score is unchanged.
+fn unless_proven(score: i32, more: i32) -> i32 {
+    if score.abs() >= PROVEN { score } else { (score + more).clamp(1 - PROVEN, PROVEN - 1) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stopped_round_gives_the_first_move_not_proven_to_lose_with_its_own_score() {
+        let chosen = |scores: &[i32]| {
+            let root_move = |(spot, &score)| RootMove { spot, gap: 0, score };
+            let moves: Vec<_> = scores.iter().enumerate().map(root_move).collect();
+            best(&moves).map(|best| (best.spot, best.score))
+        };
+        assert_eq!(chosen(&[40, -250]), Some((0, 40)));
+        assert_eq!(chosen(&[12 - WIN, 6 - WIN, -250, -100]), Some((2, -250)));
+        assert_eq!(chosen(&[12 - WIN, 6 - WIN]), Some((0, 12 - WIN)));
+    }
+}

@@ -1,0 +1,306 @@
+//! The search below the root: a principal variation search that follows promising moves furthest.
+
+use std::ops::Range;
+
+use super::bitboard::Spot;
+use super::ordering::MoveOrdering;
+use super::pattern::Threat;
+use super::position::SearchPosition;
+use super::{PROVEN, TimeSpent, WIN, fours};
+use crate::computer::transposition_table::{Bound, CacheEntry, TranspositionTable};
+
+/// Depth is counted in eighths of a ply, so that moves can cost more or less than one.
+pub const PLY: i32 = 8;
+/// The depth that a reply to an open three uses up. It is less than a ply, so that forcing lines
+/// are followed further.
+const REPLY_TO_THREE_COST: i32 = 6;
+/// The extra depth that making a four uses up. The forced reply to it uses none.
+const FOUR_EXTRA_COST: i32 = 2;
+/// A move's gap is how much less it promises than the best move. It loses an eighth of a ply of
+/// depth for each gap of this size.
+const GAP_PER_STEP: i32 = 50;
+/// A move with a wider gap than this is not tried.
+const WIDEST_GAP: DepthLimit = DepthLimit { base: 1100, per_ply: 120 };
+/// At most this many moves are tried in one position.
+const MOST_MOVES: DepthLimit = DepthLimit { base: 4, per_ply: 2 };
+/// The depth that a position loses if no earlier round came to it, as it is then seldom important.
+const UNSEEN_REDUCTION: i32 = 6;
+/// The most by which one ply is expected to lower the evaluation, for futility pruning.
+const FALL_MARGIN: i32 = 35;
+/// The most by which one ply is expected to raise the evaluation.
+const RISE_MARGIN: i32 = 130;
+/// How much less sure the evaluation is while there is an open three to answer.
+const THREAT_MARGIN: i32 = 280;
+/// Reading the clock costs about as much as a node, so it is read only once in this many nodes.
+/// They take about a tenth of a millisecond.
+const NODES_PER_CLOCK_READING: u64 = 256;
+
+/// The state of one search. It lives for one call of [`super::search`], and only what it stores in the
+/// transposition table outlasts it.
+pub struct Tree<'a> {
+    position: SearchPosition<'a>,
+    ordering: MoveOrdering,
+    transpositions: &'a mut TranspositionTable,
+    time_spent: TimeSpent<'a>,
+    nodes: u64,
+    /// Whether the time has run out. Scores found after that mean nothing, and are not stored.
+    stopped: bool,
+}
+
+/// A move, with how many were tried before it, and how much less it promises than the best.
+#[derive(Clone, Copy)]
+pub struct Move {
+    pub spot: Spot,
+    pub index: i32,
+    pub gap: i32,
+}
+
+/// A pruning limit that grows with the depth that is left to search.
+struct DepthLimit {
+    base: i32,
+    per_ply: i32,
+}
+
+impl DepthLimit {
+    fn at(&self, depth: i32) -> i32 {
+        self.base + self.per_ply * depth / PLY
+    }
+}
+
+impl Move {
+    fn first(spot: Spot) -> Move {
+        Move { spot, index: 0, gap: 0 }
+    }
+
+    /// Returns how much less deeply the move is searched, until it proves better than expected.
+    /// That is three eighths of a ply each time that its index doubles, plus a part for its gap,
+    /// and a thirty-second more for each ply of depth.
+    pub fn reduction(self, depth: i32) -> i32 {
+        let lateness =
+            3 * (self.index + 1).pow(2).ilog2() as i32 / 2 + self.gap.max(0) / GAP_PER_STEP;
+        if self.index == 0 || depth <= PLY { 0 } else { lateness * (32 * PLY + depth) / (32 * PLY) }
+    }
+
+    /// Returns whether the move comes too late or promises too little to be tried at all.
+    fn is_hopeless(self, depth: i32) -> bool {
+        self.index >= MOST_MOVES.at(depth) || self.gap > WIDEST_GAP.at(depth)
+    }
+}
+
+impl<'a> Tree<'a> {
+    pub fn new(
+        position: SearchPosition<'a>,
+        transpositions: &'a mut TranspositionTable,
+    ) -> Tree<'a> {
+        Tree {
+            position,
+            ordering: MoveOrdering::new(),
+            transpositions,
+            time_spent: &|| 0.0,
+            nodes: 0,
+            stopped: false,
+        }
+    }
+
+    pub fn position(&self) -> &SearchPosition<'a> {
+        &self.position
+    }
+
+    /// Makes the search stop once that time has been spent. Until this call it has no limit.
+    pub fn start_clock(&mut self, time_spent: TimeSpent<'a>) {
+        self.time_spent = time_spent;
+    }
+
+    pub fn is_stopped(&self) -> bool {
+        self.stopped
+    }
+
+    pub fn loses_to_fours(&mut self, spot: Spot) -> bool {
+        self.try_move(Move::first(spot), 0, 0, -PROVEN..1 - PROVEN, 0) <= -PROVEN
+    }
+
+    /// Returns the score of a move. Any move but the first is expected to be no better than
+    /// `alpha`, so the cheapest test comes first: a null window at reduced depth, then at full
+    /// depth, and the whole window only if the move passes both.
+    pub fn try_move(
+        &mut self,
+        tried: Move,
+        depth: i32,
+        reduction: i32,
+        window: Range<i32>,
+        ply: i32,
+    ) -> i32 {
+        let Range { start: alpha, end: beta } = window;
+        self.position.play(tried.spot);
+        let mut score = alpha + 1;
+        if reduction > 0 && depth > 0 {
+            score = -self.node(depth - reduction, -alpha - 1, -alpha, ply + 1);
+        }
+        if tried.index > 0 && score > alpha {
+            score = -self.node(depth, -alpha - 1, -alpha, ply + 1);
+        }
+        if tried.index == 0 || (alpha < score && score < beta) {
+            score = -self.node(depth, -beta, -alpha, ply + 1);
+        }
+        self.position.undo();
+        score
+    }
+
+    /// Returns the score for the side to move. Outside `alpha..beta` it is only a bound.
+    fn node(&mut self, depth: i32, alpha: i32, beta: i32, ply: i32) -> i32 {
+        self.nodes += 1;
+        if self.nodes.is_multiple_of(NODES_PER_CLOCK_READING) && (self.time_spent)() >= 1.0 {
+            self.stopped = true;
+        }
+        if self.stopped {
+            return 0;
+        }
+        if let Some(score) = self.settled(ply) {
+            return score;
+        }
+        let them = !self.position.to_move();
+        if let Some(block) = self.position.find(them, Threat::Five) {
+            return self.try_move(Move::first(block), depth, 0, alpha..beta, ply);
+        }
+
+        // At a leaf, looking the position up would cost more than judging it.
+        let known = if depth > 0 { self.transpositions.get(self.position.key()) } else { None };
+        let exact_wanted = beta - alpha > 1;
+        if let Some(score) = known.and_then(|entry| recall(entry, depth, alpha, beta, ply))
+            && !exact_wanted
+        {
+            return score;
+        }
+
+        let threatened = self.position.count(them, Threat::Unstoppable) > 0;
+        let estimate = self.position.evaluate().clamp(1 - PROVEN, PROVEN - 1);
+        let may_prune = !exact_wanted && beta.abs() < PROVEN;
+        let margin = |step| step * depth.max(0) / PLY + if threatened { THREAT_MARGIN } else { 0 };
+        if may_prune && estimate - margin(FALL_MARGIN) >= beta {
+            return estimate;
+        }
+        if depth <= 0 || (may_prune && estimate + margin(RISE_MARGIN) + FALL_MARGIN <= alpha) {
+            let plies = fours::winning_plies(&self.position);
+            return plies.map_or(estimate, |plies| WIN - ply - plies);
+        }
+        let depth =
+            if known.is_none() && depth >= 3 * PLY { depth - UNSEEN_REDUCTION } else { depth };
+        self.branch(known.map(|entry| entry.best.into()), threatened, depth, alpha..beta, ply)
+    }
+
+    /// Tries the moves of a node, and stores the result in the transposition table. It starts with
+    /// `favourite`, which is the best move that an earlier search found here.
+    fn branch(
+        &mut self,
+        favourite: Option<Spot>,
+        threatened: bool,
+        depth: i32,
+        mut window: Range<i32>,
+        ply: i32,
+    ) -> i32 {
+        let me = self.position.to_move();
+        let start = self.ordering.start();
+        let mut best = 0;
+        let mut best_score = -WIN;
+        let mut bound = Bound::AtMost;
+        let mut top = None;
+        for index in 0.. {
+            let tried = match favourite {
+                Some(spot) if index == 0 => Some(Move::first(spot)),
+                _ => self.next_move(start, index, favourite, &mut top),
+            };
+            // No move is skipped while all the earlier ones lose.
+            let Some(tried) =
+                tried.filter(|next| best_score <= -PROVEN || !next.is_hopeless(depth))
+            else {
+                break;
+            };
+            let is_four = self.position.threat(me, tried.spot) >= Threat::Four;
+            let mut cost = if threatened { REPLY_TO_THREE_COST } else { PLY };
+            if is_four {
+                cost += FOUR_EXTRA_COST;
+            }
+            let reduction = tried.reduction(depth) * if threatened { 11 } else { 8 } / 8;
+            let score = self.try_move(tried, depth - cost, reduction, window.clone(), ply);
+            if !threatened && !is_four {
+                self.ordering.note(me, tried.spot, score >= window.end, depth / PLY);
+            }
+            if score > best_score {
+                best = tried.spot as u16;
+                best_score = score;
+            }
+            if score >= window.end {
+                bound = Bound::AtLeast;
+                break;
+            } else if score > window.start {
+                window.start = score;
+                bound = Bound::Exact;
+            }
+        }
+        self.ordering.forget(start);
+        if best_score == -WIN {
+            return 0; // No square is of use to anyone.
+        }
+        if !self.stopped {
+            let key = self.position.key();
+            let score = shift_wins(best_score, ply) as i16;
+            self.transpositions.put(CacheEntry { key, score, best, depth: depth as i16, bound });
+        }
+        best_score
+    }
+
+    /// Returns the next move to try other than `favourite`. The first call lists the node's moves,
+    /// which is spared if the favourite settles the node, and sets `top` to their best promise.
+    fn next_move(
+        &mut self,
+        start: usize,
+        index: i32,
+        favourite: Option<Spot>,
+        top: &mut Option<i32>,
+    ) -> Option<Move> {
+        if top.is_none() {
+            self.ordering.list(&self.position);
+        }
+        loop {
+            let (spot, promise) = self.ordering.pick(start)?;
+            let gap = *top.get_or_insert(promise) - promise;
+            if Some(spot) != favourite {
+                return Some(Move { spot, index, gap });
+            }
+        }
+    }
+
+    /// Returns the score, if the threats on the board already decide the game.
+    fn settled(&self, ply: i32) -> Option<i32> {
+        let position = &self.position;
+        let me = position.to_move();
+        if position.count(me, Threat::Five) > 0 {
+            return Some(WIN - ply - 1);
+        }
+        match position.count(!me, Threat::Five) {
+            0 if position.count(me, Threat::Unstoppable) > 0 => Some(WIN - ply - 3),
+            // One reply cannot stop both threats, and there is no four to gain time with.
+            0 if position.can_fork(me) && !position.can_make_four(!me) => Some(WIN - ply - 5),
+            0 | 1 => None,
+            _ => Some(ply + 2 - WIN),
+        }
+    }
+}
+
+/// Returns a stored score, if it answers the question that `alpha..beta` asks at this depth.
+fn recall(entry: CacheEntry, depth: i32, alpha: i32, beta: i32, ply: i32) -> Option<i32> {
+    let score = shift_wins(entry.score.into(), -ply);
+    let deep_enough = i32::from(entry.depth) >= depth || score.abs() >= PROVEN;
+    let decides = match entry.bound {
+        Bound::Exact => true,
+        Bound::AtLeast => score >= beta,
+        Bound::AtMost => score <= alpha,
+    };
+    (deep_enough && decides).then_some(score)
+}
+
+/// Moves a proven score by `plies`. The search counts a win from the root, but the transposition
+/// table counts it from the stored position.
+fn shift_wins(score: i32, plies: i32) -> i32 {
+    if score.abs() >= PROVEN { score + score.signum() * plies } else { score }
+}
