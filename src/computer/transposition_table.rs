@@ -21,7 +21,7 @@ pub struct CacheEntry {
     pub score: i16,
     /// The spot of the best move, which a later search tries first.
     pub best: u16,
-    /// How deeply the position was searched, in eighths of a ply.
+    /// How deeply the position was searched, in 32nds of a ply.
     pub depth: i16,
     pub bound: Bound,
 }

@@ -3,11 +3,10 @@
 //! It is a principal variation search with iterative deepening, which follows promising moves
 //! furthest. A "ply" is one player's move, and a move's "promise" is how good it looks before it is
 //! searched. `pattern.rs` defines threes, fours and fives.
-//!
-//! The constants here are set by matches, and not by the tuner: see docs/tuning.md.
 
 mod bitboard;
 mod combination;
+mod constants;
 mod fours;
 mod glance;
 mod ordering;
@@ -25,6 +24,7 @@ use super::analysis::GameValue;
 use super::transposition_table::TranspositionTable;
 use crate::rules::{Game, Square};
 use bitboard::square_of;
+use constants::{Constants, TUNED};
 use glance::opening;
 pub use glance::{Glance, glance};
 use position::SearchPosition;
@@ -68,22 +68,23 @@ pub fn search(
     transpositions: &mut TranspositionTable,
     time_spent: TimeSpent,
 ) -> Estimate {
-    search_with(&WEIGHTS, game, aim, transpositions, time_spent)
+    search_with(&WEIGHTS, &TUNED, game, aim, transpositions, time_spent)
 }
 
 fn search_with(
     weights: &Weights,
+    constants: &Constants,
     game: &Game,
     aim: Aim,
     transpositions: &mut TranspositionTable,
     time_spent: TimeSpent,
 ) -> Estimate {
     let position = || SearchPosition::new(game, weights);
-    let (square, score) = match root::deepen(Tree::new(position(), transpositions), aim, time_spent)
-    {
-        Some(best) => (square_of(best.spot), best.score),
-        None => (opening(&position(), game.board()), 0),
-    };
+    let (square, score) =
+        match root::deepen(Tree::new(position(), constants, transpositions), aim, time_spent) {
+            Some(best) => (square_of(best.spot), best.score),
+            None => (opening(&position(), game.board()), 0),
+        };
     let prospect = match score {
         PROVEN.. => GameValue::Win,
         _ if score <= -PROVEN => GameValue::Loss,

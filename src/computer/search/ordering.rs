@@ -1,15 +1,14 @@
 //! The order in which moves are tried: by their promise, and by how they have done elsewhere.
 
 use super::bitboard::{SPOTS, Spot};
+use super::constants::Constants;
 use super::position::SearchPosition;
 use crate::rules::{ByPlayer, Player};
 
-/// The most that a move's history adds to its promise, or takes from it.
-const MAX_HISTORY_BONUS: i32 = 300;
-
 /// The moves that are waiting to be tried, and the history heuristic that helps to rank them. Each
 /// search holds one, which starts empty.
-pub struct MoveOrdering {
+pub struct MoveOrdering<'a> {
+    constants: &'a Constants,
     /// The moves of every node on the present path, as one stack. Each is its promise and then its
     /// spot, in one number, so that the best is found by comparing several at once.
     moves: Vec<i32>,
@@ -20,9 +19,13 @@ pub struct MoveOrdering {
 /// This value replaces a move in the stack once it has been picked.
 const PICKED: i32 = i32::MIN;
 
-impl MoveOrdering {
-    pub fn new() -> MoveOrdering {
-        MoveOrdering { moves: Vec::new(), history: ByPlayer::from_fn(|_| Box::new([0; SPOTS])) }
+impl MoveOrdering<'_> {
+    pub fn new(constants: &Constants) -> MoveOrdering<'_> {
+        MoveOrdering {
+            constants,
+            moves: Vec::new(),
+            history: ByPlayer::from_fn(|_| Box::new([0; SPOTS])),
+        }
     }
 
     /// Returns where the next node's moves will start in the stack.
@@ -36,7 +39,8 @@ impl MoveOrdering {
         let history = &self.history[position.to_move()];
         position.each_move(|spot| {
             if let Some(promise) = promise(spot) {
-                let promise = promise + ((history[spot % SPOTS] * MAX_HISTORY_BONUS) >> 10);
+                let promise =
+                    promise + ((history[spot % SPOTS] * self.constants.history_bonus) >> 10);
                 self.moves.push(promise << 16 | spot as i32);
             }
         });

@@ -1,9 +1,10 @@
 //! The root of the search, which deepens round by round and keeps each move's latest score.
 
 use super::bitboard::Spot;
+use super::constants::PLY;
 use super::ordering::MoveOrdering;
 use super::pattern::Threat;
-use super::tree::{Move, PLY, Tree};
+use super::tree::{Move, Tree};
 use super::{Aim, PROVEN, TimeSpent, WIN};
 use crate::computer::transposition_table::scramble;
 
@@ -51,7 +52,7 @@ pub fn deepen<'a>(mut tree: Tree<'a>, aim: Aim, time_spent: TimeSpent<'a>) -> Op
 
 /// Returns the moves that are worth a search, the most promising first.
 fn list_moves(tree: &mut Tree, aim: Aim) -> Vec<RootMove> {
-    let mut ordering = MoveOrdering::new();
+    let mut ordering = MoveOrdering::new(tree.constants());
     ordering.list(tree.position());
     let mut moves = Vec::new();
     let mut top = None;
@@ -68,11 +69,16 @@ fn list_moves(tree: &mut Tree, aim: Aim) -> Vec<RootMove> {
 
 /// Scores each move at that depth, and brings the best to the front, where the next round starts.
 fn search_round(tree: &mut Tree, moves: &mut [RootMove], depth: i32, aim: Aim) {
+    let constants = tree.constants();
     let mut alpha = -WIN;
     for index in 0..moves.len() {
         let RootMove { spot, gap, .. } = moves[index];
         let tried = Move { spot, index: index as i32, gap };
-        let reduction = if alpha > -PROVEN { tried.reduction(depth) * 3 / 4 } else { 0 };
+        let reduction = if alpha > -PROVEN {
+            tried.reduction(depth, constants) * constants.root_percent / 100
+        } else {
+            0
+        };
         let noise = noise(aim, spot);
         let window = unless_proven(alpha, -noise)..WIN;
         let score = unless_proven(tree.try_move(tried, depth - PLY, reduction, window, 0), noise);

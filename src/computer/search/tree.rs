@@ -3,34 +3,14 @@
 use std::ops::Range;
 
 use super::bitboard::Spot;
+use super::constants::{Constants, PLY};
 use super::ordering::MoveOrdering;
 use super::pattern::Threat;
 use super::position::SearchPosition;
+use super::weights::LOGIT;
 use super::{PROVEN, TimeSpent, WIN, fours};
 use crate::computer::transposition_table::{Bound, CacheEntry, TranspositionTable};
 
-/// Depth is counted in eighths of a ply, so that moves can cost more or less than one.
-pub const PLY: i32 = 8;
-/// The depth that a reply to an open three uses up. It is less than a ply, so that forcing lines
-/// are followed further.
-const REPLY_TO_THREE_COST: i32 = 6;
-/// The extra depth that making a four uses up. The forced reply to it uses none.
-const FOUR_EXTRA_COST: i32 = 2;
-/// A move's gap is how much less it promises than the best move. It loses an eighth of a ply of
-/// depth for each gap of this size.
-const GAP_PER_STEP: i32 = 50;
-/// A move with a wider gap than this is not tried.
-const WIDEST_GAP: DepthLimit = DepthLimit { base: 1100, per_ply: 120 };
-/// At most this many moves are tried in one position.
-const MOST_MOVES: DepthLimit = DepthLimit { base: 4, per_ply: 2 };
-/// The depth that a position loses if no earlier round came to it, as it is then seldom important.
-const UNSEEN_REDUCTION: i32 = 6;
-/// The most by which one ply is expected to lower the evaluation, for futility pruning.
-const FALL_MARGIN: i32 = 35;
-/// The most by which one ply is expected to raise the evaluation.
-const RISE_MARGIN: i32 = 130;
-/// How much less sure the evaluation is while there is an open three to answer.
-const THREAT_MARGIN: i32 = 280;
 /// Reading the clock costs about as much as a node, so it is read only once in this many nodes.
 /// They take about a tenth of a millisecond.
 const NODES_PER_CLOCK_READING: u64 = 256;
@@ -39,7 +19,8 @@ const NODES_PER_CLOCK_READING: u64 = 256;
 /// transposition table outlasts it.
 pub struct Tree<'a> {
     position: SearchPosition<'a>,
-    ordering: MoveOrdering,
+    constants: &'a Constants,
+    ordering: MoveOrdering<'a>,
     transpositions: &'a mut TranspositionTable,
     time_spent: TimeSpent<'a>,
     nodes: u64,
@@ -55,46 +36,39 @@ pub struct Move {
     pub gap: i32,
 }
 
-/// A pruning limit that grows with the depth that is left to search.
-struct DepthLimit {
-    base: i32,
-    per_ply: i32,
-}
-
-impl DepthLimit {
-    fn at(&self, depth: i32) -> i32 {
-        self.base + self.per_ply * depth / PLY
-    }
-}
-
 impl Move {
     fn first(spot: Spot) -> Move {
         Move { spot, index: 0, gap: 0 }
     }
 
     /// Returns how much less deeply the move is searched, until it proves better than expected.
-    /// That is three eighths of a ply each time that its index doubles, plus a part for its gap,
-    /// and a thirty-second more for each ply of depth.
-    pub fn reduction(self, depth: i32) -> i32 {
-        let lateness =
-            3 * (self.index + 1).pow(2).ilog2() as i32 / 2 + self.gap.max(0) / GAP_PER_STEP;
-        if self.index == 0 || depth <= PLY { 0 } else { lateness * (32 * PLY + depth) / (32 * PLY) }
+    pub fn reduction(self, depth: i32, constants: &Constants) -> i32 {
+        if self.index == 0 || depth <= PLY {
+            return 0;
+        }
+        let half_doublings = (self.index + 1).pow(2).ilog2() as i32;
+        let reduction = constants.lateness_reduction * half_doublings / 2
+            + constants.gap_reduction * self.gap / LOGIT as i32;
+        reduction + reduction * constants.reduction_growth * depth / (1000 * PLY)
     }
 
     /// Returns whether the move comes too late or promises too little to be tried at all.
-    fn is_hopeless(self, depth: i32) -> bool {
-        self.index >= MOST_MOVES.at(depth) || self.gap > WIDEST_GAP.at(depth)
+    fn is_hopeless(self, depth: i32, constants: &Constants) -> bool {
+        self.index >= constants.most_moves.at(depth) / 10
+            || self.gap > constants.widest_gap.at(depth)
     }
 }
 
 impl<'a> Tree<'a> {
     pub fn new(
         position: SearchPosition<'a>,
+        constants: &'a Constants,
         transpositions: &'a mut TranspositionTable,
     ) -> Tree<'a> {
         Tree {
             position,
-            ordering: MoveOrdering::new(),
+            constants,
+            ordering: MoveOrdering::new(constants),
             transpositions,
             time_spent: &|| 0.0,
             nodes: 0,
@@ -104,6 +78,10 @@ impl<'a> Tree<'a> {
 
     pub fn position(&self) -> &SearchPosition<'a> {
         &self.position
+    }
+
+    pub fn constants(&self) -> &'a Constants {
+        self.constants
     }
 
     /// Makes the search stop once that time has been spent. Until this call it has no limit.
@@ -175,16 +153,19 @@ impl<'a> Tree<'a> {
         let threatened = self.position.count(them, Threat::Unstoppable) > 0;
         let estimate = self.position.evaluate().clamp(1 - PROVEN, PROVEN - 1);
         let may_prune = !exact_wanted && beta.abs() < PROVEN;
-        let margin = |step| step * depth.max(0) / PLY + if threatened { THREAT_MARGIN } else { 0 };
-        if may_prune && estimate - margin(FALL_MARGIN) >= beta {
+        let constants = self.constants;
+        let doubt = if threatened { constants.three_margin } else { 0 };
+        let lowest = estimate - constants.fall_margin.at(depth) - doubt;
+        let highest = estimate + constants.rise_margin.at(depth) + doubt;
+        if may_prune && lowest >= beta {
             return estimate;
         }
-        if depth <= 0 || (may_prune && estimate + margin(RISE_MARGIN) + FALL_MARGIN <= alpha) {
+        if depth <= 0 || (may_prune && highest <= alpha) {
             let plies = fours::winning_plies(&self.position);
             return plies.map_or(estimate, |plies| WIN - ply - plies);
         }
         let depth =
-            if known.is_none() && depth >= 3 * PLY { depth - UNSEEN_REDUCTION } else { depth };
+            if known.is_none() && depth >= 3 * PLY { depth - constants.unseen_cost } else { depth };
         self.branch(known.map(|entry| entry.best.into()), threatened, depth, alpha..beta, ply)
     }
 
@@ -199,6 +180,7 @@ impl<'a> Tree<'a> {
         ply: i32,
     ) -> i32 {
         let me = self.position.to_move();
+        let constants = self.constants;
         let start = self.ordering.start();
         let mut best = 0;
         let mut best_score = -WIN;
@@ -211,16 +193,18 @@ impl<'a> Tree<'a> {
             };
             // No move is skipped while all the earlier ones lose.
             let Some(tried) =
-                tried.filter(|next| best_score <= -PROVEN || !next.is_hopeless(depth))
+                tried.filter(|next| best_score <= -PROVEN || !next.is_hopeless(depth, constants))
             else {
                 break;
             };
             let is_four = self.position.threat(me, tried.spot) >= Threat::Four;
-            let mut cost = if threatened { REPLY_TO_THREE_COST } else { PLY };
+            let mut cost = if threatened { constants.reply_to_three_cost } else { PLY };
             if is_four {
-                cost += FOUR_EXTRA_COST;
+                cost += constants.four_extra_cost;
             }
-            let reduction = tried.reduction(depth) * if threatened { 11 } else { 8 } / 8;
+            let reduction = tried.reduction(depth, constants)
+                * if threatened { constants.threatened_percent } else { 100 }
+                / 100;
             let score = self.try_move(tried, depth - cost, reduction, window.clone(), ply);
             if !threatened && !is_four {
                 self.ordering.note(me, tried.spot, score >= window.end, depth / PLY);

@@ -54,7 +54,14 @@ pub fn think(
 ) -> ((u8, u8), i32) {
     let readings = Cell::new(0.0);
     let time_spent = || readings.replace(readings.get() + 1.0) / f32::from(effort);
-    let estimate = search_with(weights, &game(moves), Aim::Verdict, transpositions, &time_spent);
+    let estimate = search_with(
+        weights,
+        &super::TUNED,
+        &game(moves),
+        Aim::Verdict,
+        transpositions,
+        &time_spent,
+    );
     ((estimate.square.row, estimate.square.column), estimate.score)
 }
 
