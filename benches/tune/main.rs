@@ -6,6 +6,7 @@ mod evaluation;
 mod games;
 mod ordering;
 mod parameters;
+mod samples;
 mod weights_file;
 
 use std::thread;
@@ -57,7 +58,7 @@ fn main() {
     for (round, TrainingRound { new_samples, effort, kept_samples }) in (1..).zip(ROUNDS) {
         let weights = Weights::parse(&weights_file::text(&evaluation, &ordering));
         let seed = rng.random::<u32>().into();
-        samples.extend(games::play(&weights, new_samples, effort, seed));
+        samples.extend(samples::play(&weights, new_samples, effort, seed));
         samples.drain(..samples.len().saturating_sub(kept_samples));
         let (error, entropy) = thread::scope(|scope| {
             let error = scope.spawn(|| evaluation.fit(&samples, PASSES, seed));

@@ -1,4 +1,4 @@
-//! What `benches/tune` needs of the search: games with other weights, and positions as numbers.
+//! What `benches/tune` needs of the search: games with other numbers, and positions as numbers.
 
 #![allow(missing_docs, reason = "it is no part of the public interface")]
 
@@ -6,13 +6,14 @@ use std::cell::Cell;
 
 use super::bitboard::spot_of;
 use super::combination::Combinations;
+pub use super::constants::{ByDepth, Constants, TUNED};
 use super::pattern::{Pattern, Threat};
 use super::position::SearchPosition;
 pub use super::weights::{
     COUNTED, DANGERS, DISTANCES, INPUTS, LAYER_SCALE, LOGIT, MOST_COUNTED, TRAITS, UNITS, Weights,
 };
 use super::{Aim, PROVEN, fours, search_with, weights};
-pub use crate::computer::transposition_table::TranspositionTable;
+use crate::computer::transposition_table::TranspositionTable;
 use crate::rules::{Game, Square};
 
 pub const PATTERNS: usize = Pattern::ALL.len();
@@ -44,25 +45,32 @@ pub struct Sample {
     pub result: Option<f32>,
 }
 
-/// Returns the best move on 15x15 after `moves`, as a row and a column, and its score. The search
-/// stops after `effort` times 256 positions.
-pub fn think(
-    weights: &Weights,
-    moves: &[(u8, u8)],
-    effort: u16,
-    transpositions: &mut TranspositionTable,
-) -> ((u8, u8), i32) {
-    let readings = Cell::new(0.0);
-    let time_spent = || readings.replace(readings.get() + 1.0) / f32::from(effort);
-    let estimate = search_with(
-        weights,
-        &super::TUNED,
-        &game(moves),
-        Aim::Verdict,
-        transpositions,
-        &time_spent,
-    );
-    ((estimate.square.row, estimate.square.column), estimate.score)
+/// The search with weights and constants of the tuner's choosing. It plays on 15x15, and takes and
+/// gives a move as a row and a column.
+pub struct Engine<'a> {
+    weights: &'a Weights,
+    constants: Constants,
+    transpositions: TranspositionTable,
+}
+
+impl<'a> Engine<'a> {
+    pub fn new(weights: &'a Weights, constants: Constants) -> Engine<'a> {
+        Engine { weights, constants, transpositions: TranspositionTable::default() }
+    }
+
+    /// Returns the best move after `moves`, and its score. The search stops after `effort` times
+    /// 256 positions, or after the first 256 if there is a five to block.
+    pub fn think(&mut self, moves: &[(u8, u8)], effort: u16) -> ((u8, u8), i32) {
+        let game = game(moves);
+        let is_forced = game.board().winning_moves(!game.to_move()).next().is_some();
+        let effort = if is_forced { 1 } else { effort };
+        let readings = Cell::new(0.0);
+        let time_spent = || readings.replace(readings.get() + 1.0) / f32::from(effort);
+        let Engine { weights, constants, transpositions } = self;
+        let estimate =
+            search_with(weights, constants, &game, Aim::Verdict, transpositions, &time_spent);
+        ((estimate.square.row, estimate.square.column), estimate.score)
+    }
 }
 
 /// Returns whether a score is a forced win or loss.
