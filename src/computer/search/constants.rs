@@ -52,7 +52,9 @@ pub struct Constants {
 /// A limit that grows with the depth that is left to search.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct ByDepth {
+    /// The limit at a leaf.
     pub base: i32,
+    /// What each ply of depth adds to it.
     pub per_ply: i32,
 }
 

@@ -160,9 +160,15 @@ impl<'a> Tree<'a> {
         if may_prune && lowest >= beta {
             return estimate;
         }
-        if depth <= 0 || (may_prune && highest <= alpha) {
-            let plies = fours::winning_plies(&self.position);
-            return plies.map_or(estimate, |plies| WIN - ply - plies);
+        let is_leaf = depth <= 0 || (may_prune && highest <= alpha);
+        // A position that is in the table has been checked for a win by fours already.
+        if (is_leaf || known.is_none())
+            && let Some(plies) = fours::winning_plies(&self.position)
+        {
+            return WIN - ply - plies;
+        }
+        if is_leaf {
+            return estimate;
         }
         let depth =
             if known.is_none() && depth >= 3 * PLY { depth - constants.unseen_cost } else { depth };
