@@ -47,6 +47,8 @@ pub struct Constants {
 
     /// The most that a move's history adds to its promise, or takes from it.
     pub history_bonus: i32,
+    /// What being the countermove adds to a move's promise.
+    pub countermove_bonus: i32,
 }
 
 /// A limit that grows with the depth that is left to search.

@@ -3,10 +3,10 @@
 use super::bitboard::{SPOTS, Spot};
 use super::constants::Constants;
 use super::position::SearchPosition;
-use crate::rules::{ByPlayer, Player};
+use crate::rules::ByPlayer;
 
-/// The moves that are waiting to be tried, and the history heuristic that helps to rank them. Each
-/// search holds one, which starts empty.
+/// The moves that are waiting to be tried, and the history and countermove heuristics that help to
+/// rank them. Each search holds one, which starts empty.
 pub struct MoveOrdering<'a> {
     constants: &'a Constants,
     /// The moves of every node on the present path, as one stack. Each is its promise and then its
@@ -14,6 +14,8 @@ pub struct MoveOrdering<'a> {
     moves: Vec<i32>,
     /// How well each move has done lately, from -1024 to 1024.
     history: ByPlayer<Box<[i32; SPOTS]>>,
+    /// For each move of the opponent, the reply with which that player last refuted it.
+    countermoves: ByPlayer<Box<[Spot; SPOTS]>>,
 }
 
 /// This value replaces a move in the stack once it has been picked.
@@ -25,6 +27,7 @@ impl MoveOrdering<'_> {
             constants,
             moves: Vec::new(),
             history: ByPlayer::from_fn(|_| Box::new([0; SPOTS])),
+            countermoves: ByPlayer::from_fn(|_| Box::new([0; SPOTS])),
         }
     }
 
@@ -37,10 +40,15 @@ impl MoveOrdering<'_> {
     pub fn list(&mut self, position: &SearchPosition) {
         let promise = position.promise();
         let history = &self.history[position.to_move()];
+        let [last, _] = position.recent();
+        let countermove = self.countermoves[position.to_move()][last];
+        let Constants { history_bonus, countermove_bonus, .. } = *self.constants;
         position.each_move(|spot| {
-            if let Some(promise) = promise(spot) {
-                let promise =
-                    promise + ((history[spot % SPOTS] * self.constants.history_bonus) >> 10);
+            if let Some(mut promise) = promise(spot) {
+                promise += (history[spot % SPOTS] * history_bonus) >> 10;
+                if spot == countermove {
+                    promise += countermove_bonus;
+                }
                 self.moves.push(promise << 16 | spot as i32);
             }
         });
@@ -63,9 +71,14 @@ impl MoveOrdering<'_> {
         self.moves.truncate(start);
     }
 
-    /// Records whether a move refuted the one before it, in a search of that many plies.
-    pub fn note(&mut self, player: Player, spot: Spot, refuted: bool, plies: i32) {
-        let record = &mut self.history[player][spot];
+    /// Records whether a move in that position refuted the one before it, in a search of that many
+    /// plies.
+    pub fn note(&mut self, position: &SearchPosition, spot: Spot, refuted: bool, plies: i32) {
+        if refuted {
+            let [last, _] = position.recent();
+            self.countermoves[position.to_move()][last] = spot;
+        }
+        let record = &mut self.history[position.to_move()][spot];
         let weight = plies.min(8);
         *record +=
             if refuted { (1024 - *record) * weight / 32 } else { (-1024 - *record) * weight / 64 };

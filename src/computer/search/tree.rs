@@ -212,9 +212,7 @@ impl<'a> Tree<'a> {
                 * if threatened { constants.threatened_percent } else { 100 }
                 / 100;
             let score = self.try_move(tried, depth - cost, reduction, window.clone(), ply);
-            if !threatened && !is_four {
-                self.ordering.note(me, tried.spot, score >= window.end, depth / PLY);
-            }
+            self.ordering.note(&self.position, tried.spot, score >= window.end, depth / PLY);
             if score > best_score {
                 best = tried.spot as u16;
                 best_score = score;
