@@ -17,6 +17,8 @@ pub struct Constants {
     /// The cost of a reply to an open three. It is less than a ply, so that forcing lines are
     /// followed further.
     pub reply_to_three_cost: i32,
+    /// The cost of making an open three, which is less than a ply too.
+    pub three_cost: i32,
     /// What making a four costs beyond that of any other move. The forced reply to it is free.
     pub four_extra_cost: i32,
     /// The extra cost of a position that no earlier round came to, as it is seldom important.
@@ -32,6 +34,8 @@ pub struct Constants {
     pub threatened_percent: i32,
     /// The percentage of those reductions that applies at the root.
     pub root_percent: i32,
+    /// A further reduction for each logit by which the evaluation falls short of the score to beat.
+    pub shortfall_reduction: i32,
 
     /// How many moves are tried in one position at most, in tenths.
     pub most_moves: ByDepth,
@@ -44,6 +48,8 @@ pub struct Constants {
     pub rise_margin: ByDepth,
     /// How much wider both margins are while there is an open three to answer.
     pub three_margin: i32,
+    /// How much wider they are while the opponent can make two threats at once.
+    pub fork_margin: i32,
 
     /// The most that a move's history adds to its promise, or takes from it.
     pub history_bonus: i32,

@@ -13,6 +13,7 @@ mod ordering;
 mod pattern;
 mod position;
 mod root;
+mod selection;
 #[cfg(test)]
 mod tests;
 mod tree;

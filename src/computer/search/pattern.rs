@@ -92,6 +92,16 @@ impl Threat {
     }
 }
 
+/// What the side to move faces, short of a four.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Danger {
+    None,
+    /// The opponent can make a four and an open three at once, or two open threes.
+    Fork,
+    /// The opponent can make a four that one reply cannot stop.
+    OpenThree,
+}
+
 /// Returns the bit that shows that a square blocks `player`. A line holds two bits for each square,
 /// one for each player, and a square beyond the edge has both set.
 pub fn blocks(player: Player) -> u64 {

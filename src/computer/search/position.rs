@@ -2,7 +2,7 @@
 
 use super::bitboard::{Bitboard, SPOTS, Spot, Spots, spot_of};
 use super::combination::{Combinations, Cross};
-use super::pattern::{Pattern, Threat};
+use super::pattern::{Danger, Pattern, Threat};
 use super::weights::{self, PatternTally, TRAITS, Weights};
 use crate::computer::transposition_table;
 use crate::rules::{ByPlayer, Game, Player, Shape};
@@ -209,12 +209,11 @@ impl SearchPosition<'_> {
         likely.or_else(|| self.candidates().find(makes_it))
     }
 
-    /// Returns 2 if the side to move faces an open three, 1 if it faces a fork, and otherwise 0.
-    pub fn danger(&self) -> usize {
+    pub fn danger(&self) -> Danger {
         match self.count(!self.to_move, Threat::Unstoppable) {
-            0 if self.can_fork(!self.to_move) => 1,
-            0 => 0,
-            _ => 2,
+            0 if self.can_fork(!self.to_move) => Danger::Fork,
+            0 => Danger::None,
+            _ => Danger::OpenThree,
         }
     }
 

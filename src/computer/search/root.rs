@@ -4,7 +4,8 @@ use super::bitboard::Spot;
 use super::constants::PLY;
 use super::ordering::MoveOrdering;
 use super::pattern::Threat;
-use super::tree::{Move, Tree};
+use super::selection::{Move, root_reduction};
+use super::tree::Tree;
 use super::{Aim, PROVEN, TimeSpent, WIN};
 use crate::computer::transposition_table::scramble;
 
@@ -69,16 +70,12 @@ fn list_moves(tree: &mut Tree, aim: Aim) -> Vec<RootMove> {
 
 /// Scores each move at that depth, and brings the best to the front, where the next round starts.
 fn search_round(tree: &mut Tree, moves: &mut [RootMove], depth: i32, aim: Aim) {
-    let constants = tree.constants();
     let mut alpha = -WIN;
     for index in 0..moves.len() {
         let RootMove { spot, gap, .. } = moves[index];
         let tried = Move { spot, index: index as i32, gap };
-        let reduction = if alpha > -PROVEN {
-            tried.reduction(depth, constants) * constants.root_percent / 100
-        } else {
-            0
-        };
+        let reduction =
+            if alpha > -PROVEN { root_reduction(tree.constants(), tried, depth) } else { 0 };
         let noise = noise(aim, spot);
         let window = unless_proven(alpha, -noise)..WIN;
         let score = unless_proven(tree.try_move(tried, depth - PLY, reduction, window, 0), noise);

@@ -7,7 +7,7 @@ use super::constants::{Constants, PLY};
 use super::ordering::MoveOrdering;
 use super::pattern::Threat;
 use super::position::SearchPosition;
-use super::weights::LOGIT;
+use super::selection::{Move, Node};
 use super::{PROVEN, TimeSpent, WIN, fours};
 use crate::computer::transposition_table::{Bound, CacheEntry, TranspositionTable};
 
@@ -26,37 +26,6 @@ pub struct Tree<'a> {
     nodes: u64,
     /// Whether the time has run out. Scores found after that mean nothing, and are not stored.
     stopped: bool,
-}
-
-/// A move, with how many were tried before it, and how much less it promises than the best.
-#[derive(Clone, Copy)]
-pub struct Move {
-    pub spot: Spot,
-    pub index: i32,
-    pub gap: i32,
-}
-
-impl Move {
-    fn first(spot: Spot) -> Move {
-        Move { spot, index: 0, gap: 0 }
-    }
-
-    /// Returns how much less deeply the move is searched, until it proves better than expected.
-    pub fn reduction(self, depth: i32, constants: &Constants) -> i32 {
-        if self.index == 0 || depth <= PLY {
-            return 0;
-        }
-        let half_doublings = (self.index + 1).pow(2).ilog2() as i32;
-        let reduction = constants.lateness_reduction * half_doublings / 2
-            + constants.gap_reduction * self.gap / LOGIT as i32;
-        reduction + reduction * constants.reduction_growth * depth / (1000 * PLY)
-    }
-
-    /// Returns whether the move comes too late or promises too little to be tried at all.
-    fn is_hopeless(self, depth: i32, constants: &Constants) -> bool {
-        self.index >= constants.most_moves.at(depth) / 10
-            || self.gap > constants.widest_gap.at(depth)
-    }
 }
 
 impl<'a> Tree<'a> {
@@ -150,13 +119,11 @@ impl<'a> Tree<'a> {
             return score;
         }
 
-        let threatened = self.position.count(them, Threat::Unstoppable) > 0;
         let estimate = self.position.evaluate().clamp(1 - PROVEN, PROVEN - 1);
         let may_prune = !exact_wanted && beta.abs() < PROVEN;
-        let constants = self.constants;
-        let doubt = if threatened { constants.three_margin } else { 0 };
-        let lowest = estimate - constants.fall_margin.at(depth) - doubt;
-        let highest = estimate + constants.rise_margin.at(depth) + doubt;
+        let mut node =
+            Node { constants: self.constants, depth, danger: self.position.danger(), estimate };
+        let (lowest, highest) = node.expected_scores();
         if may_prune && lowest >= beta {
             return estimate;
         }
@@ -170,23 +137,22 @@ impl<'a> Tree<'a> {
         if is_leaf {
             return estimate;
         }
-        let depth =
-            if known.is_none() && depth >= 3 * PLY { depth - constants.unseen_cost } else { depth };
-        self.branch(known.map(|entry| entry.best.into()), threatened, depth, alpha..beta, ply)
+        if known.is_none() && depth >= 3 * PLY {
+            node.depth -= self.constants.unseen_cost;
+        }
+        self.branch(&node, known.map(|entry| entry.best.into()), alpha..beta, ply)
     }
 
     /// Tries the moves of a node, and stores the result in the transposition table. It starts with
     /// `favourite`, which is the best move that an earlier search found here.
     fn branch(
         &mut self,
+        node: &Node,
         favourite: Option<Spot>,
-        threatened: bool,
-        depth: i32,
         mut window: Range<i32>,
         ply: i32,
     ) -> i32 {
         let me = self.position.to_move();
-        let constants = self.constants;
         let start = self.ordering.start();
         let mut best = 0;
         let mut best_score = -WIN;
@@ -199,20 +165,14 @@ impl<'a> Tree<'a> {
             };
             // No move is skipped while all the earlier ones lose.
             let Some(tried) =
-                tried.filter(|next| best_score <= -PROVEN || !next.is_hopeless(depth, constants))
+                tried.filter(|&next| best_score <= -PROVEN || !node.is_hopeless(next))
             else {
                 break;
             };
-            let is_four = self.position.threat(me, tried.spot) >= Threat::Four;
-            let mut cost = if threatened { constants.reply_to_three_cost } else { PLY };
-            if is_four {
-                cost += constants.four_extra_cost;
-            }
-            let reduction = tried.reduction(depth, constants)
-                * if threatened { constants.threatened_percent } else { 100 }
-                / 100;
-            let score = self.try_move(tried, depth - cost, reduction, window.clone(), ply);
-            self.ordering.note(&self.position, tried.spot, score >= window.end, depth / PLY);
+            let depth = node.depth_after(self.position.threat(me, tried.spot));
+            let reduction = node.reduction(tried, window.start);
+            let score = self.try_move(tried, depth, reduction, window.clone(), ply);
+            self.ordering.note(&self.position, tried.spot, score >= window.end, node.depth / PLY);
             if score > best_score {
                 best = tried.spot as u16;
                 best_score = score;
@@ -232,7 +192,13 @@ impl<'a> Tree<'a> {
         if !self.stopped {
             let key = self.position.key();
             let score = shift_wins(best_score, ply) as i16;
-            self.transpositions.put(CacheEntry { key, score, best, depth: depth as i16, bound });
+            self.transpositions.put(CacheEntry {
+                key,
+                score,
+                best,
+                depth: node.depth as i16,
+                bound,
+            });
         }
         best_score
     }

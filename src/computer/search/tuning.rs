@@ -114,7 +114,7 @@ pub fn sample(weights: &Weights, moves: &[(u8, u8)], score: i32) -> Option<Sampl
     Some(Sample {
         combinations,
         counts,
-        danger: position.danger(),
+        danger: position.danger() as usize,
         moves,
         chosen,
         score,

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use super::bitboard::{SIDE, SPOTS, Spot};
 use super::combination::Combinations;
-use super::pattern::Threat;
+use super::pattern::{Danger, Threat};
 
 /// What the free squares add up to for one player: fitted traits, and then how many of them make
 /// each of the strongest threats.
@@ -19,9 +19,8 @@ pub const COUNTED: usize = Threat::COUNT - Threat::ThreeThree as usize;
 pub const UNITS: usize = 16;
 /// Each unit has this many inputs.
 pub const INPUTS: usize = 2 * (TRAITS + COUNTED);
-/// Moves are ordered by a separate set of weights for each level of danger: none, a double threat,
-/// and an open three.
-pub const DANGERS: usize = 3;
+/// Moves are ordered by a separate set of weights for each [`Danger`].
+pub const DANGERS: usize = Danger::OpenThree as usize + 1;
 /// How many distances from a recent move, in rows or columns, are told apart.
 pub const DISTANCES: usize = 6;
 
@@ -104,8 +103,8 @@ impl Weights {
         &self.tallies[combination]
     }
 
-    pub(super) fn promises(&self, danger: usize) -> &[Promise] {
-        &self.promises[danger]
+    pub(super) fn promises(&self, danger: Danger) -> &[Promise] {
+        &self.promises[danger as usize]
     }
 
     pub(super) fn nearness(&self, [last, before]: [Spot; 2], spot: Spot) -> i16 {
