@@ -55,6 +55,9 @@ pub struct Constants {
     pub history_bonus: i32,
     /// What being the countermove adds to a move's promise.
     pub countermove_bonus: i32,
+
+    /// How far from its last score the best move's next one is sought first.
+    pub aspiration_margin: i32,
 }
 
 /// A limit that grows with the depth that is left to search.

@@ -11,6 +11,10 @@ use crate::computer::transposition_table::scramble;
 
 /// Deepening stops here, even if there is time left.
 const MAX_DEPTH: i32 = 60 * PLY;
+/// Scores swing too much in the rounds before this depth for an aspiration window to hold them.
+const ASPIRATION_DEPTH: i32 = 5 * PLY;
+/// A margin this wide prunes little, so the whole window takes its place.
+const WIDEST_ASPIRATION: i32 = 1000;
 /// The most score that [`Aim::Play`] gives up to vary its play. It is about two points in a hundred
 /// of its chances.
 const MAX_NOISE: u64 = 16;
@@ -72,13 +76,17 @@ fn list_moves(tree: &mut Tree, aim: Aim) -> Vec<RootMove> {
 fn search_round(tree: &mut Tree, moves: &mut [RootMove], depth: i32, aim: Aim) {
     let mut alpha = -WIN;
     for index in 0..moves.len() {
-        let RootMove { spot, gap, .. } = moves[index];
-        let tried = Move { spot, index: index as i32, gap };
-        let reduction =
-            if alpha > -PROVEN { root_reduction(tree.constants(), tried, depth) } else { 0 };
+        let RootMove { spot, gap, score: last_score } = moves[index];
         let noise = noise(aim, spot);
-        let window = unless_proven(alpha, -noise)..WIN;
-        let score = unless_proven(tree.try_move(tried, depth - PLY, reduction, window, 0), noise);
+        let score = if index == 0 && depth >= ASPIRATION_DEPTH {
+            aspire(tree, spot, depth, last_score)
+        } else {
+            let tried = Move { spot, index: index as i32, gap };
+            let reduction =
+                if alpha > -PROVEN { root_reduction(tree.constants(), tried, depth) } else { 0 };
+            tree.try_move(tried, depth - PLY, reduction, unless_proven(alpha, -noise)..WIN, 0)
+        };
+        let score = unless_proven(score, noise);
         if tree.is_stopped() {
             return;
         }
@@ -88,6 +96,27 @@ fn search_round(tree: &mut Tree, moves: &mut [RootMove], depth: i32, aim: Aim) {
             moves[..=index].rotate_right(1);
         }
     }
+}
+
+/// Returns the exact score of a move, which is expected to be near `last_score`. A narrow window
+/// prunes more than the whole one, so it is widened only on the side where the score falls outside.
+fn aspire(tree: &mut Tree, spot: Spot, depth: i32, last_score: i32) -> i32 {
+    let mut margin = tree.constants().aspiration_margin;
+    let mut window = last_score - margin..last_score + margin;
+    while margin < WIDEST_ASPIRATION {
+        let score = tree.try_move(Move::first(spot), depth - PLY, 0, window.clone(), 0);
+        margin *= 3;
+        if score.abs() >= PROVEN {
+            break;
+        } else if score <= window.start {
+            window.start = score - margin;
+        } else if score >= window.end {
+            window.end = score + margin;
+        } else {
+            return score;
+        }
+    }
+    tree.try_move(Move::first(spot), depth - PLY, 0, -WIN..WIN, 0)
 }
 
 /// Returns the move to play. That is the first, unless a round was stopped just after it was proven
