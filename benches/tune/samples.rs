@@ -3,7 +3,7 @@
 use std::iter;
 
 use rand::prelude::*;
-use tictactoe::tuning::{self, Engine, Sample, TUNED, Weights};
+use tictactoe::tuning::{self, Constants, Engine, Sample, Weights};
 
 use crate::games::{self, MAX_MOVES, SIDE};
 
@@ -17,10 +17,16 @@ const BATCHES: u64 = 32;
 const SLIP_CHANCE: f64 = 0.04;
 
 /// Plays games on every core, and returns about `samples` samples from them.
-pub fn play(weights: &Weights, samples: usize, effort: u16, seed: u64) -> Vec<Sample> {
+pub fn play(
+    weights: &Weights,
+    constants: Constants,
+    samples: usize,
+    effort: u16,
+    seed: u64,
+) -> Vec<Sample> {
     let batches = games::on_every_core(BATCHES, |number| {
         let mut rng = SmallRng::seed_from_u64(seed * BATCHES + number);
-        let mut engine = Engine::new(weights, TUNED);
+        let mut engine = Engine::new(weights, constants);
         let games = iter::repeat_with(|| game(&mut engine, weights, effort, &mut rng));
         games.flatten().take(samples / BATCHES as usize).collect::<Vec<_>>()
     });

@@ -6,7 +6,7 @@ use std::cell::Cell;
 
 use super::bitboard::spot_of;
 use super::combination::Combinations;
-pub use super::constants::{ByDepth, Constants, TUNED};
+pub use super::constants::Constants;
 use super::pattern::{Pattern, Threat};
 use super::position::SearchPosition;
 pub use super::weights::{
