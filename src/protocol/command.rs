@@ -311,12 +311,11 @@ fn play(rest: &str) -> Parsed<'_> {
     if let Some(position) = SquareName::parse(rest) {
         return Ok(Some(Command::Move(position)));
     }
-    if let Ok(shape) = rest.parse() {
-        return Ok(Some(Command::PlayBoard(shape)));
+    if rest.split_whitespace().any(|word| Level::named(word).is_some()) {
+        return play_computer(rest);
     }
-    let has_level = rest.split_whitespace().any(|word| Level::named(word).is_some());
-    if has_level && let Ok(Some(command)) = play_computer(rest) {
-        return Ok(Some(command));
+    if is_board(rest) {
+        return Ok(Some(Command::PlayBoard(rest.parse()?)));
     }
     Err(Refusal::BadOption(rest.into(), "play [human|computer|LEVEL|BOARD]"))
 }
@@ -337,7 +336,7 @@ fn help(rest: &str) -> Parsed<'_> {
 
 fn watch_room(rest: &str) -> Parsed<'_> {
     let Some([Some(room)]) = split_arguments(rest) else { return Ok(None) };
-    Ok(Room::parse(room).ok().map(Command::WatchRoom))
+    Ok(Some(Command::WatchRoom(Room::parse(room)?)))
 }
 
 fn play_human(rest: &str) -> Parsed<'_> {
