@@ -33,7 +33,6 @@ pub async fn run(address: Address, view: Option<ViewKind>, stop: impl Future) ->
     // `None` asks for no view, and so leaves the connection in the one that the server starts with.
     let view = match view.unwrap_or(ViewKind::Screen) {
         ViewKind::Screen => console.window().map(|_| ViewKind::Screen),
-        ViewKind::Text => None,
         view => Some(view),
     };
     let (mut stream, mut telnet) = tokio::select! {

@@ -83,6 +83,15 @@ async fn in_game(server: &TestServer) -> (Relay, Process, Client) {
 }
 
 #[tokio::test]
+async fn a_pipe_gets_the_text_view_if_it_asks_whatever_the_server_starts_with() {
+    let server = serve("--view bot -c 2");
+    let address = server.server.address();
+    let mut client = Process::tictactoe(&format!("--connect {address} --view text"));
+    let shown = client.io.until(PROMPT_1).await;
+    assert!(shown.contains("Game Board:"), "{shown}");
+}
+
+#[tokio::test]
 async fn a_pipe_resumes_by_itself_in_the_same_view_and_says_so() {
     let server = serve("");
     let (relay, mut client, mut other) = in_game(&server).await;
