@@ -103,7 +103,7 @@ impl Input {
             decoded = self.decoder.feed(byte);
         }
         self.wait.take_if(|(wait, _)| *wait == Wait::Escape);
-        if self.decoder.is_in_escape_sequence() && self.awaited() != Some(Wait::TimingMark) {
+        if self.decoder.is_in_escape_sequence() && !self.is_interrupted() {
             self.wait_for(Wait::Escape, now);
         }
         if decoded == Some(Decoded::End)
@@ -163,6 +163,11 @@ impl Input {
         if has_ended && self.awaited() == Some(Wait::Escape) {
             self.wait_for(Wait::Escape, now);
         }
+    }
+
+    /// Whether telnet's Ctrl-C has come, and only its timing mark is awaited.
+    pub fn is_interrupted(&self) -> bool {
+        self.awaited() == Some(Wait::TimingMark)
     }
 
     pub fn awaited(&self) -> Option<Wait> {

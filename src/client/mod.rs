@@ -305,7 +305,7 @@ impl Client {
     }
 
     fn on_decoded(&mut self, decoded: Decoded, now: Instant) {
-        let is_interrupted = self.input.awaited() == Some(Wait::TimingMark);
+        let is_interrupted = self.input.is_interrupted();
         let renderer = &mut self.output.renderer;
         let in_order = match decoded {
             Decoded::Option(verb, option) if is_interrupted || !self.input.is_holding() => {
@@ -360,7 +360,7 @@ impl Client {
         if (verb, option) == (Verb::Do, TIMING_MARK) {
             // Telnet has discarded our output since it asked for the timing mark.
             renderer.owe_prompt();
-            if self.input.awaited() == Some(Wait::TimingMark) {
+            if self.input.is_interrupted() {
                 self.end(Bye::Quit);
             }
         } else if renderer.may_need_mark() && self.input.awaited().is_none() {
@@ -387,8 +387,7 @@ impl Client {
             self.give_up_on_screen();
             return true;
         } else if !may_stay {
-            let is_interrupted = self.input.awaited() == Some(Wait::TimingMark);
-            self.end(if is_interrupted { Bye::Quit } else { Bye::EndOfInput });
+            self.end(if self.input.is_interrupted() { Bye::Quit } else { Bye::EndOfInput });
         } else if self.output.socket == SocketState::Open
             && self.output.is_socket()
             && self.input.awaited().is_none()

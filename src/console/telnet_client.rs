@@ -197,13 +197,11 @@ impl TelnetClient {
         }
     }
 
-    /// Returns whether the text ends with the server's goodbye. While a seat can be resumed, such
-    /// words could only be someone's chat.
+    /// Returns whether the text ends with the server's goodbye. A line that starts with `[` is
+    /// someone's chat.
     pub fn has_said_goodbye(&self) -> bool {
         let tail = String::from_utf8_lossy(&self.tail).to_lowercase();
         let last = tail.trim_end().rsplit('\n').next().unwrap_or_default();
-        self.ticket.is_none()
-            && !last.starts_with('[')
-            && (last.ends_with("goodbye.") || last.starts_with("bye "))
+        !last.starts_with('[') && (last.ends_with("goodbye.") || last.starts_with("bye "))
     }
 }

@@ -64,7 +64,7 @@ pub enum Event {
     },
 
     /// The viewer is entered in a tournament, and has no game just now. The duration is the time
-    /// allowed for a move.
+    /// allowed for a move, which a tournament always has.
     Entrant(Option<Duration>),
     /// The viewer has played their last game against this round's opponent, and waits for the round
     /// to end.
@@ -295,12 +295,6 @@ pub enum StartReason {
 pub enum Identity {
     Person(Option<Name>),
     Computer(Level),
-}
-
-impl Default for Identity {
-    fn default() -> Identity {
-        Identity::Person(None)
-    }
 }
 
 /// The results of the games so far between two players.

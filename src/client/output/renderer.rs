@@ -162,7 +162,7 @@ impl Renderer {
         match (View::line_based(kind), self.peer) {
             (Some(view), _) => {
                 self.leave_screen(false);
-                self.change_to(kind, view)
+                self.change_to(view)
             }
             _ if self.is_full_screen() => {
                 self.resize(self.window);
@@ -197,16 +197,12 @@ impl Renderer {
         if agreement == Agreement::Agreed {
             self.agreement_due = None;
             let screen = Screen::open(self.window, &mut self.buffer);
-            return self.change_to(ViewKind::Screen, View::Screen(Box::new(screen)));
+            return self.change_to(View::Screen(Box::new(screen)));
         }
         // If it was on the screen, the client has gone back to line mode by itself.
         let was_on = self.is_full_screen();
         self.leave_screen(false);
-        if was_on {
-            self.change_to(ViewKind::Text, View::default())
-        } else {
-            Switch::Refused(Refusal::NoScreen)
-        }
+        if was_on { self.change_to(View::default()) } else { Switch::Refused(Refusal::NoScreen) }
     }
 
     /// Hands the token of a game that counts to a client that has asked for it, or withdraws it.
@@ -251,9 +247,9 @@ impl Renderer {
         self.negotiation.stop(self.buffer.bytes_mut());
     }
 
-    fn change_to(&mut self, kind: ViewKind, view: View) -> Switch {
+    fn change_to(&mut self, view: View) -> Switch {
         self.view = view;
-        self.show(&Event::View(kind), Viewer::Onlooker);
+        self.show(&Event::View(self.view.kind()), Viewer::Onlooker);
         Switch::Done
     }
 }

@@ -81,7 +81,7 @@ impl Decoder {
     /// Takes the next byte, and returns whatever it completes.
     pub fn feed(&mut self, byte: u8) -> Option<Decoded> {
         self.unterminated_bytes = self.unterminated_bytes.saturating_add(1);
-        let input = self.telnet.feed(byte).and_then(|token| self.handle_token(token));
+        let input = self.telnet.feed(byte).and_then(|event| self.handle_telnet(event));
         if self.unterminated_bytes >= MAX_UNTERMINATED {
             Some(Decoded::Stop(Bye::Flood))
         } else {
@@ -119,8 +119,8 @@ impl Decoder {
         self.is_pasting &= is_character_mode;
     }
 
-    fn handle_token(&mut self, token: TelnetEvent) -> Option<Decoded> {
-        match token {
+    fn handle_telnet(&mut self, event: TelnetEvent) -> Option<Decoded> {
+        match event {
             TelnetEvent::Data(byte) => return self.handle_data(byte),
             TelnetEvent::Stray(byte) => {
                 self.push(telnet::IAC);

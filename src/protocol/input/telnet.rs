@@ -116,7 +116,7 @@ impl<const N: usize> Telnet<N> {
         self.payload.get(..self.length.into()).unwrap_or_default()
     }
 
-    /// Takes the next byte, and returns the token that it completes.
+    /// Takes the next byte, and returns the event that it completes.
     pub fn feed(&mut self, byte: u8) -> Option<TelnetEvent> {
         match (std::mem::take(&mut self.state), byte) {
             (TelnetState::Data, IAC) => self.state = TelnetState::Command,
