@@ -30,7 +30,7 @@ impl Board {
     }
 
     pub fn to_move(&self) -> Player {
-        Player::BOTH[self.filled() % 2]
+        Player::of_move(self.filled())
     }
 
     pub fn free(&self) -> impl Iterator<Item = Square> + Clone {

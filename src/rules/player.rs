@@ -13,6 +13,11 @@ pub enum Player {
 impl Player {
     pub const BOTH: [Player; 2] = [Player::One, Player::Two];
 
+    /// Returns who makes the move with that index in a game, counting from 0.
+    pub fn of_move(index: usize) -> Player {
+        Player::BOTH[index % 2]
+    }
+
     pub fn number(self) -> u8 {
         self as u8 + 1
     }
@@ -78,6 +83,10 @@ pub struct ByPlayer<T>(pub [T; 2]);
 impl<T> ByPlayer<T> {
     pub fn from_fn(each: impl FnMut(Player) -> T) -> Self {
         ByPlayer(Player::BOTH.map(each))
+    }
+
+    pub fn map<U>(self, each: impl FnMut(T) -> U) -> ByPlayer<U> {
+        ByPlayer(self.0.map(each))
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &T> {

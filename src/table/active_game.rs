@@ -186,7 +186,7 @@ impl ActiveGame {
         let is_agreed = self.offers.would_agree(player, &any_undo)?;
         let asker = if is_agreed { !player } else { player };
         let is_theirs =
-            |&index: &usize| self.kind == GameKind::OneKeyboard || Player::BOTH[index % 2] == asker;
+            |&index: &usize| self.kind == GameKind::OneKeyboard || Player::of_move(index) == asker;
         let kept =
             (self.opening..self.game.moves().len()).rfind(is_theirs).ok_or(Refusal::NoUndo)?;
         if self.kind.is_between_people() && !is_agreed {
@@ -268,7 +268,7 @@ impl ActiveGame {
             game: self.game.clone(),
             ending,
             has_moved: ByPlayer::from_fn(|player| {
-                own_moves.clone().any(|index| Player::BOTH[index % 2] == player)
+                own_moves.clone().any(|index| Player::of_move(index) == player)
             }),
             awaited: is_awaited.then(|| self.game.to_move()),
         }

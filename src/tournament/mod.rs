@@ -446,7 +446,7 @@ fn open_table(
     now: Instant,
 ) -> TableId {
     let level = |seat| if let Participant::Computer(level) = seat { Some(level) } else { None };
-    let kind = TableKind::Tournament(ByPlayer(seats.0.map(level)));
+    let kind = TableKind::Tournament(seats.map(level));
     let start = StartPosition { opening, ..StartPosition::empty(state.config.board) };
     let id = state.open_table(kind, start, GameRng::seed_from_u64(rng.random()));
     for seat in seats.0 {

@@ -121,9 +121,8 @@ impl RoundRobin {
             self.pairings.sort_by(|one, other| best(other).total_cmp(&best(one)));
         }
         let start = |pairing: &mut Pairing| {
-            let seats =
-                ByPlayer(pairing.seats().0.map(|entrant| self.entrants.participant(entrant)));
-            let names = ByPlayer(pairing.seats().0.map(|entrant| self.entrants.name(entrant)));
+            let seats = pairing.seats().map(|entrant| self.entrants.participant(entrant));
+            let names = pairing.seats().map(|entrant| self.entrants.name(entrant));
             let table = open(seats, self.games - pairing.games_left());
             (table, Fixture { names, score: pairing.start_game(table) })
         };
@@ -235,7 +234,7 @@ impl RoundRobin {
 
     /// The result of `count` games that have not been played.
     fn result(&self, seats: ByPlayer<usize>, ending: Ending, count: u32) -> GameResult {
-        let players = ByPlayer(seats.0.map(|entrant| self.entrants.name(entrant)));
+        let players = seats.map(|entrant| self.entrants.name(entrant));
         GameResult { players, ending, game: None, count, diagnosis: Diagnosis::default() }
     }
 

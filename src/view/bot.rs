@@ -206,7 +206,7 @@ fn review(Review { game, mistakes, unjudged, exact }: &Review, out: &mut OutputB
     for (index, (&square, mistake)) in game.moves().iter().zip(mistakes).enumerate() {
         line("reviewed", out)
             .field("number", index + 1)
-            .player(Player::BOTH[index % 2])
+            .player(Player::of_move(index))
             .field("square", number(square))
             .maybe("lost", mistake.map(|mistake| value_code(mistake.threw_away)))
             .maybe("better", mistake.map(|mistake| number(mistake.better)))

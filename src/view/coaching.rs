@@ -43,7 +43,7 @@ pub fn heading(review: &Review) -> &'static str {
 
 pub fn played(review: &Review, index: usize) -> String {
     let square = SquareLabel(review.game.shape(), review.game.moves()[index]);
-    format!("{} played {square}", Player::BOTH[index % 2])
+    format!("{} played {square}", Player::of_move(index))
 }
 
 /// Returns what the move at `index` did wrong, if anything.
@@ -64,7 +64,7 @@ pub fn consequence(review: &Review, index: usize) -> Option<String> {
     };
     Some(format!(
         "It let {} play {}, which {what}.",
-        !Player::BOTH[index % 2],
+        !Player::of_move(index),
         SquareLabel(shape, square)
     ))
 }

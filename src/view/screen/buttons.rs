@@ -165,5 +165,5 @@ pub fn toolbar(status: &Status) -> Vec<Button> {
 /// Returns whether the client has made a move since the opening.
 fn has_moved(status: &Status, game: &Game) -> bool {
     let mut played = usize::from(status.table.opening)..game.moves().len();
-    played.any(|index| status.viewer.is(Player::BOTH[index % 2]))
+    played.any(|index| status.viewer.is(Player::of_move(index)))
 }
