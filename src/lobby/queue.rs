@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use super::abandons::Abandons;
 use crate::protocol::{ClientId, Event, Subnet, TableId};
-use crate::session::Sessions;
+use crate::session::{Session, Sessions};
 use crate::time::{earliest, whole_seconds};
 
 /// The queue for one board. The lobby keeps it while anyone is in it or is asking about it.
@@ -66,7 +66,7 @@ impl Queue {
         let mut singles: Vec<(Option<Subnet>, usize)> = Vec::new();
         for (index, waiter) in self.waiters.iter().enumerate() {
             let session = &sessions[waiter.client];
-            if session.presence.is_backed_up || session.is_closing() {
+            if !can_be_paired(session) {
                 continue;
             }
             let pool = abandons.confinement(session.subnet, now).map(|_| session.subnet);
@@ -96,9 +96,8 @@ impl Queue {
         for waiter in &self.waiters {
             let session = &sessions[waiter.client];
             let confined_until = abandons.confinement(session.subnet, now);
-            self.someone_waits |= waiter.hidden_until.is_none()
-                && confined_until.is_none()
-                && !session.presence.is_backed_up;
+            self.someone_waits |=
+                waiter.hidden_until.is_none() && confined_until.is_none() && can_be_paired(session);
             self.deadline = earliest([self.deadline, waiter.hidden_until, confined_until]);
         }
     }
@@ -157,4 +156,9 @@ impl Waiter {
             sessions.tell(self.client, Event::Confined { seconds: whole_seconds(until - now) });
         }
     }
+}
+
+/// Whether a waiter would see the start of a game.
+fn can_be_paired(session: &Session) -> bool {
+    !session.presence.is_backed_up && !session.is_closing()
 }
