@@ -187,7 +187,7 @@ impl Config {
         GameRng::seed_from_u64(self.seed.unwrap_or_else(rand::random))
     }
 
-    /// Returns the server's default game, which also fills in what `play` and `join` leave out.
+    /// Returns the server's default game, for a new connection, the menu and `play human`.
     pub(crate) fn setup(&self) -> Setup {
         Setup {
             against_computer: self.opponent != Opponent::Person,

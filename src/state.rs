@@ -103,7 +103,7 @@ impl State {
     }
 
     /// Calls a table, and then has it send its updates. Returns `None` if there is no such table,
-    /// or if it panics, which ends that table's game and nothing else.
+    /// or if it panics, which closes that table and its connections, and ends any tournament.
     pub fn with_table<T>(
         &mut self,
         id: TableId,

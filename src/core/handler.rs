@@ -49,7 +49,7 @@ impl Handler<'_> {
         None
     }
 
-    /// A line that is refused has changed nothing.
+    /// A line that is refused has changed nothing, but in a queue it may have started a game.
     fn handle_line(&mut self, line: &str) -> Result<Option<FollowUp>, Refusal> {
         let parsed = protocol::parse(line, self.state.config.network);
         // In a queue, a command that needs a game starts one now, if there is anyone to play.

@@ -259,8 +259,8 @@ impl Core {
         is_mode_empty && self.state.sessions.len() == 0 && self.state.table_ids().is_empty()
     }
 
-    /// Makes a change, and then works off the reports that tables have left. Every change goes
-    /// through here, so no report is waiting while the core is unlocked.
+    /// Makes a change, and then works off the reports that tables have left. The timer's own call
+    /// does so too, so no report is waiting while the core is unlocked.
     fn change<T>(&mut self, now: Instant, change: impl FnOnce(&mut State, &mut Mode) -> T) -> T {
         let result = change(&mut self.state, &mut self.mode);
         self.mode.settle(&mut self.state, now);

@@ -111,7 +111,7 @@ impl Directory {
         }
     }
 
-    /// PlayerCounts an arrival against its seat's rate limit, if it takes a seat.
+    /// Counts an arrival against its seat's rate limit, if it takes a seat.
     pub fn count_seat_taken(&mut self, id: TableId, to: &Destination, state: &State, now: Instant) {
         if let Some(limit) = state.table(id).and_then(|table| self.seat_limit(table, to)) {
             limit.record(now);
@@ -187,7 +187,7 @@ impl Directory {
         self.deserted.remove(table.id());
     }
 
-    /// PlayerCounts a table that has a seat held and nobody at it, or returns the limit that forbids it.
+    /// Counts a table that has a seat held and nobody at it, or returns the limit that forbids it.
     pub fn keep_deserted(&mut self, table: &Table, config: &Config) -> Result<(), Bye> {
         let subnets = Player::BOTH.map(|player| table.members().seats.subnet(player));
         self.deserted.add(table.id(), subnets, config)

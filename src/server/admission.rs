@@ -1,4 +1,4 @@
-//! ConnectionCounts connections, in all and by address, and says when there are too many.
+//! Counts connections, in all and by address, and says when there are too many.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;

@@ -71,8 +71,8 @@ impl Seats {
         self.rng.clone()
     }
 
-    /// A number for a search to vary its play by. No other level draws one, so `--seed` gives the
-    /// same games from one release to the next.
+    /// A number for a search to vary its play by. Only `advanced` on a large board draws one, so
+    /// `--seed` gives the same games elsewhere from one release to the next.
     pub fn search_seed(&mut self, level: Level, shape: Shape) -> u64 {
         if level == Level::Advanced && !can_solve(shape) { self.rng.random() } else { 0 }
     }

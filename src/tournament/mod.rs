@@ -122,7 +122,9 @@ impl Tournament {
         match (destination, &self.stage) {
             (Destination::Audience, _) if is_watcher => return Err(Refusal::AlreadyThere),
             (Destination::Audience, Stage::Gathering(_)) => self.add_watcher(client, state, now),
-            (Destination::Audience, Stage::Playing(round_robin)) if !round_robin.needs(client) => {
+            (Destination::Audience, Stage::Playing(round_robin))
+                if !round_robin.has_entrant(client) =>
+            {
                 self.add_watcher(client, state, now)
             }
             (Destination::Queue(_), Stage::Gathering(_)) if is_watcher => {

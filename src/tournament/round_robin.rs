@@ -53,8 +53,8 @@ impl RoundRobin {
         self.schedule.pairs() as u64 * u64::from(self.games)
     }
 
-    /// Whether that client has games still to play.
-    pub fn needs(&self, client: ClientId) -> bool {
+    /// Whether that client is an entrant that has not been withdrawn.
+    pub fn has_entrant(&self, client: ClientId) -> bool {
         self.entrants.find(client).is_some_and(|entrant| self.entrants.is_in(entrant))
     }
 
@@ -232,7 +232,7 @@ impl RoundRobin {
         state.publish(ConsoleNote::Withdrawn { name: self.entrants.name(entrant), cause, games });
     }
 
-    /// The result of `count` games that have not been played.
+    /// A result for `count` games, with no moves or diagnosis yet.
     fn result(&self, seats: ByPlayer<usize>, ending: Ending, count: u32) -> GameResult {
         let players = seats.map(|entrant| self.entrants.name(entrant));
         GameResult { players, ending, game: None, count, diagnosis: Diagnosis::default() }
