@@ -98,16 +98,17 @@ fn search_round(tree: &mut Tree, moves: &mut [RootMove], depth: i32, aim: Aim) {
     }
 }
 
-/// Returns the exact score of a move, which is expected to be near `last_score`. A narrow window
-/// prunes more than the whole one, so it is widened only on the side where the score falls outside.
+/// Returns the score of a move, which is expected to be near `last_score`. A narrow window prunes
+/// more than the whole one, so it is widened only on the side where the score falls outside. A
+/// proof is returned at once, as the time might run out in a search for its exact length.
 fn aspire(tree: &mut Tree, spot: Spot, depth: i32, last_score: i32) -> i32 {
-    let mut margin = tree.constants().aspiration_margin;
+    let mut margin = tree.constants().aspiration_margin.max(1);
     let mut window = last_score - margin..last_score + margin;
     while margin < WIDEST_ASPIRATION {
         let score = tree.try_move(Move::first(spot), depth - PLY, 0, window.clone(), 0);
         margin *= 3;
         if score.abs() >= PROVEN {
-            break;
+            return score;
         } else if score <= window.start {
             window.start = score - margin;
         } else if score >= window.end {
