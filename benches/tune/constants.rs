@@ -46,7 +46,7 @@ type Offsets = [f32; KNOBS.len()];
 const BATCHES: u64 = 50;
 /// The constants move after each batch of this many trials. A trial is two games.
 const TRIALS: u64 = 20;
-/// Each search visits this many times 256 positions.
+/// Each search visits at most about this many times 256 positions.
 const EFFORT: u16 = 128;
 /// How many steps the constants move, in the first batch, when one side wins both games of a trial.
 const RATE: f32 = 0.07;
@@ -115,7 +115,7 @@ fn moved(offsets: Offsets, times: f32, change: Offsets) -> Offsets {
 fn constants_at(offsets: Offsets) -> Constants {
     let mut constants = Constants::default();
     for ((place, start, step), offset) in KNOBS.into_iter().zip(offsets) {
-        *place(&mut constants) = (start + offset * step).round() as i32;
+        *place(&mut constants) = (start + offset * step).round().max(0.0) as i32;
     }
     constants
 }

@@ -1,4 +1,5 @@
-//! Makes the search's numbers from nothing, by self-play, and writes the two files that hold them.
+//! Fits the search's weights from nothing and then tunes its constants, both by self-play, and
+//! writes the two files that hold them.
 //!
 //! `cargo bench --features tune --bench tune` runs it, and docs/tuning.md explains it.
 

@@ -15,7 +15,7 @@ use crate::{samples, weights_file};
 struct TrainingRound {
     /// How many samples the round's games add.
     new_samples: usize,
-    /// Each search visits this many times 256 positions.
+    /// Each search visits at most about this many times 256 positions.
     effort: u16,
     /// How many of the latest samples the weights are fitted to.
     kept_samples: usize,

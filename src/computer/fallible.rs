@@ -8,7 +8,8 @@ use super::search::{self, Aim, Glance};
 use super::transposition_table::TranspositionTable;
 use crate::rules::{Board, Game, Square};
 
-/// `hard` searches this many times 256 positions, which is enough to look a few moves ahead.
+/// `hard` stops after this many readings of the search's clock, beyond the first. There is one for
+/// every 256 positions and one after each round, so that is enough to look a few moves ahead.
 const HARD_WORK: f32 = 2.0;
 
 /// Returns a list from which a random draw is `odds` times as likely to come from `first` as from

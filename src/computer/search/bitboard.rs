@@ -10,6 +10,7 @@ const MARGIN: usize = Shape::MAX_LINE - 1;
 /// The side of the padded grid. At this size a row is one `u32` of a [`SpotSet`], and any line is
 /// one `u64`.
 pub const SIDE: usize = u32::BITS as usize;
+/// Every spot is less than this. Indexing with `% SPOTS` or `% SIDE` only spares a bounds check.
 pub const SPOTS: usize = SIDE * SIDE;
 /// The difference between neighbouring spots in each direction: across, down, and the two
 /// diagonals.

@@ -51,7 +51,8 @@ pub struct Constants {
     /// How much wider they are while the opponent can make two threats at once.
     pub fork_margin: i32,
 
-    /// The most that a move's history adds to its promise, or takes from it.
+    /// The most that a move's history adds to its promise, or takes from it. `ordering.rs`
+    /// defines the history and the countermove.
     pub history_bonus: i32,
     /// What being the countermove adds to a move's promise.
     pub countermove_bonus: i32,

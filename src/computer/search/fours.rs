@@ -73,7 +73,8 @@ impl Attack {
         plies
     }
 
-    /// Tries the fours that build on `previous`. Any other could have been tried before it.
+    /// Tries the fours that build on `previous`. Any other could have been tried before it, unless
+    /// `previous` was a forced block. Those rare wins are left to the main search.
     fn follow(&mut self, previous: Spot) -> Option<i32> {
         for direction in 0..4 {
             for (spot, patterns) in self.board.along(previous, direction) {

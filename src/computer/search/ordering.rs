@@ -14,7 +14,7 @@ pub struct MoveOrdering<'a> {
     moves: Vec<i32>,
     /// How well each move has done lately, from -1024 to 1024.
     history: ByPlayer<Box<[i32; SPOTS]>>,
-    /// For each move of the opponent, the reply with which that player last refuted it.
+    /// For each player and each move of the other, the reply that last refuted that move.
     countermoves: ByPlayer<Box<[Spot; SPOTS]>>,
 }
 
@@ -45,6 +45,7 @@ impl MoveOrdering<'_> {
         let Constants { history_bonus, countermove_bonus, .. } = *self.constants;
         position.each_move(|spot| {
             if let Some(mut promise) = promise(spot) {
+                // The shift divides by the history's scale of 1024.
                 promise += (history[spot % SPOTS] * history_bonus) >> 10;
                 if spot == countermove {
                     promise += countermove_bonus;

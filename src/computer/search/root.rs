@@ -67,6 +67,7 @@ fn list_moves(tree: &mut Tree, aim: Aim) -> Vec<RootMove> {
     if aim == Aim::Verdict {
         return moves;
     }
+    // With the moves that lose at once left out, an only move is played without a search.
     let mut holding = moves.clone();
     holding.retain(|root_move| !tree.loses_to_fours(root_move.spot));
     if holding.is_empty() { moves } else { holding }
@@ -82,6 +83,7 @@ fn search_round(tree: &mut Tree, moves: &mut [RootMove], depth: i32, aim: Aim) {
             aspire(tree, spot, depth, last_score)
         } else {
             let tried = Move { spot, index: index as i32, gap };
+            // No move is reduced while all the earlier ones lose.
             let reduction =
                 if alpha > -PROVEN { root_reduction(tree.constants(), tried, depth) } else { 0 };
             tree.try_move(tried, depth - PLY, reduction, unless_proven(alpha, -noise)..WIN, 0)

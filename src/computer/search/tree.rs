@@ -62,13 +62,16 @@ impl<'a> Tree<'a> {
         self.stopped
     }
 
+    /// Returns whether the opponent wins by fours or by a fork after that move. This is a search of
+    /// depth 0, whose null window asks only whether the score is a proven loss.
     pub fn loses_to_fours(&mut self, spot: Spot) -> bool {
         self.try_move(Move::first(spot), 0, 0, -PROVEN..1 - PROVEN, 0) <= -PROVEN
     }
 
     /// Returns the score of a move. Any move but the first is expected to be no better than
     /// `alpha`, so the cheapest test comes first: a null window at reduced depth, then at full
-    /// depth, and the whole window only if the move passes both.
+    /// depth, and the whole window only if the move passes both. `depth` is what is left after the
+    /// move, and `ply` is the distance from the root before it.
     pub fn try_move(
         &mut self,
         tried: Move,
@@ -79,6 +82,7 @@ impl<'a> Tree<'a> {
     ) -> i32 {
         let Range { start: alpha, end: beta } = window;
         self.position.play(tried.spot);
+        // A move with no reduction counts as having passed the first test.
         let mut score = alpha + 1;
         if reduction > 0 && depth > 0 {
             score = -self.node(depth - reduction, -alpha - 1, -alpha, ply + 1);
@@ -107,6 +111,7 @@ impl<'a> Tree<'a> {
         }
         let them = !self.position.to_move();
         if let Some(block) = self.position.find(them, Threat::Five) {
+            // The block is forced, so it costs no depth.
             return self.try_move(Move::first(block), depth, 0, alpha..beta, ply);
         }
 

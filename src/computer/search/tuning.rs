@@ -58,8 +58,9 @@ impl<'a> Engine<'a> {
         Engine { weights, constants, transpositions: TranspositionTable::default() }
     }
 
-    /// Returns the best move after `moves`, and its score. The search stops after `effort` times
-    /// 256 positions, or after the first 256 if there is a five to block.
+    /// Returns the best move after `moves`, and its score. The search stops after `effort`
+    /// readings of its clock: one for every 256 positions, and one after each round. Where there is
+    /// a five to block, the effort is 1.
     pub fn think(&mut self, moves: &[(u8, u8)], effort: u16) -> ((u8, u8), i32) {
         let game = game(moves);
         let is_forced = game.board().winning_moves(!game.to_move()).next().is_some();
