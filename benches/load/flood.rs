@@ -19,7 +19,7 @@ const FLOODERS: usize = 99;
 const ROUNDS: usize = 3;
 const SPELL: Duration = Duration::from_secs(3);
 /// What a telnet client sends to get the full screen.
-const SCREEN: &[u8] = b"view screen\n\xff\xfb\x1f\xff\xfd\x01\xff\xfd\x03";
+pub const SCREEN: &[u8] = b"view screen\n\xff\xfb\x1f\xff\xfd\x01\xff\xfd\x03";
 
 /// What each flooding connection sends.
 #[derive(Clone)]

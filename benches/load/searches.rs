@@ -127,7 +127,7 @@ pub async fn reviews() {
         }
     }
     let mut screen = greeted(server.address).await;
-    screen.send(b"play computer 19x19\nview screen\n\xff\xfb\x1f\xff\xfd\x01\xff\xfd\x03").await;
+    screen.send(&[b"play computer 19x19\n", crate::flood::SCREEN].concat()).await;
     load.spawn(async move {
         loop {
             screen.send(&[0x0c; 100]).await;

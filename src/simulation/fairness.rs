@@ -2,9 +2,8 @@
 
 use std::time::Duration;
 
+use super::network::SCREEN;
 use super::script::Script;
-
-const SCREEN: &[u8] = b"view screen\n\xff\xfb\x1f\xff\xfd\x01\xff\xfd\x03";
 
 #[test]
 fn whoever_waits_never_sees_a_probe_a_browser_or_someone_passing_through() {

@@ -1,13 +1,12 @@
 //! What the fuzzer runs: any bytes from one client, while a second reads what that causes.
 
-use super::network::Network;
+use super::network::{Network, SCREEN};
 
 /// The first byte chooses the view, and the rest is sent in it.
 #[doc(hidden)]
 pub fn fuzz(bytes: &[u8]) {
     let Some((choice, bytes)) = bytes.split_first() else { return };
-    let screen = b"view screen\n\xff\xfb\x1f\xff\xfd\x01\xff\xfd\x03";
-    let opening = [&b""[..], b"view bot\n", screen][usize::from(choice % 3)];
+    let opening = [&b""[..], b"view bot\n", SCREEN][usize::from(choice % 3)];
     let mut network = Network::new("--seed 1");
     let [sender, reader] = [1, 2].map(|host| network.connect(host));
     // Searches on large boards would take all of the fuzzer's time.

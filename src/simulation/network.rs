@@ -15,6 +15,9 @@ use crate::computer::{Answer, Question, TranspositionTable};
 use crate::core::{Core, Effect, Task};
 use crate::protocol::{ClientId, ConsoleNote, GameResult, TableId};
 
+/// `view screen`, and then telnet's WILL NAWS, DO ECHO and DO SUPPRESS-GO-AHEAD.
+pub const SCREEN: &[u8] = b"view screen\n\xff\xfb\x1f\xff\xfd\x01\xff\xfd\x03";
+
 /// One simulated server, and everything that is connected to it.
 pub struct Network {
     pub now: Instant,
@@ -31,7 +34,7 @@ pub struct Network {
     pub notes: Vec<ConsoleNote>,
     woken: BTreeSet<Task>,
     timer: Option<Instant>,
-    memory: TranspositionTable,
+    transpositions: TranspositionTable,
 }
 
 pub struct FakeSocket {
@@ -70,7 +73,7 @@ impl Network {
             notes: Vec::new(),
             woken: BTreeSet::from([Task::Timer]),
             timer: None,
-            memory: TranspositionTable::default(),
+            transpositions: TranspositionTable::default(),
         }
     }
 
@@ -139,7 +142,7 @@ impl Network {
         } else if self.woken.remove(&Task::Connection(id)) {
             Wakeup::Notified
         } else if let Some(question) = socket.search.take_if(|_| self.searches_end) {
-            Wakeup::Answer(Some(answer(&question, &mut self.memory)))
+            Wakeup::Answer(Some(answer(&question, &mut self.transpositions)))
         } else if client.deadline().is_some_and(|due| due <= self.now) {
             Wakeup::Timeout
         } else {
@@ -183,7 +186,7 @@ impl Network {
         let Some(task) = self.matches.get_mut(&id) else { return false };
         // A search may end just as the task is woken for something else.
         if let Some(question) = task.search.take_if(|_| self.searches_end) {
-            let answer = answer(&question, &mut self.memory);
+            let answer = answer(&question, &mut self.transpositions);
             self.with_core(|core, now| core.on_search(id, Some(answer), now));
         } else if task.deadline.is_some_and(|due| due <= self.now) {
             self.with_core(|core, now| core.on_timeout(id, now));
@@ -249,6 +252,6 @@ impl Network {
 }
 
 /// Every search has run out of time as it starts.
-fn answer(question: &Question, memory: &mut TranspositionTable) -> Answer {
-    question.answer(memory, &|| 1.0)
+fn answer(question: &Question, transpositions: &mut TranspositionTable) -> Answer {
+    question.answer(transpositions, &|| 1.0)
 }

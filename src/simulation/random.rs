@@ -111,12 +111,9 @@ impl Crowd {
             let session = &self.network.core.state().sessions[*id];
             assert!(session.waiting_updates().is_empty(), "{id:?} was not woken");
             assert_eq!(status.location, session.location, "{id:?} was not told where it is");
-            if client.unsent().is_some() {
+            if let Some(unsent) = client.unsent() {
                 assert!(client.deadline().is_some(), "{id:?} may stall for ever");
-                assert!(
-                    client.unsent().is_some_and(|unsent| unsent.len() < 8 * 1024),
-                    "{id:?} is buried"
-                );
+                assert!(unsent.len() < 8 * 1024, "{id:?} is buried");
                 continue;
             }
             assert!(client.wants_bytes(), "{id:?} is not being read: {status:?}");

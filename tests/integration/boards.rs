@@ -119,7 +119,7 @@ async fn an_early_draw_is_called_on_a_larger_board() {
 async fn a_search_does_not_follow_its_watcher_to_another_table() {
     let server = serve("-c -a --board 15x15 --think-time 300 --view bot");
     let mut bot = server.connect_until("turn player=2").await;
-    // This lets the alarm ring that starts the second move's search.
+    // This passes the deadline that starts the second move's search.
     skip_seconds(1).await;
     bot.ask("name a", "name=a").await;
     bot.ask("play computer basic 3x3", "turn player=1 board=.........\r\n").await;

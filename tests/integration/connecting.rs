@@ -165,7 +165,7 @@ async fn a_client_that_asks_is_handed_its_seat_while_the_game_counts() {
     two.until(PROMPT_2).await;
     two.send("1").await;
     one.until_bytes(b"\xff\xfa\x74").await;
-    one.expect([one.word_after("type: resume ").as_bytes(), b" 60 text\xff\xf0"].concat()).await;
+    one.expect([one.token().as_bytes(), b" 60 text\xff\xf0"].concat()).await;
     one.send("quit").await;
     one.until_bytes(b"\xff\xfa\x74\xff\xf0\r\nGoodbye.\r\n").await;
 }

@@ -65,7 +65,7 @@ async fn whoever_joins_a_room_with_a_held_seat_is_told_how_to_resume() {
     let mut players = room(&server).await;
     play(&mut players, &[5, 1]).await;
     let [one, mut two] = players;
-    let token = one.word_after("type: resume ");
+    let token = one.token();
     one.reset();
     two.until("Their seat is held").await;
     let mut back = server.connect().await;

@@ -81,7 +81,7 @@ async fn a_client_that_stops_reading_is_dropped_while_its_opponent_plays_on() {
     play(&mut players, &[5, 1]).await;
     let [mut one, mut two] = players;
     two.send_bytes("help\n".repeat(2000)).await;
-    // The table takes a line from each in turn, so by the last of these Player 2 is stuck.
+    // The two connections take turns, so by the last of these Player 2 is stuck.
     for _ in 0..2000 {
         one.ask("", PROMPT_1).await;
     }
@@ -158,7 +158,7 @@ async fn a_slow_reader_that_quits_still_gets_all_of_its_output() {
 }
 
 #[tokio::test]
-async fn lines_that_get_no_answer_still_take_turns_with_other_tables() {
+async fn lines_that_get_no_answer_still_take_turns_with_other_connections() {
     let server = serve("-c 2 --view bot");
     let mut flooder = server.connect_until("turn player=1 board=.........\r\n").await;
     let mut other = server.connect_until("turn").await;

@@ -2,10 +2,6 @@
 
 use crate::support::*;
 
-fn token(client: &Client) -> String {
-    client.word_after("type: resume ")
-}
-
 async fn resume(server: &TestServer, token: &str) -> Client {
     let mut client = server.connect().await;
     client.send(&format!("resume {token}")).await;
@@ -16,8 +12,8 @@ async fn resume(server: &TestServer, token: &str) -> Client {
 async fn the_opponent_hears_of_the_drop_and_the_return_and_the_game_goes_on() {
     let server = serve("--seed 1");
     let [one, mut two] = server.pair_in_game().await;
-    let secret = token(&one);
-    assert!(secret.len() == 20 && secret != token(&two));
+    let secret = one.token();
+    assert!(secret.len() == 20 && secret != two.token());
     drop(one);
     two.expect("Player 1's connection dropped. Their seat is held for 60 seconds.\r\n").await;
     let mut back = resume(&server, &secret.to_uppercase()).await;
@@ -33,7 +29,7 @@ async fn a_token_takes_the_seat_from_a_connection_that_looks_alive() {
     let server = serve("");
     let [mut one, two] = server.pair_in_game().await;
     one.ask("view bot", "turn player=1 board=O...X....\r\n").await;
-    let mut back = resume(&server, &token(&two)).await;
+    let mut back = resume(&server, &two.token()).await;
     assert_eq!(two.rest().await, "Your seat was resumed from another connection. Goodbye.\r\n");
     back.until("You are Player 2 (O).").await;
     // A second `turn` would make a bot move twice.
@@ -45,7 +41,7 @@ async fn a_token_takes_the_seat_from_a_connection_that_looks_alive() {
 async fn the_grace_is_for_the_whole_game_and_then_the_game_is_lost() {
     let server = serve("");
     let [mut one, two] = server.pair_in_game().await;
-    let secret = token(&two);
+    let secret = two.token();
     two.reset();
     one.until("held for 60 seconds").await;
     skip_seconds(40).await;
@@ -74,7 +70,7 @@ async fn when_both_drop_either_can_return_and_if_neither_does_there_is_no_result
     let server = serve("");
     let [one, two] = server.pair_in_game().await;
     let mut watcher = crate::watching::watcher(&server).await;
-    let secret = token(&two);
+    let secret = two.token();
     drop((one, two));
     watcher.until("dropped").await;
     watcher.until("dropped").await;
@@ -92,7 +88,7 @@ async fn when_both_drop_either_can_return_and_if_neither_does_there_is_no_result
 async fn a_held_seat_keeps_a_table_with_no_connections_alive() {
     let server = serve("");
     let [one, two] = server.pair_in_game().await;
-    let secret = token(&one);
+    let secret = one.token();
     drop((one, two));
     server.until_load(|load| load.connections == 0).await;
     resume(&server, &secret).await.until(PROMPT_1).await;
@@ -116,7 +112,7 @@ async fn resuming_as_the_game_ends_gives_the_result_or_an_error_and_strands_nobo
         let server = serve("");
         let [one, mut two] = server.pair_in_game().await;
         let mut back = server.connect_until(WAITING).await;
-        let line = format!("resume {}", token(&one));
+        let line = format!("resume {}", one.token());
         drop(one);
         two.until("dropped").await;
         if resign_first {
@@ -148,12 +144,12 @@ async fn resuming_again_and_again_neither_floods_the_opponent_nor_locks_them_out
     let [one, two] = server.pair_in_game().await;
     let mut seated = Vec::new();
     for _ in 0..20 {
-        let mut back = resume(&server, &token(&one)).await;
+        let mut back = resume(&server, &one.token()).await;
         back.until("   | X |").await;
         seated.push(back);
     }
-    resume(&server, &token(&one)).await.until("Error: that seat has been taken too often").await;
-    resume(&server, &token(&two)).await.until("You are Player 2 (O).").await;
+    resume(&server, &one.token()).await.until("Error: that seat has been taken too often").await;
+    resume(&server, &two.token()).await.until("You are Player 2 (O).").await;
 }
 
 #[tokio::test]
@@ -162,7 +158,7 @@ async fn a_resumed_seat_has_no_earlier_game_to_review_so_no_move_is_stored() {
     let [one, two] = server.pair_in_game().await;
     let mut back = server.connect().await;
     back.ask("play computer 15x15\nh8\nresign", AGAIN).await;
-    back.ask(&format!("resume {}", token(&two)), "It is Player 1's turn.\r\n").await;
+    back.ask(&format!("resume {}", two.token()), "It is Player 1's turn.\r\n").await;
     back.send("review\n9").await;
     back.expect("Error: 'review' is for when a game has just ended.\r\n").await;
     back.expect("Error: it is not your turn.\r\n").await;
@@ -173,7 +169,7 @@ async fn a_resumed_seat_has_no_earlier_game_to_review_so_no_move_is_stored() {
 async fn whoever_resumes_after_the_warning_is_warned_too() {
     let server = serve("--move-time 8");
     let [one, mut two] = server.pair_in_game().await;
-    let secret = token(&one);
+    let secret = one.token();
     drop(one);
     two.until("dropped").await;
     skip_seconds(5).await;

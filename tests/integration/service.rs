@@ -48,7 +48,7 @@ async fn log_of_a_game(prelude: &str) -> (String, String) {
     play(&mut players, &[5, 1]).await;
     players[0].ask("resign", AGAIN).await;
     Client::connect(address).await.rest().await;
-    let token = players[0].word_after("type: resume ");
+    let token = players[0].token();
     drop(players);
     signal(&server.child, Signal::TERM);
     (server.finish().await.errors, token)

@@ -54,7 +54,7 @@ async fn spoken_has_a_sentence_a_row_and_on_a_large_board_only_the_marks() {
 async fn switching_to_bot_starts_on_a_fresh_line_and_sends_the_whole_state() {
     let server = serve("");
     let [mut one, _two] = server.pair_in_game().await;
-    let token = one.word_after("type: resume ");
+    let token = one.token();
     let intro = format!(
         "protocol 1\r\nstart game=1 you=1 mark=X columns=3 rows=3 line=3\r\nresume token={token}\r\nboard board=O...X....\r\n"
     );

@@ -251,4 +251,9 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Client<S> {
         let text = String::from_utf8_lossy(&self.received);
         text.rsplit_once(marker).unwrap().1.split_whitespace().next().unwrap().into()
     }
+
+    /// The latest resume token that the text view has shown.
+    pub fn token(&self) -> String {
+        self.word_after("type: resume ")
+    }
 }
