@@ -222,7 +222,8 @@ class Line:
             down, right = self.rng.choice([(0, 1), (1, 0), (1, 1), (1, -1)])
             squares = [(row + n * down, column + n * right) for n in range(board.line)]
             if all(r < board.rows and 0 <= c < board.columns for r, c in squares):
-                self.line = [r * board.columns + c + 1 for r, c in squares]
+                moves = [r * board.columns + c + 1 for r, c in squares]
+                self.line = [m for m in moves if m not in self.theirs | self.mine]
         self.mine.add(self.line[0])
         return self.line.pop(0)
 
