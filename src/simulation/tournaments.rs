@@ -417,6 +417,27 @@ fn a_watcher_who_stops_reading_is_not_buried_in_games() {
 }
 
 #[test]
+fn a_watcher_who_stops_reading_makes_no_room_at_a_full_table() {
+    let mut script = Script::new("--tournament 2 --move-time 60");
+    let watchers: Vec<_> = (10..=60).map(|host| script.network.connect(host)).collect();
+    for &watcher in &watchers {
+        script.ask(watcher, "watch");
+    }
+    let players = ["name ann", "name bob"].map(|line| script.bot(line));
+    script.wait(2);
+    script.stall(watchers[0]);
+    script.ask(watchers[0], "help");
+    script.wait(3);
+    // An arrival has the tournament look for watchers to seat.
+    script.bot("");
+    for player in players {
+        script.ask(player, "5");
+    }
+    let seeing = watchers[1..].iter().filter(|&&watcher| script.shown(watcher).contains("move "));
+    assert_eq!(seeing.count(), 49);
+}
+
+#[test]
 fn equal_bots_are_equal_whenever_they_meet_one_that_quits() {
     for place in 0..6 {
         let mut habits = [Predictable; 6];

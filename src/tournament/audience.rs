@@ -39,13 +39,17 @@ impl Audience {
         self.watchers.remove(&client);
     }
 
-    /// Sends the watchers to that table, but for any who are at one already, or are not reading.
+    /// Sends the first [`MAX_WATCHERS`] who are reading to that table, but for any who are at one
+    /// already.
     pub fn send_to(&self, id: TableId, state: &mut State, now: Instant) {
+        // One who has stopped reading may still be at the table, and takes up room there.
+        let watching = state.table(id).map_or(0, |table| table.members().watchers());
         let sessions = &state.sessions;
         let free: Vec<ClientId> = (self.watchers.iter().copied())
             .filter(|&client| !sessions[client].presence.is_backed_up)
             .take(MAX_WATCHERS)
             .filter(|&client| sessions[client].location == Location::Audience)
+            .take(MAX_WATCHERS.saturating_sub(watching))
             .collect();
         for client in free {
             state.with_table(id, now, |table, cx| table.watch(client, cx));
