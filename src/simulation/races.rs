@@ -189,3 +189,16 @@ fn an_n_for_an_offer_that_crosses_with_the_end_of_the_game_closes_nothing() {
     let shown = script.ask(two, "n");
     assert!(shown.contains("Error: ") && shown.ends_with("Play again? (y/n): "), "{shown}");
 }
+
+#[test]
+fn a_player_who_waits_for_the_next_game_and_resumes_hears_of_an_open_offer() {
+    let mut script = Script::new("--menu");
+    let [one, two] = ["join den"; 2].map(|line| script.bot(line));
+    let token = script.shown(one).split_once("token=").unwrap().1[..20].to_owned();
+    for (id, line) in [(one, "5"), (two, "1"), (one, "resign\ny"), (two, "join den 4x4")] {
+        script.ask(id, line);
+    }
+    let back = script.bot("");
+    let shown = script.ask(back, &format!("resume {token}"));
+    assert!(shown.contains("waiting room=den\n") && shown.contains("offer "), "{shown}");
+}

@@ -95,6 +95,12 @@ impl Phase {
                 events
             }
             (_, None, Some(room)) if seats.free().is_some() => vec![Event::Vacancy(room.clone())],
+            // A player who has asked for the next game may have been offered another board since.
+            (Phase::Finished(finished), _, Some(room)) => {
+                let mut events = vec![Event::Waiting(Some(room.clone()))];
+                events.extend(finished.offers.events());
+                events
+            }
             (_, _, Some(room)) => vec![Event::Waiting(Some(room.clone()))],
             (_, _, None) => cx.sessions.waiting_events().into(),
         }
