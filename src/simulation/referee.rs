@@ -66,7 +66,7 @@ impl Story {
                 }
                 self.offers.clear();
             }
-            Event::Start(lineup, _) => {
+            Event::Start(lineup, _) if is_recap => {
                 self.offers.clear();
                 self.is_between_people =
                     lineup.players.iter().all(|who| matches!(who, Identity::Person(_)));
@@ -149,7 +149,9 @@ impl Referee {
     /// Each game starts, grows by a move at a time, and ends once, as its board says.
     fn follow(&mut self, client: ClientId, update: &Update) {
         let story = self.stories.entry(client).or_default();
-        let is_recap = update.events.iter().any(|event| matches!(event, Event::Start(..)));
+        // A change of marks has a start too, but shows no board and leaves the offers open.
+        let is_recap = update.events.iter().any(|event| matches!(event, Event::Start(..)))
+            && update.events.iter().any(|event| matches!(event, Event::Board(_)));
         for event in &update.events {
             story.follow_offers(event, is_recap);
             let moves = &mut story.moves;
