@@ -2,7 +2,6 @@
 
 use super::bitboard::Spot;
 use super::constants::PLY;
-use super::ordering::MoveOrdering;
 use super::pattern::Threat;
 use super::selection::{Move, root_reduction};
 use super::tree::Tree;
@@ -57,13 +56,8 @@ pub fn deepen<'a>(mut tree: Tree<'a>, aim: Aim, time_spent: TimeSpent<'a>) -> Op
 
 /// Returns the moves that are worth a search, the most promising first.
 fn list_moves(tree: &mut Tree, aim: Aim) -> Vec<RootMove> {
-    let mut ordering = MoveOrdering::new(tree.constants());
-    ordering.list(tree.position());
-    let mut moves = Vec::new();
-    let mut top = None;
-    while let Some((spot, promise)) = ordering.pick(0) {
-        moves.push(RootMove { spot, gap: *top.get_or_insert(promise) - promise, score: 0 });
-    }
+    let unsearched = |Move { spot, gap, .. }| RootMove { spot, gap, score: 0 };
+    let moves: Vec<_> = tree.moves().into_iter().map(unsearched).collect();
     if aim == Aim::Verdict {
         return moves;
     }
@@ -108,15 +102,15 @@ fn aspire(tree: &mut Tree, spot: Spot, depth: i32, last_score: i32) -> i32 {
     let mut window = last_score - margin..last_score + margin;
     while margin < WIDEST_ASPIRATION {
         let score = tree.try_move(Move::first(spot), depth - PLY, 0, window.clone(), 0);
+        let is_exact = window.start < score && score < window.end;
+        if is_exact || score.abs() >= PROVEN {
+            return score;
+        }
         margin *= 3;
-        if score.abs() >= PROVEN {
-            return score;
-        } else if score <= window.start {
+        if score <= window.start {
             window.start = score - margin;
-        } else if score >= window.end {
-            window.end = score + margin;
         } else {
-            return score;
+            window.end = score + margin;
         }
     }
     tree.try_move(Move::first(spot), depth - PLY, 0, -WIN..WIN, 0)

@@ -15,8 +15,8 @@ use crate::computer::transposition_table::{Bound, CacheEntry, TranspositionTable
 /// They take about a tenth of a millisecond.
 const NODES_PER_CLOCK_READING: u64 = 256;
 
-/// The state of one search. It lives for one call of [`super::search`], and only what it stores in the
-/// transposition table outlasts it.
+/// The state of one search. It lives for one call of [`super::search`], and only what it stores in
+/// the transposition table outlasts it.
 pub struct Tree<'a> {
     position: SearchPosition<'a>,
     constants: &'a Constants,
@@ -60,6 +60,15 @@ impl<'a> Tree<'a> {
 
     pub fn is_stopped(&self) -> bool {
         self.stopped
+    }
+
+    /// Returns all the moves of the present position, the most promising first.
+    pub fn moves(&mut self) -> Vec<Move> {
+        let start = self.ordering.start();
+        let mut top = None;
+        let moves = (0..).map_while(|index| self.next_move(start, index, None, &mut top)).collect();
+        self.ordering.forget(start);
+        moves
     }
 
     /// Returns whether the opponent wins by fours or by a fork after that move. This is a search of
