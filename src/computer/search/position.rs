@@ -297,12 +297,25 @@ mod tests {
         assert_eq!(recent.map(|spot| game.shape().number(square_of(spot))), [30, 114]);
     }
 
+    /// Returns the sum of what each free square is worth to `player`.
+    fn sum_of_free_squares(game: &Game, player: Player) -> PatternTally {
+        let bitboard = SearchPosition::new(game, &WEIGHTS).bitboard;
+        let mut sum = PatternTally::default();
+        for spot in game.board().free().map(spot_of) {
+            let tally =
+                WEIGHTS.tally(Combinations::get().number(bitboard.cross(player, spot)).into());
+            sum = std::array::from_fn(|lane| sum[lane].wrapping_add(tally[lane]));
+        }
+        sum
+    }
+
     #[test]
     fn patterns_kept_move_by_move_agree_with_a_fresh_look_and_with_the_rules() {
         let mut rng = SmallRng::seed_from_u64(1);
         for shape in ["5x5x4", "3x19x3", "9x8x5", "19x19x6"] {
             let mut game = Game::after(shape, &[]);
             let mut position = SearchPosition::new(&game, &WEIGHTS);
+            let empty_board = sum_of_free_squares(&game, Player::One);
             while let Some(square) = game.board().free().choose(&mut rng)
                 && !game.board().wins_at(game.to_move(), square)
             {
@@ -315,6 +328,11 @@ mod tests {
                 assert_eq!(position.summary, fresh.summary);
                 assert!(position.candidates().eq(fresh.candidates()));
                 for player in Player::BOTH {
+                    let mut tally = sum_of_free_squares(&game, player);
+                    for lane in 0..TRAITS {
+                        tally[lane] = tally[lane].wrapping_sub(empty_board[lane]);
+                    }
+                    assert_eq!(position.summary.tallies[player], tally, "{game:?}");
                     for spot in game.board().free().map(spot_of) {
                         let cross = position.cells[spot].crosses[player];
                         assert_eq!(cross, fresh.bitboard.cross(player, spot), "{game:?}");
