@@ -95,13 +95,14 @@ impl Phase {
                 events
             }
             (_, None, Some(room)) if seats.free().is_some() => vec![Event::Vacancy(room.clone())],
-            // A player who has asked for the next game may have been offered another board since.
-            (Phase::Finished(finished), _, Some(room)) => {
+            (_, _, Some(room)) => {
                 let mut events = vec![Event::Waiting(Some(room.clone()))];
-                events.extend(finished.offers.events());
+                // A player who has asked for the next game may have been offered a board since.
+                if let Some(offers) = self.offers() {
+                    events.extend(offers.events());
+                }
                 events
             }
-            (_, _, Some(room)) => vec![Event::Waiting(Some(room.clone()))],
             (_, _, None) => cx.sessions.waiting_events().into(),
         }
     }
