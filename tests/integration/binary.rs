@@ -83,7 +83,7 @@ async fn a_port_in_use_or_a_bad_address_is_one_line_with_the_flag_to_change() {
 
 #[tokio::test]
 async fn the_binary_serves_and_says_how_to_reach_it() {
-    let mut server = Process::tictactoe("--bind 127.0.0.1 --port 0 -c 2");
+    let mut server = Process::server("-c 2");
     let address = server.address().await;
     server.io.until(&format!("tictactoe --connect {address}\n")).await;
     Client::connect(address).await.ask("1", "Player 2 chooses position 5").await;

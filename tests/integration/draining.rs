@@ -20,7 +20,7 @@ async fn game_at(address: std::net::SocketAddr) -> [Client; 2] {
 
 #[tokio::test]
 async fn an_upgrade_frees_the_port_at_once_and_ends_no_game() {
-    let mut old = Process::tictactoe("--bind 127.0.0.1 --port 0 --drain 600");
+    let mut old = Process::server("--drain 600");
     let address = old.address().await;
     let [mut one, two] = game_at(address).await;
     let [dropping, left] = game_at(address).await;
@@ -44,7 +44,7 @@ async fn an_upgrade_frees_the_port_at_once_and_ends_no_game() {
 
 #[tokio::test]
 async fn a_second_signal_stops_a_drain_at_once() {
-    let mut server = Process::tictactoe("--bind 127.0.0.1 --port 0 --drain 600");
+    let mut server = Process::server("--drain 600");
     let [mut one, _two] = game_at(server.address().await).await;
     signal(&server.child, Signal::TERM);
     one.until(DRAINING).await;
@@ -59,7 +59,7 @@ async fn a_second_signal_stops_a_drain_at_once() {
 
 #[tokio::test]
 async fn a_signal_that_is_passed_on_at_once_does_not_cut_a_drain_short() {
-    let mut server = Process::tictactoe("--bind 127.0.0.1 --port 0 --drain 600");
+    let mut server = Process::server("--drain 600");
     let [mut one, _two] = game_at(server.address().await).await;
     signal(&server.child, Signal::TERM);
     one.until(DRAINING).await;

@@ -165,7 +165,7 @@ async fn the_client_gives_the_terminal_back_on_every_way_out() {
 
 #[tokio::test]
 async fn control_c_leaves_the_client_though_the_server_has_hung() {
-    let mut server = Process::tictactoe("--bind 127.0.0.1 --port 0 -c 2");
+    let mut server = Process::server("-c 2");
     let mut program = PtyProcess::start(BINARY, ["--connect", &server.address().await.to_string()]);
     let mut viewport = Viewport::default();
     viewport.until(&mut program.io, "Your move.").await;

@@ -8,7 +8,7 @@ use tokio::io::{AsyncReadExt, Join};
 use tokio::process::{Child, ChildStdin, ChildStdout, Command};
 use tokio::time::timeout;
 
-use crate::support::{Client, PATIENCE};
+use crate::support::{Client, LOOPBACK, PATIENCE};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_tictactoe");
 
@@ -60,6 +60,11 @@ impl Process {
 
     pub fn tictactoe(flags: &str) -> Process {
         Process::start(BINARY, flags.split_whitespace())
+    }
+
+    /// The binary as a server, on a free loopback port.
+    pub fn server(flags: &str) -> Process {
+        Process::tictactoe(&format!("{LOOPBACK} {flags}"))
     }
 
     /// Reads the server's first line.

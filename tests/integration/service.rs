@@ -6,8 +6,6 @@ use crate::process::{BINARY, Process, exit_code};
 use crate::support::*;
 use crate::terminal::signal;
 
-const LOOPBACK: &str = "--bind 127.0.0.1 --port 0";
-
 /// The server, started by a shell after `prelude`.
 fn after(prelude: &str, flags: &str) -> Process {
     Process::start("sh", ["-c", &format!("{prelude}; exec \"$0\" {LOOPBACK} {flags}"), BINARY])
@@ -16,8 +14,7 @@ fn after(prelude: &str, flags: &str) -> Process {
 #[tokio::test]
 async fn on_a_signal_everyone_is_told_and_it_exits_0_even_in_mid_search() {
     for stop in [Signal::INT, Signal::TERM, Signal::HUP, Signal::QUIT] {
-        let mut server =
-            Process::tictactoe(&format!("{LOOPBACK} -c 2 -a --board 15x15 --think-time 3600000"));
+        let mut server = Process::server("-c 2 -a --board 15x15 --think-time 3600000");
         let address = server.address().await;
         server.io.expect(format!("To play, run: nc 127.0.0.1 {}\n", address.port())).await;
         let mut client = Client::connect(address).await;
@@ -79,7 +76,7 @@ async fn the_log_has_a_line_for_each_game_and_each_limit_and_no_secret() {
 
 #[tokio::test]
 async fn a_log_that_nobody_reads_neither_stalls_the_server_nor_its_exit() {
-    let mut server = Process::tictactoe(&format!("{LOOPBACK} -c 2 --view bot"));
+    let mut server = Process::server("-c 2 --view bot");
     let mut bot = Client::connect(server.address().await).await;
     // The first thousand lines alone are more than a pipe holds.
     for _ in 0..3000 {

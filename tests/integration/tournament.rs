@@ -23,7 +23,7 @@ fn unused_path(file: &str) -> PathBuf {
 
 /// A tournament with these flags, and then each of those that name a file.
 fn with_files(flags: &str, files: &[(&str, &PathBuf)]) -> Process {
-    let flags = "--bind 127.0.0.1 --port 0 --view bot".split(' ').chain(flags.split_whitespace());
+    let flags = LOOPBACK.split(' ').chain(["--view", "bot"]).chain(flags.split_whitespace());
     let files = files.iter().flat_map(|(flag, path)| [*flag, path.to_str().unwrap()]);
     Process::start(BINARY, flags.chain(files))
 }

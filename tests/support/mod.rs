@@ -14,6 +14,8 @@ use tokio_util::sync::CancellationToken;
 
 /// Only a failing test waits this long.
 pub const PATIENCE: Duration = Duration::from_secs(30);
+/// The flags that put a server on any free loopback port.
+pub const LOOPBACK: &str = "--bind 127.0.0.1 --port 0";
 
 pub const PROMPT_1: &str = "Player 1, please enter a move(1-9): ";
 pub const PROMPT_2: &str = "Player 2, please enter a move(1-9): ";
@@ -30,7 +32,7 @@ pub struct TestServer {
 }
 
 pub fn serve(flags: &str) -> TestServer {
-    let flags = "--bind 127.0.0.1 --port 0".split(' ').chain(flags.split_whitespace());
+    let flags = LOOPBACK.split(' ').chain(flags.split_whitespace());
     let server = Arc::new(Server::bind(flags).unwrap());
     let stop = CancellationToken::new();
     let to_run = server.clone();
