@@ -143,7 +143,9 @@ fn unless_proven(score: i32, more: i32) -> i32 {
 
 #[cfg(test)]
 mod tests {
+    use super::super::{SearchPosition, TUNED, TranspositionTable, WEIGHTS};
     use super::*;
+    use crate::rules::Game;
 
     #[test]
     fn a_stopped_round_gives_the_first_move_not_proven_to_lose_with_its_own_score() {
@@ -155,5 +157,18 @@ mod tests {
         assert_eq!(chosen(&[40, -250]), Some((0, 40)));
         assert_eq!(chosen(&[12 - WIN, 6 - WIN, -250, -100]), Some((2, -250)));
         assert_eq!(chosen(&[12 - WIN, 6 - WIN]), Some((0, 12 - WIN)));
+    }
+
+    #[test]
+    fn a_proof_is_kept_when_there_is_no_time_to_find_its_exact_length() {
+        // The second player is lost. A narrow window proves that before the clock is first read,
+        // and the whole window would not.
+        let game = Game::after("15x15", &[112, 1, 113, 15, 128, 211, 129]);
+        let mut transpositions = TranspositionTable::default();
+        let mut tree = Tree::new(SearchPosition::new(&game, &WEIGHTS), &TUNED, &mut transpositions);
+        tree.start_clock(&|| 1.0);
+        let spot = tree.moves()[0].spot;
+        assert!(aspire(&mut tree, spot, 16 * PLY, 0) <= -PROVEN);
+        assert!(!tree.is_stopped());
     }
 }
