@@ -19,7 +19,7 @@ mod cli;
 mod os;
 
 // From here down there is no I/O, no task, no lock and no clock.
-mod client;
+mod link;
 
 mod core;
 

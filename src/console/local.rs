@@ -9,8 +9,8 @@ use tokio::io::{AsyncWriteExt, duplex};
 
 use super::telnet_client::TelnetClient;
 use super::{Console, ignore_broken_pipe};
-use crate::client::Peer;
 use crate::config::Config;
+use crate::link::Peer;
 use crate::protocol::Bye;
 use crate::server::{Connection, new_shared};
 

@@ -11,7 +11,8 @@ mod telnet_client;
 
 use std::io::{self, IsTerminal};
 use std::panic;
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::SeqCst;
 use std::time::Duration;
 
 use terminal_size::{Height, Width, terminal_size};

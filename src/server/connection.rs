@@ -12,8 +12,8 @@ use super::search_pool::PendingSearch;
 use super::shared::Shared;
 use super::socket::ByteSource;
 use super::timer::{Timer, now};
-use crate::client::{Client, Peer, Wakeup};
 use crate::core::Task;
+use crate::link::{Client, Peer, Wakeup};
 use crate::protocol::{Bye, ClientId};
 
 /// Every connection holds a buffer of this size all the time, and nearly every line is far shorter.

@@ -26,8 +26,8 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Semaphore;
 
 use crate::cli::{Flags, RunMode};
-use crate::client::{self, Peer};
 use crate::config::Config;
+use crate::link::{self, Peer};
 use crate::os;
 use crate::protocol::Bye;
 use admission::{Admission, ConnectionLimits};
@@ -267,7 +267,7 @@ impl Server {
     }
 
     fn turn_away(&self, stream: TcpStream, peer: SocketAddr, bye: Bye) {
-        let last_bytes = client::refusal_bytes(Peer::Socket(peer), self.shared.config.view, bye);
+        let last_bytes = link::refusal_bytes(Peer::Socket(peer), self.shared.config.view, bye);
         let Ok(permit) = self.lingering.clone().try_acquire_owned() else {
             return socket::close_at_once(stream, &last_bytes);
         };

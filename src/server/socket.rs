@@ -9,7 +9,7 @@ use tokio::net::TcpStream;
 use tokio::net::tcp::ReadHalf;
 use tokio::time::timeout;
 
-use crate::client::MAX_STALL;
+use crate::link::MAX_STALL;
 use crate::os;
 use crate::protocol::Bye;
 

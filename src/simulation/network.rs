@@ -10,9 +10,9 @@ use std::time::{Duration, Instant};
 
 use super::referee::Referee;
 use crate::cli::{Flags, RunMode};
-use crate::client::{Client, Peer, Wakeup};
 use crate::computer::{Answer, Question, TranspositionTable};
 use crate::core::{Core, Effect, Task};
+use crate::link::{Client, Peer, Wakeup};
 use crate::protocol::{ClientId, ConsoleNote, GameResult, TableId};
 
 /// `view screen`, and then telnet's WILL NAWS, DO ECHO and DO SUPPRESS-GO-AHEAD.

@@ -5,9 +5,9 @@ use std::fmt::Display;
 use super::buffer::OutputBuffer;
 use super::help;
 use crate::computer::{GameValue, Reason, Review};
-use crate::protocol::COMMANDS;
 use crate::protocol::{
-    Ending, Event, Identity, Lineup, Listing, Menu, Offer, Score, StandingsRow, Topic, Viewer,
+    COMMANDS, Ending, Event, Identity, Lineup, Listing, Menu, Offer, Score, StandingsRow, Topic,
+    Viewer,
 };
 use crate::rules::{ByPlayer, Game, Mark, Player, Shape, Square};
 
