@@ -23,16 +23,6 @@ mod link;
 
 mod core;
 
-mod tournament;
-
-mod lobby;
-
-mod state;
-
-mod table;
-
-mod session;
-
 mod config;
 mod fair_share;
 mod time;

@@ -4,18 +4,18 @@
 use std::sync::Arc;
 use std::time::Instant;
 
+use super::lobby::Destination;
 use super::mode::Mode;
+use super::session::Session;
+use super::state::State;
+use super::table::{Context, StartPosition, Table};
 use super::{FollowUp, Request};
 use crate::computer::{Answer, Effort, Question};
-use crate::lobby::Destination;
 use crate::protocol::{
     self, Bye, Cause, Chat, ClientId, Command, ComputerGame, Event, GameKind, Location, Menu,
     MoveList, Name, Prompt, Refusal, Room, Status, Topic, advise,
 };
 use crate::rules::{Game, Player, Shape};
-use crate::session::Session;
-use crate::state::State;
-use crate::table::{Context, StartPosition, Table};
 
 /// Carries out one request from one client. The core makes one for each request.
 pub struct Handler<'a> {

@@ -4,7 +4,12 @@
 //! then carries out what [`Core::poll_effect`] asks for.
 
 mod handler;
+mod lobby;
 mod mode;
+pub mod session;
+pub mod state;
+mod table;
+mod tournament;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -15,13 +20,13 @@ use crate::fair_share::Ledger;
 use crate::protocol::{
     Bye, ClientId, Event, Refusal, Standings, Subnet, TableId, Update, ViewKind,
 };
-use crate::session::{Presence, Session};
-use crate::state::State;
-pub use crate::state::{Effect, MatchNeeds, Task};
-use crate::table::Report;
 use crate::time::is_earlier;
 use handler::Handler;
 use mode::Mode;
+use session::{Presence, Session};
+use state::State;
+pub use state::{Effect, MatchNeeds, Task};
+use table::Report;
 
 /// Every client, every table, and the lobby or tournament. There is one for each server.
 #[derive(Debug)]

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 use std::time::Instant;
 
+use super::lobby::{Destination, Lobby};
+use super::session::Session;
+use super::state::State;
+use super::tournament::Tournament;
 use crate::config::Config;
-use crate::lobby::{Destination, Lobby};
 use crate::protocol::{Bye, ClientId, Headcount, Refusal, Standings};
-use crate::session::Session;
-use crate::state::State;
-use crate::tournament::Tournament;
 
 /// Whichever decides where clients go on this server. It never changes.
 #[derive(Debug)]

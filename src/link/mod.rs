@@ -9,13 +9,13 @@ use std::time::{Duration, Instant};
 
 use crate::computer::{Answer, Question};
 use crate::config::Config;
+use crate::core::session::Presence;
 use crate::core::{FollowUp, Reply, Request};
 use crate::fair_share::WorkMeter;
 use crate::protocol::input::{Decoded, Decoder, TIMING_MARK, Verb};
 use crate::protocol::{
     Agreement, Bye, Event, Location, Refusal, StartReason, Status, Update, ViewKind, Viewer,
 };
-use crate::session::Presence;
 use crate::time::{PauseGrace, earliest};
 use input::{Input, OrderedInput, Wait};
 pub use output::{MAX_STALL, Peer};

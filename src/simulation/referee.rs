@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 use std::time::Instant;
 
+use crate::core::session::Presence;
+use crate::core::state::State;
 use crate::core::{Core, Reply, Request};
 use crate::protocol::{
     Bye, ClientId, Ending, Event, GameStatus, Identity, Location, Offer, StartReason, Update,
 };
 use crate::rules::{Game, Player, Square};
-use crate::session::Presence;
-use crate::state::State;
 
 /// Follows what each client is told, and compares it with the core's own state and with the rules.
 #[derive(Default)]

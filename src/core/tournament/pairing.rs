@@ -3,9 +3,9 @@
 use std::time::{Duration, Instant};
 
 use crate::config::Config;
+use crate::core::table::Played;
 use crate::protocol::{Cause, Ending, Score, TableId};
 use crate::rules::{ByPlayer, Player};
-use crate::table::Played;
 
 /// How long the next game waits for a move from an entrant that has ended a game on its own turn.
 /// It owes none, and if it sends one all the same it does so at once. This is a slow round trip.

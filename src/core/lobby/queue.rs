@@ -5,8 +5,8 @@ use std::mem::{replace, take};
 use std::time::Instant;
 
 use super::abandons::Abandons;
+use crate::core::session::{Session, Sessions};
 use crate::protocol::{ClientId, Event, Subnet, TableId};
-use crate::session::{Session, Sessions};
 use crate::time::{earliest, whole_seconds};
 
 /// The queue for one board. The lobby keeps it while anyone is in it or is asking about it.

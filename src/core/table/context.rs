@@ -4,9 +4,9 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use crate::core::session::Sessions;
 use crate::protocol::{ClientId, Ending, Subnet, TableId};
 use crate::rules::{ByPlayer, Game, Player, Shape};
-use crate::session::Sessions;
 
 /// The rest of the core, lent to a table for the length of one call.
 pub struct Context<'a> {

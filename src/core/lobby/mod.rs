@@ -9,13 +9,13 @@ mod queue;
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
+use crate::core::session::Session;
+use crate::core::state::State;
+use crate::core::table::{Exit, Report, StartPosition, TableKind};
 use crate::protocol::{
     Bye, Cause, ClientId, Event, Headcount, Listing, Location, Menu, Refusal, Room, TableId, Update,
 };
 use crate::rules::Shape;
-use crate::session::Session;
-use crate::state::State;
-use crate::table::{Exit, Report, StartPosition, TableKind};
 use abandons::Abandons;
 use challengers::Challengers;
 pub use destination::Destination;

@@ -16,15 +16,15 @@ use rand::{RngExt, SeedableRng};
 
 use crate::computer::GameRng;
 use crate::config::TournamentConfig;
-use crate::lobby::Destination;
+use crate::core::lobby::Destination;
+use crate::core::session::Session;
+use crate::core::state::{Effect, State, Task};
+use crate::core::table::{Played, Report, StartPosition, TableKind};
 use crate::protocol::{
     Bye, Cause, ClientId, ConsoleNote, Event, Excerpt, Headcount, Location, Name, Refusal,
     RefusedLine, Standings, TableId, TournamentProgress, Update,
 };
 use crate::rules::{ByPlayer, Square};
-use crate::session::Session;
-use crate::state::{Effect, State, Task};
-use crate::table::{Played, Report, StartPosition, TableKind};
 use crate::time::earliest;
 use audience::Audience;
 use entrants::Participant;

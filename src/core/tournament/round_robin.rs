@@ -5,14 +5,14 @@ use std::time::{Duration, Instant};
 use super::entrants::{Entrants, Participant};
 use super::pairing::Pairing;
 use super::schedule::Schedule;
+use crate::core::session::Presence;
+use crate::core::state::{Effect, State};
+use crate::core::table::Played;
 use crate::protocol::{
     Cause, ClientId, ConsoleNote, Diagnosis, Ending, Event, GameResult, Name, Refusal, RefusedLine,
     Score, Standings, TableId, TournamentProgress,
 };
 use crate::rules::{ByPlayer, Player};
-use crate::session::Presence;
-use crate::state::{Effect, State};
-use crate::table::Played;
 
 /// The games of a tournament. The tournament holds it from the start to the end.
 #[derive(Debug)]

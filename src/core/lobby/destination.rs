@@ -1,9 +1,9 @@
 //! Where a client can ask to go.
 
 use crate::config::{Config, Opponent};
+use crate::core::table::{StartPosition, TableKind};
 use crate::protocol::{ComputerGame, Refusal, Room, Setup, TableId, Token};
 use crate::rules::{Mark, Player, Shape, Square};
-use crate::table::{StartPosition, TableKind};
 
 /// What `play`, `join`, `watch` or `resume` asks for. The command makes it, and the lobby turns it
 /// into a `Location`.

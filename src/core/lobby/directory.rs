@@ -7,10 +7,10 @@ use rustc_hash::FxHashMap;
 
 use super::destination::Destination;
 use crate::config::Config;
+use crate::core::state::State;
+use crate::core::table::{MAX_WATCHERS, Table, TableKind};
 use crate::protocol::{Bye, ClientId, Listing, Refusal, Room, Subnet, TableId, Token};
 use crate::rules::{ByPlayer, Player};
-use crate::state::State;
-use crate::table::{MAX_WATCHERS, Table, TableKind};
 use crate::time::RateLimit;
 
 /// `games` lists one screenful.
