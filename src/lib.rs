@@ -4,14 +4,11 @@
 //! `docs/architecture.md` follows a move through the code.
 
 // Each module imports only from those below it.
-mod program;
+mod app;
 
 #[cfg(any(test, feature = "fuzz"))]
 #[cfg_attr(not(test), allow(dead_code, reason = "the fuzzer uses only part of it"))]
 mod simulation;
-
-mod console;
-mod logging;
 
 mod server;
 
@@ -34,13 +31,13 @@ mod computer;
 
 mod rules;
 
+pub use app::main;
 pub use computer::Level;
 /// For benches/tune alone: it may change in any release.
 #[cfg(feature = "tune")]
 #[doc(hidden)]
 pub use computer::tuning;
 pub use config::{Config, Opponent};
-pub use program::main;
 pub use protocol::ViewKind;
 pub use rules::{Shape, ShapeError};
 pub use server::{Load, Server};

@@ -1,5 +1,8 @@
 //! The process around the game: its runtime, signals, first lines and exit code.
 
+mod console;
+mod logging;
+
 use std::io::{self, Write};
 use std::net::SocketAddr;
 use std::process::ExitCode;
@@ -9,8 +12,8 @@ use tracing::Level;
 
 use crate::cli::{Flags, RunMode};
 use crate::config::{Config, TournamentConfig};
+use crate::os;
 use crate::server::Server;
-use crate::{console, logging, os};
 
 /// Runs the `tictactoe` program with this process's arguments.
 pub fn main() -> ExitCode {
