@@ -12,7 +12,6 @@ mod simulation;
 
 mod server;
 
-mod cli;
 mod os;
 
 // From here down there is no I/O, no task, no lock and no clock.

@@ -10,8 +10,7 @@ use std::process::ExitCode;
 use tokio::runtime;
 use tracing::Level;
 
-use crate::cli::{Flags, RunMode};
-use crate::config::{Config, TournamentConfig};
+use crate::config::{Config, Flags, RunMode, TournamentConfig};
 use crate::os;
 use crate::server::Server;
 

@@ -25,8 +25,7 @@ use std::time::Duration;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Semaphore;
 
-use crate::cli::{Flags, RunMode};
-use crate::config::Config;
+use crate::config::{Config, Flags, RunMode};
 use crate::link::{self, Peer};
 use crate::os;
 use crate::protocol::Bye;

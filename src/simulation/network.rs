@@ -9,8 +9,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::referee::Referee;
-use crate::cli::{Flags, RunMode};
 use crate::computer::{Answer, Question, TranspositionTable};
+use crate::config::{Flags, RunMode};
 use crate::core::{Core, Effect, Task};
 use crate::link::{Client, Peer, Wakeup};
 use crate::protocol::{ClientId, ConsoleNote, GameResult, TableId};

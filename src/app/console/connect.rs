@@ -12,7 +12,7 @@ use tokio::time::{sleep, timeout};
 use super::dial::{self, STEP_TIMEOUT};
 use super::telnet_client::{ResumeOutcome, TelnetClient};
 use super::{Console, GOODBYE_TIMEOUT, ignore_broken_pipe};
-use crate::cli::Address;
+use crate::config::Address;
 use crate::os;
 use crate::protocol::input::{CONTROL_C, Size};
 use crate::protocol::{Bye, ResumeTicket, ViewKind};

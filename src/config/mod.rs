@@ -1,5 +1,7 @@
 //! How a server is set up. The flags parse into this.
 
+mod flags;
+
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -8,25 +10,26 @@ use rand::SeedableRng;
 use crate::computer::{GameRng, Level};
 use crate::protocol::{ServerKind, Setup, ViewKind};
 use crate::rules::{Mark, Player, Shape, Square};
+pub use flags::{Address, Flags, RunMode};
 
 /// The longest that any configured time may be. A year keeps every deadline far from overflowing.
-pub const MAX_TIME: Duration = Duration::from_secs(365 * 24 * 60 * 60);
+const MAX_TIME: Duration = Duration::from_secs(365 * 24 * 60 * 60);
 
 // The defaults, which `Config::default`, the flags and `--help` share. Times are in the units of
 // their flags. docs/hosting.md explains how to choose the limits.
-pub const DEFAULT_PORT: u16 = 4000;
-pub const DEFAULT_LEVEL: Level = Level::Basic;
-pub const DEFAULT_BOARD: Shape = Shape::CLASSIC;
-pub const DEFAULT_VIEW: ViewKind = ViewKind::Text;
-pub const DEFAULT_THINK_MILLIS: u64 = 500;
-pub const DEFAULT_PACE_MILLIS: u64 = 0;
-pub const DEFAULT_MOVE_SECONDS: u64 = 120;
-pub const DEFAULT_GRACE_SECONDS: u64 = 60;
-pub const DEFAULT_IDLE_SECONDS: u64 = 900;
-pub const DEFAULT_DRAIN_SECONDS: u64 = 0;
-pub const DEFAULT_MAX_PER_ADDRESS: u32 = 100;
-pub const DEFAULT_TOURNAMENT_MOVE_SECONDS: u64 = 5;
-pub const DEFAULT_TOURNAMENT_GAMES: u32 = 10;
+const DEFAULT_PORT: u16 = 4000;
+const DEFAULT_LEVEL: Level = Level::Basic;
+const DEFAULT_BOARD: Shape = Shape::CLASSIC;
+const DEFAULT_VIEW: ViewKind = ViewKind::Text;
+const DEFAULT_THINK_MILLIS: u64 = 500;
+const DEFAULT_PACE_MILLIS: u64 = 0;
+const DEFAULT_MOVE_SECONDS: u64 = 120;
+const DEFAULT_GRACE_SECONDS: u64 = 60;
+const DEFAULT_IDLE_SECONDS: u64 = 900;
+const DEFAULT_DRAIN_SECONDS: u64 = 0;
+const DEFAULT_MAX_PER_ADDRESS: u32 = 100;
+const DEFAULT_TOURNAMENT_MOVE_SECONDS: u64 = 5;
+const DEFAULT_TOURNAMENT_GAMES: u32 = 10;
 
 /// How a [`Server`](crate::Server) is set up. The default is `tictactoe` with no flags.
 ///

@@ -7,13 +7,13 @@ use std::time::Duration;
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{CommandFactory, Parser, value_parser};
 
-use crate::computer::Level;
-use crate::config::{
+use super::{
     Config, DEFAULT_BOARD, DEFAULT_DRAIN_SECONDS, DEFAULT_GRACE_SECONDS, DEFAULT_IDLE_SECONDS,
     DEFAULT_LEVEL, DEFAULT_MAX_PER_ADDRESS, DEFAULT_MOVE_SECONDS, DEFAULT_PACE_MILLIS,
     DEFAULT_PORT, DEFAULT_THINK_MILLIS, DEFAULT_TOURNAMENT_GAMES, DEFAULT_TOURNAMENT_MOVE_SECONDS,
     DEFAULT_VIEW, MAX_TIME, Opponent, TournamentConfig,
 };
+use crate::computer::Level;
 use crate::protocol::ViewKind;
 use crate::rules::{Player, Shape};
 
