@@ -20,7 +20,6 @@ mod link;
 mod core;
 
 mod config;
-mod fair_share;
 mod time;
 mod view;
 

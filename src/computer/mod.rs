@@ -13,7 +13,6 @@ mod transposition_table;
 
 use std::sync::Arc;
 
-use crate::rules::{Game, Shape, Square};
 pub use analysis::GameValue;
 pub use coach::{Hint, Mistake, Reason, Review};
 pub use levels::Level;
@@ -22,6 +21,8 @@ use search::TimeSpent;
 #[cfg(feature = "tune")]
 pub use search::tuning;
 pub use transposition_table::TranspositionTable;
+
+use crate::rules::{Game, Shape, Square};
 
 /// The random number generator with which callers draw one of the squares that a level lists.
 pub type GameRng = rand::rngs::SmallRng;

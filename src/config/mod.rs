@@ -5,12 +5,12 @@ mod flags;
 use std::path::PathBuf;
 use std::time::Duration;
 
+pub use flags::{Address, Flags, RunMode};
 use rand::SeedableRng;
 
 use crate::computer::{GameRng, Level};
 use crate::protocol::{ServerKind, Setup, ViewKind};
 use crate::rules::{Mark, Player, Shape, Square};
-pub use flags::{Address, Flags, RunMode};
 
 /// The longest that any configured time may be. A year keeps every deadline far from overflowing.
 const MAX_TIME: Duration = Duration::from_secs(365 * 24 * 60 * 60);

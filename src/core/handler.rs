@@ -9,11 +9,11 @@ use super::mode::Mode;
 use super::session::Session;
 use super::state::State;
 use super::table::{Context, StartPosition, Table};
-use super::{FollowUp, Request};
+use super::{ClientId, FollowUp, Request};
 use crate::computer::{Answer, Effort, Question};
 use crate::protocol::{
-    self, Bye, Cause, Chat, ClientId, Command, ComputerGame, Event, GameKind, Location, Menu,
-    MoveList, Name, Prompt, Refusal, Room, Status, Topic, advise,
+    self, Bye, Cause, Chat, Command, ComputerGame, Event, GameKind, Location, Menu, MoveList, Name,
+    Prompt, Refusal, Room, Status, Topic, advise,
 };
 use crate::rules::{Game, Player, Shape};
 

@@ -4,29 +4,34 @@
 //! then carries out what [`Core::poll_effect`] asks for.
 
 mod handler;
+mod ledger;
 mod lobby;
 mod mode;
+mod rate_limit;
 pub mod session;
 pub mod state;
+mod subnet;
 mod table;
 mod tournament;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use crate::computer::{Answer, Question};
-use crate::config::Config;
-use crate::fair_share::Ledger;
-use crate::protocol::{
-    Bye, ClientId, Event, Refusal, Standings, Subnet, TableId, Update, ViewKind,
-};
-use crate::time::is_earlier;
 use handler::Handler;
+use ledger::Ledger;
 use mode::Mode;
-use session::{Presence, Session};
+use session::Session;
+pub use session::{ClientId, Presence};
 use state::State;
 pub use state::{Effect, MatchNeeds, Task};
+pub use subnet::Subnet;
 use table::Report;
+pub use tournament::{ConsoleNote, Diagnosis, GameResult, RefusedLine};
+
+use crate::computer::{Answer, Question};
+use crate::config::Config;
+use crate::protocol::{Bye, Event, Refusal, Standings, TableId, Update, ViewKind};
+use crate::time::is_earlier;
 
 /// Every client, every table, and the lobby or tournament. There is one for each server.
 #[derive(Debug)]

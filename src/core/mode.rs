@@ -3,12 +3,13 @@
 use std::sync::Arc;
 use std::time::Instant;
 
+use super::ClientId;
 use super::lobby::{Destination, Lobby};
 use super::session::Session;
 use super::state::State;
 use super::tournament::Tournament;
 use crate::config::Config;
-use crate::protocol::{Bye, ClientId, Headcount, Refusal, Standings};
+use crate::protocol::{Bye, Headcount, Refusal, Standings};
 
 /// Whichever decides where clients go on this server. It never changes.
 #[derive(Debug)]

@@ -9,11 +9,10 @@ use rustc_hash::FxHashMap;
 
 use super::session::Sessions;
 use super::table::{Context, Report, StartPosition, Table, TableKind};
+use super::{ClientId, ConsoleNote, GameResult};
 use crate::computer::{GameRng, Question};
 use crate::config::Config;
-use crate::protocol::{
-    Bye, ClientId, ConsoleNote, Event, GameResult, Location, Standings, Status, TableId,
-};
+use crate::protocol::{Bye, Event, Location, Standings, Status, TableId};
 use crate::time::is_earlier;
 
 /// Every client and every table. The `Core` holds it beside its `Mode`, and not inside, so that the

@@ -2,24 +2,26 @@
 //! replies to its output. There is no I/O here, and it all runs outside the core's lock.
 
 mod input;
+mod meter;
 mod output;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use input::{Input, OrderedInput, Wait};
+use meter::WorkMeter;
+pub use output::{MAX_STALL, Peer};
+use output::{Output, Renderer, SocketState, Switch};
+
 use crate::computer::{Answer, Question};
 use crate::config::Config;
 use crate::core::session::Presence;
 use crate::core::{FollowUp, Reply, Request};
-use crate::fair_share::WorkMeter;
 use crate::protocol::input::{Decoded, Decoder, TIMING_MARK, Verb};
 use crate::protocol::{
     Agreement, Bye, Event, Location, Refusal, StartReason, Status, Update, ViewKind, Viewer,
 };
 use crate::time::{PauseGrace, earliest};
-use input::{Input, OrderedInput, Wait};
-pub use output::{MAX_STALL, Peer};
-use output::{Output, Renderer, SocketState, Switch};
 
 /// The protocol state of one connection. The connection's task holds it for as long as it runs.
 ///

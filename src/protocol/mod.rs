@@ -26,11 +26,8 @@ pub use event::{
 };
 pub use menu::{Menu, Setup};
 pub use moves::{MoveList, is_padding};
-pub use names::{ClientId, Name, Room, Subnet, TableId, Token};
+pub use names::{Name, Room, TableId, Token};
 pub use negotiation::{Agreement, Negotiation, ResumeTicket};
 pub use refusal::{Excerpt, Refusal};
-pub use results::{
-    Cause, ConsoleNote, Diagnosis, Ending, GameResult, RefusedLine, Standings, StandingsRow, Tally,
-    TournamentProgress,
-};
+pub use results::{Cause, Ending, Standings, StandingsRow, Tally, TournamentProgress};
 pub use status::{GameKind, GameStatus, Location, Status, TableStatus, Update};

@@ -1,7 +1,6 @@
-//! What identifies things: ids, addresses, people's names, rooms and resume tokens.
+//! What identifies things: tables, people's names, rooms and resume tokens.
 
 use std::fmt;
-use std::net::IpAddr;
 use std::sync::Arc;
 
 use rand::seq::IndexedRandom;
@@ -9,28 +8,9 @@ use rand::seq::IndexedRandom;
 use super::refusal::Refusal;
 use crate::computer::Level;
 
-/// Identifies one connection. Ids count up, and are never reused.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ClientId(pub u64);
-
 /// Identifies a table. People see it as the id of every game at that table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct TableId(pub u64);
-
-/// An address as the limits count it: one IPv4 host, or a whole IPv6 /64, which is what one
-/// subscriber has to choose from.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Subnet(u64);
-
-impl From<IpAddr> for Subnet {
-    fn from(address: IpAddr) -> Subnet {
-        Subnet(match address.to_canonical() {
-            IpAddr::V6(address) => (address.to_bits() >> 64) as u64,
-            // IPv4 hosts are mapped into IPv6's multicast prefixes, which no connection comes from.
-            IpAddr::V4(address) => u64::MAX << 32 | u64::from(address.to_bits()),
-        })
-    }
-}
 
 /// The symbols of room codes and tokens. There are 32, so each carries five bits, and the letters
 /// that look like digits are left out.

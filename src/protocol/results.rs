@@ -1,12 +1,10 @@
-//! Results: how one game has ended, and the standings and news of a tournament.
+//! Results: how one game has ended, and the standings of a tournament.
 
 use std::ops::{Add, Sub};
 use std::sync::Arc;
 
-use super::bye::Bye;
 use super::names::Name;
-use super::refusal::{Excerpt, Refusal};
-use crate::rules::{ByPlayer, Game, Player};
+use crate::rules::Player;
 
 /// How a game has ended. The rules know only lines and draws, and this adds the ways in which
 /// players end a game off the board.
@@ -192,63 +190,4 @@ impl Sub for Tally {
     fn sub(self, other: Tally) -> Tally {
         self.zip_with(other, u32::sub)
     }
-}
-
-/// The result of one tournament game, or of `count` like games that were forfeited together.
-#[derive(Debug)]
-pub struct GameResult {
-    pub players: ByPlayer<Name>,
-    pub ending: Ending,
-    /// The game as it ended, or `None` if it never started.
-    pub game: Option<Arc<Game>>,
-    pub count: u32,
-    /// What was wrong with the loser, if it forfeited a game that had started.
-    pub diagnosis: Diagnosis,
-}
-
-/// The signs of a broken bot that the server can see.
-#[derive(Debug, Default)]
-pub struct Diagnosis {
-    /// Its last line to be refused, in this game or since the one before.
-    pub refused_line: Option<RefusedLine>,
-    pub has_unended_line: bool,
-    pub is_not_in_bot_view: bool,
-}
-
-#[derive(Clone, Debug)]
-pub struct RefusedLine {
-    /// `None` if the line could not be read at all.
-    pub text: Option<Excerpt>,
-    pub refusal: Refusal,
-}
-
-/// News of a tournament, for its organiser at the server's console.
-#[derive(Clone, Debug)]
-pub enum ConsoleNote {
-    /// Someone has entered, which makes this many entrants.
-    Entered(Name, usize),
-    Gone(Name, usize),
-    /// An entrant has changed their name.
-    Renamed(Name, Name),
-    /// The organiser has asked for a start with only this many.
-    TooFew(usize),
-    Started {
-        entrants: usize,
-        games: u64,
-    },
-    Progress(Arc<Standings>),
-    /// The round has gone on for a while, and these entrants are taking time over a move.
-    WaitingFor {
-        round: usize,
-        names: Vec<Name>,
-    },
-    /// A client's `name` line has been refused. It has the name given here, if any.
-    NameRefused(Option<Name>, RefusedLine),
-    /// One of the server's limits has closed that entrant's connection.
-    Closed(Name, Bye),
-    Withdrawn {
-        name: Name,
-        cause: Cause,
-        games: u32,
-    },
 }

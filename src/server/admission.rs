@@ -5,7 +5,8 @@ use std::collections::hash_map::Entry;
 use std::net::IpAddr;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use crate::protocol::{Bye, Subnet};
+use crate::core::Subnet;
+use crate::protocol::Bye;
 
 #[derive(Clone, Copy, Debug)]
 pub struct ConnectionLimits {

@@ -12,9 +12,9 @@ use super::search_pool::PendingSearch;
 use super::shared::Shared;
 use super::socket::ByteSource;
 use super::timer::{Timer, now};
-use crate::core::Task;
+use crate::core::{ClientId, Task};
 use crate::link::{Client, Peer, Wakeup};
-use crate::protocol::{Bye, ClientId};
+use crate::protocol::Bye;
 
 /// Every connection holds a buffer of this size all the time, and nearly every line is far shorter.
 const READ_SIZE: usize = 64;

@@ -14,6 +14,7 @@ mod socket;
 mod tests;
 mod timer;
 mod tournament_files;
+pub mod tournament_rows;
 
 use std::ffi::OsString;
 use std::io;
@@ -22,6 +23,10 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use admission::{Admission, ConnectionLimits};
+pub use connection::Connection;
+pub use shared::Shared;
+use socket::SocketReader;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Semaphore;
 
@@ -29,10 +34,6 @@ use crate::config::{Config, Flags, RunMode};
 use crate::link::{self, Peer};
 use crate::os;
 use crate::protocol::Bye;
-use admission::{Admission, ConnectionLimits};
-pub use connection::Connection;
-pub use shared::Shared;
-use socket::SocketReader;
 
 /// How many refused connections may linger so that their clients can read why. Any more are closed
 /// at once, so that a flood of them cannot use up the descriptors.

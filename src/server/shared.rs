@@ -12,8 +12,8 @@ use super::search_pool::SearchPool;
 use super::timer::{Timer, now};
 use super::tournament_files::TournamentFiles;
 use crate::config::Config;
-use crate::core::{Core, Effect, Task};
-use crate::protocol::{Bye, ConsoleNote, TableId};
+use crate::core::{ConsoleNote, Core, Effect, Task};
+use crate::protocol::{Bye, TableId};
 
 /// How long shutdown waits for connections to close. It is just over the second for which a closing
 /// connection lingers, and well within the two seconds that shutdown is promised to take.

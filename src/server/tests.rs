@@ -6,6 +6,7 @@ use tokio::time::timeout;
 use super::*;
 use crate::computer::Level;
 use crate::config::{Opponent, TournamentConfig};
+use crate::core::Subnet;
 
 /// Only a failing test waits this long.
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -86,7 +87,6 @@ async fn a_search_stops_when_its_player_leaves() {
 #[tokio::test]
 async fn a_search_stops_when_its_move_is_taken_back() {
     use crate::core::Request;
-    use crate::protocol::Subnet;
 
     let think_time = Duration::from_secs(3600);
     let server = accept_with(Config { menu: true, think_time, ..Config::default() });

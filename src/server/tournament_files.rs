@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 
 use same_file::Handle;
 
+use super::tournament_rows::{RESULT_COLUMNS, STANDINGS_COLUMNS, result_row, standings_row};
 use crate::config::TournamentConfig;
-use crate::protocol::{GameResult, Standings};
-use crate::view::results::{RESULT_COLUMNS, STANDINGS_COLUMNS, result_row, standings_row};
+use crate::core::GameResult;
+use crate::protocol::Standings;
 
 /// The files of `--results` and `--standings`. `Shared` holds them from before the start, so that a
 /// name which cannot be used stops the server at once.

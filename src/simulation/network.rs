@@ -11,9 +11,9 @@ use std::time::{Duration, Instant};
 use super::referee::Referee;
 use crate::computer::{Answer, Question, TranspositionTable};
 use crate::config::{Flags, RunMode};
-use crate::core::{Core, Effect, Task};
+use crate::core::{ClientId, ConsoleNote, Core, Effect, GameResult, Task};
 use crate::link::{Client, Peer, Wakeup};
-use crate::protocol::{ClientId, ConsoleNote, GameResult, TableId};
+use crate::protocol::TableId;
 
 /// `view screen`, and then telnet's WILL NAWS, DO ECHO and DO SUPPRESS-GO-AHEAD.
 pub const SCREEN: &[u8] = b"view screen\n\xff\xfb\x1f\xff\xfd\x01\xff\xfd\x03";

@@ -5,8 +5,8 @@ use std::time::Duration;
 use rand::prelude::*;
 
 use super::network::Network;
-use crate::core::Core;
-use crate::protocol::{ClientId, GameStatus};
+use crate::core::{ClientId, Core};
+use crate::protocol::GameStatus;
 
 const CROWD: usize = 12;
 

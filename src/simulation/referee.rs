@@ -5,9 +5,9 @@ use std::time::Instant;
 
 use crate::core::session::Presence;
 use crate::core::state::State;
-use crate::core::{Core, Reply, Request};
+use crate::core::{ClientId, Core, Reply, Request};
 use crate::protocol::{
-    Bye, ClientId, Ending, Event, GameStatus, Identity, Location, Offer, StartReason, Update,
+    Bye, Ending, Event, GameStatus, Identity, Location, Offer, StartReason, Update,
 };
 use crate::rules::{Game, Player, Square};
 

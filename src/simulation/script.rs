@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::network::Network;
-use crate::protocol::ClientId;
+use crate::core::ClientId;
 
 /// A simulated server on which every client starts in the bot view.
 pub struct Script {

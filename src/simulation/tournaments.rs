@@ -6,11 +6,9 @@ use std::sync::Arc;
 use rand::prelude::*;
 
 use super::script::Script;
-use crate::core::Core;
-use crate::protocol::{
-    Cause, ClientId, Ending, GameResult, Standings, StandingsRow, TournamentProgress,
-};
-use crate::view::{results, standings};
+use crate::core::{ClientId, ConsoleNote, Core, GameResult};
+use crate::protocol::{Cause, Ending, Standings, StandingsRow, TournamentProgress};
+use crate::server::tournament_rows;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Habit {
@@ -518,9 +516,9 @@ fn the_results_say_what_was_wrong_with_a_bot_that_forfeited() {
         let (mut script, [ann, _]) = duel("");
         script.network.socket(ann).typed.extend(sent.bytes());
         script.wait(5);
-        assert_eq!(results::result_row(&script.network.results[0])[5], detail);
+        assert_eq!(tournament_rows::result_row(&script.network.results[0])[5], detail);
         script.reset(ann);
-        assert_eq!(results::result_row(&script.network.results[1])[5], "unplayed");
+        assert_eq!(tournament_rows::result_row(&script.network.results[1])[5], "unplayed");
     }
 }
 
@@ -530,7 +528,7 @@ fn the_organiser_hears_whom_a_round_is_waiting_for_and_of_each_refused_name() {
     let [ann, _] = ["name a/b\nname José", "name Mary Ann"].map(|lines| script.bot(lines));
     script.wait(6);
     script.ask(ann, "name late");
-    let notes: Vec<String> = script.network.notes.iter().map(standings::note).collect();
+    let notes: Vec<String> = script.network.notes.iter().map(ConsoleNote::line).collect();
     let has = |start: &str| notes.iter().any(|note| note.starts_with(start));
     assert!(has("entrant-1 sent 'name a/b', which was refused: a name is"), "{notes:?}");
     assert!(has("Jose sent 'name late', which was refused"), "{notes:?}");

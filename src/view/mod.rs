@@ -10,7 +10,6 @@ mod coaching;
 mod grid;
 mod help;
 mod phrases;
-pub mod results;
 mod screen;
 pub mod standings;
 mod text;
@@ -19,11 +18,13 @@ mod wrap;
 
 use std::time::Instant;
 
-use crate::protocol::{Event, Prompt, Status, ViewKind, Viewer};
 pub use buffer::OutputBuffer;
+pub use phrases::{Count, list};
 pub use screen::{PREPARE_TERMINAL, RESTORE_TERMINAL, Screen};
 use text::Flavor;
 pub use words::GREETING;
+
+use crate::protocol::{Event, Prompt, Status, ViewKind, Viewer};
 
 /// How one client is shown events. The client's renderer holds it until the client changes view or
 /// disconnects.

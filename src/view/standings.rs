@@ -1,9 +1,7 @@
-//! A tournament in English: its standings, and the news on its organiser's console.
+//! A tournament's standings in English.
 
 use super::phrases::{Count, Sink, say};
-use crate::protocol::{
-    Cause, ConsoleNote, Name, RefusedLine, Standings, StandingsRow, Tally, TournamentProgress,
-};
+use crate::protocol::{Standings, StandingsRow, Tally, TournamentProgress};
 
 pub fn heading(progress: TournamentProgress) -> String {
     match progress {
@@ -67,56 +65,4 @@ fn forfeits(Tally { timeout, illegal, left, .. }: Tally) -> String {
     let causes = causes.iter().filter(|(count, _)| *count > 0);
     let parts: Vec<String> = causes.map(|(count, cause)| format!("{count} {cause}")).collect();
     if parts.is_empty() { "0".into() } else { parts.join(", ") }
-}
-
-/// Returns the line that the organiser's console prints for `note`.
-pub fn note(note: &ConsoleNote) -> String {
-    match *note {
-        ConsoleNote::Entered(ref name, count) => format!("{name} has entered ({count} so far)."),
-        ConsoleNote::Gone(ref name, count) => {
-            format!("{name} is no longer entered ({count} so far).")
-        }
-        ConsoleNote::Renamed(ref old, ref new) => format!("{old} is now called {new}."),
-        ConsoleNote::TooFew(count) => {
-            format!(
-                "Error: a tournament needs two entrants, and has {count}. Press Enter again later."
-            )
-        }
-        ConsoleNote::Started { entrants, games } => {
-            format!("The tournament has started: {entrants} entrants, {}.", Count(games, "game"))
-        }
-        ConsoleNote::Progress(ref standings) => match &standings.rows[..] {
-            [first, second, ..] if second.rank > 1 => {
-                format!(
-                    "{}. {} leads with {}.",
-                    heading(standings.progress),
-                    first.name,
-                    first.tally.points()
-                )
-            }
-            _ => heading(standings.progress) + ".",
-        },
-        ConsoleNote::WaitingFor { round, ref names } => {
-            const MAX_NAMES: usize = 8;
-            let named: Vec<&str> = names.iter().take(MAX_NAMES).map(Name::as_str).collect();
-            let others = match names.len() - named.len() {
-                0 => String::new(),
-                count => format!(" and {count} more"),
-            };
-            format!("Round {round} is waiting for {}{others}.", named.join(", "))
-        }
-        ConsoleNote::NameRefused(ref name, RefusedLine { ref text, ref refusal }) => {
-            let who = name.as_ref().map_or("A watcher", Name::as_str);
-            let text = text.as_ref().map(ToString::to_string).unwrap_or_default();
-            format!("{who} sent '{text}', which was refused: {refusal}")
-        }
-        ConsoleNote::Closed(ref name, bye) => format!("{name} was disconnected: {}.", bye.code()),
-        ConsoleNote::Withdrawn { ref name, cause, games } => {
-            let what = if cause == Cause::Left { "has left" } else { "keeps running out of time" };
-            format!(
-                "{name} {what}, and is withdrawn with {} unplayed.",
-                Count(games.into(), "game")
-            )
-        }
-    }
 }

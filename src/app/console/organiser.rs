@@ -15,9 +15,9 @@ use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
 use super::ignore_broken_pipe;
-use crate::core::Core;
+use crate::core::{ConsoleNote, Core};
 use crate::os::{self, ConsoleInput};
-use crate::protocol::{Bye, ConsoleNote, Standings, TournamentProgress};
+use crate::protocol::{Bye, Standings, TournamentProgress};
 use crate::server::{NO_SIGNAL, Server};
 use crate::view::standings;
 
@@ -137,7 +137,7 @@ async fn follow(
 
 async fn next_line(notes: &mut broadcast::Receiver<ConsoleNote>) -> String {
     match notes.recv().await {
-        Ok(note) => standings::note(&note) + "\n",
+        Ok(note) => note.line() + "\n",
         Err(RecvError::Lagged(count)) => format!("({count} lines were left out)\n"),
         Err(RecvError::Closed) => std::future::pending().await,
     }

@@ -21,9 +21,6 @@ mod tree;
 pub mod tuning;
 mod weights;
 
-use super::analysis::GameValue;
-use super::transposition_table::TranspositionTable;
-use crate::rules::{Game, Square};
 use bitboard::square_of;
 use constants::{Constants, TUNED};
 use glance::opening;
@@ -31,6 +28,10 @@ pub use glance::{Glance, glance};
 use position::SearchPosition;
 use tree::Tree;
 use weights::{WEIGHTS, Weights};
+
+use super::analysis::GameValue;
+use super::transposition_table::TranspositionTable;
+use crate::rules::{Game, Square};
 
 /// A win in `n` plies scores `WIN - n`.
 const WIN: i32 = 30_000;

@@ -5,7 +5,7 @@
 use std::collections::{HashMap, VecDeque};
 use std::time::{Duration, Instant};
 
-use crate::protocol::Subnet;
+use crate::core::Subnet;
 
 /// The least that a start costs. Even one that is abandoned at once is a screenful for its victim.
 const LEAST_COST: Duration = Duration::from_secs(5);

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use crate::core::ClientId;
 use crate::core::session::Session;
 use crate::core::state::State;
-use crate::protocol::{ClientId, Event, GameKind, GameStatus, StartReason, Status, Update};
+use crate::protocol::{Event, GameKind, GameStatus, StartReason, Status, Update};
 use crate::rules::Shape;
 
 /// The clients to tell as soon as a person is waiting. The lobby holds it.

@@ -7,11 +7,12 @@ use rustc_hash::FxHashMap;
 
 use super::destination::Destination;
 use crate::config::Config;
+use crate::core::rate_limit::RateLimit;
 use crate::core::state::State;
 use crate::core::table::{MAX_WATCHERS, Table, TableKind};
-use crate::protocol::{Bye, ClientId, Listing, Refusal, Room, Subnet, TableId, Token};
+use crate::core::{ClientId, Subnet};
+use crate::protocol::{Bye, Listing, Refusal, Room, TableId, Token};
 use crate::rules::{ByPlayer, Player};
-use crate::time::RateLimit;
 
 /// `games` lists one screenful.
 const MAX_LISTED: usize = 20;

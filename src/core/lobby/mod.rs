@@ -9,18 +9,20 @@ mod queue;
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use crate::core::session::Session;
-use crate::core::state::State;
-use crate::core::table::{Exit, Report, StartPosition, TableKind};
-use crate::protocol::{
-    Bye, Cause, ClientId, Event, Headcount, Listing, Location, Menu, Refusal, Room, TableId, Update,
-};
-use crate::rules::Shape;
 use abandons::Abandons;
 use challengers::Challengers;
 pub use destination::Destination;
 use directory::Directory;
 use queue::Queue;
+
+use crate::core::ClientId;
+use crate::core::session::Session;
+use crate::core::state::State;
+use crate::core::table::{Exit, Report, StartPosition, TableKind};
+use crate::protocol::{
+    Bye, Cause, Event, Headcount, Listing, Location, Menu, Refusal, Room, TableId, Update,
+};
+use crate::rules::Shape;
 
 /// How long a new connection is hidden from the others in its queue. By then a health probe, a
 /// browser or a piped `join` has shown what it is, and a person has not noticed the delay.

@@ -6,7 +6,8 @@ use std::time::Instant;
 
 use super::abandons::Abandons;
 use crate::core::session::{Session, Sessions};
-use crate::protocol::{ClientId, Event, Subnet, TableId};
+use crate::core::{ClientId, Subnet};
+use crate::protocol::{Event, TableId};
 use crate::time::{earliest, whole_seconds};
 
 /// The queue for one board. The lobby keeps it while anyone is in it or is asking about it.

@@ -2,8 +2,9 @@
 
 use std::time::Instant;
 
+use crate::core::rate_limit::{ChatRateLimit, RateLimit};
 use crate::protocol::{Bye, Ending, Refusal, Viewer};
-use crate::time::{ChatRateLimit, RateLimit, whole_seconds};
+use crate::time::whole_seconds;
 
 /// Far more than a person mistypes, while a bot that is stuck in a loop gets there at once.
 const MAX_REFUSALS_IN_A_ROW: u8 = 100;

@@ -6,16 +6,21 @@ use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 use std::time::Instant;
 
+use limits::RateLimits;
 use rustc_hash::FxHashMap;
 
 use crate::computer::GameRng;
-use crate::protocol::{Bye, ClientId, Event, Location, Name, StartReason, Status, Subnet, Update};
+use crate::core::Subnet;
+use crate::protocol::{Bye, Event, Location, Name, StartReason, Status, Update};
 use crate::rules::Game;
-use limits::RateLimits;
 
 /// A connection takes its updates whatever its socket is doing, so only a task that is not being
 /// run at all gets this far behind.
 const MAX_UPDATES: usize = 4096;
+
+/// Identifies one client, for the life of its connection. Ids count up, and are never reused.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ClientId(pub u64);
 
 /// The core's record of one client, from its connection until its disconnection.
 #[derive(Debug)]

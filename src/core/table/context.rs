@@ -5,7 +5,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use crate::core::session::Sessions;
-use crate::protocol::{ClientId, Ending, Subnet, TableId};
+use crate::core::{ClientId, Subnet};
+use crate::protocol::{Ending, TableId};
 use crate::rules::{ByPlayer, Game, Player, Shape};
 
 /// The rest of the core, lent to a table for the length of one call.

@@ -7,9 +7,8 @@ use super::clock::Timing;
 use super::members::Members;
 use super::offers::Offers;
 use super::seats::Readiness;
-use crate::protocol::{
-    ClientId, Ending, Event, GameKind, GameStatus, Identity, Lineup, TableId, Viewer,
-};
+use crate::core::ClientId;
+use crate::protocol::{Ending, Event, GameKind, GameStatus, Identity, Lineup, TableId, Viewer};
 
 /// Long enough to read a review, and short enough that nobody waits long for an absent opponent.
 const REMATCH_OFFER: Duration = Duration::from_secs(60);

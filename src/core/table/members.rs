@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use super::context::{Context, Exit, Report};
 use super::seats::Seats;
-use crate::protocol::{Chat, ClientId, Event, Location, Refusal, Status, Viewer};
+use crate::core::ClientId;
+use crate::protocol::{Chat, Event, Location, Refusal, Status, Viewer};
 use crate::rules::Player;
 
 /// Room for a move, the computer's reply and the end of the game, so most calls allocate once.

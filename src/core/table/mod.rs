@@ -13,14 +13,6 @@ mod seats;
 use std::sync::Arc;
 use std::time::Instant;
 
-use crate::computer::{GameRng, Question};
-use crate::config::Config;
-use crate::protocol::{
-    Bye, Cause, ClientId, Ending, Event, GameKind, Location, Name, Offer, Refusal, Score, Status,
-    TableId, TableStatus, Token, Viewer,
-};
-use crate::rules::{ByPlayer, Mark, Player, Shape, Square};
-use crate::time::{PauseGrace, earliest, whole_seconds};
 use active_game::ActiveGame;
 pub use context::{Context, Exit, Played, Report};
 use finished_game::{FinishedGame, log_end};
@@ -28,6 +20,16 @@ pub use kind::{StartPosition, TableKind};
 use members::Members;
 use phase::Phase;
 use seats::{Occupant, Readiness, Seats};
+
+use crate::computer::{GameRng, Question};
+use crate::config::Config;
+use crate::core::ClientId;
+use crate::protocol::{
+    Bye, Cause, Ending, Event, GameKind, Location, Name, Offer, Refusal, Score, Status, TableId,
+    TableStatus, Token, Viewer,
+};
+use crate::rules::{ByPlayer, Mark, Player, Shape, Square};
+use crate::time::{PauseGrace, earliest, whole_seconds};
 
 /// Each watcher costs an update and a write for every move, which delays the players.
 pub const MAX_WATCHERS: usize = 50;

@@ -8,7 +8,8 @@ use super::context::Context;
 use super::finished_game::FinishedGame;
 use super::offers::Offers;
 use super::seats::{Readiness, Seats};
-use crate::protocol::{ClientId, Event, GameStatus, Lineup, Room, StartReason};
+use crate::core::ClientId;
+use crate::protocol::{Event, GameStatus, Lineup, Room, StartReason};
 use crate::time::whole_seconds;
 
 #[derive(Debug)]

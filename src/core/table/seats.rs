@@ -7,12 +7,11 @@ use rand::RngExt;
 use rand::seq::IndexedRandom;
 
 use crate::computer::{GameRng, Level, can_solve};
+use crate::core::rate_limit::ChatRateLimit;
 use crate::core::session::{Presence, Sessions};
-use crate::protocol::{
-    ClientId, Ending, Identity, Lineup, Name, Refusal, Score, Subnet, TableId, Token, Viewer,
-};
+use crate::core::{ClientId, Subnet};
+use crate::protocol::{Ending, Identity, Lineup, Name, Refusal, Score, TableId, Token, Viewer};
 use crate::rules::{ByPlayer, Game, Player, Shape, Square};
-use crate::time::ChatRateLimit;
 
 /// Who is in each seat, with all that goes with a seat: its name, token and wins. The table's
 /// `Members` holds it.

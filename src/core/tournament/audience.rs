@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use crate::core::ClientId;
 use crate::core::session::Sessions;
 use crate::core::state::State;
 use crate::core::table::MAX_WATCHERS;
-use crate::protocol::{ClientId, Event, Location, Standings, TableId};
+use crate::protocol::{Event, Location, Standings, TableId};
 
 /// The least time between two scoreboards. Thousands of games may end in a second, and nobody reads
 /// that fast.

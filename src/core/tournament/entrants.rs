@@ -5,10 +5,10 @@ use std::collections::{HashMap, HashSet};
 
 use rustc_hash::FxHashMap;
 
+use super::records::Diagnosis;
 use crate::computer::Level;
-use crate::protocol::{
-    Cause, ClientId, Diagnosis, Ending, Name, Standings, StandingsRow, Tally, TournamentProgress,
-};
+use crate::core::ClientId;
+use crate::protocol::{Cause, Ending, Name, Standings, StandingsRow, Tally, TournamentProgress};
 use crate::rules::{ByPlayer, Player};
 
 /// An entrant that loses this many games in a row on time has hung, and is withdrawn. One or two

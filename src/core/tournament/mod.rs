@@ -1,9 +1,11 @@
 //! A tournament: it gathers entrants, and has each of them play every other at ordinary tables.
 
 mod audience;
+mod console_note;
 mod entrants;
 mod pairing;
 mod progress;
+mod records;
 mod roster;
 mod round_robin;
 mod schedule;
@@ -12,25 +14,28 @@ use std::cell::OnceCell;
 use std::sync::Arc;
 use std::time::Instant;
 
+use audience::Audience;
+pub use console_note::ConsoleNote;
+use entrants::Participant;
+use progress::ProgressReporter;
 use rand::{RngExt, SeedableRng};
+pub use records::{Diagnosis, GameResult, RefusedLine};
+use roster::Roster;
+use round_robin::{Fixture, RoundRobin};
 
 use crate::computer::GameRng;
 use crate::config::TournamentConfig;
+use crate::core::ClientId;
 use crate::core::lobby::Destination;
 use crate::core::session::Session;
 use crate::core::state::{Effect, State, Task};
 use crate::core::table::{Played, Report, StartPosition, TableKind};
 use crate::protocol::{
-    Bye, Cause, ClientId, ConsoleNote, Event, Excerpt, Headcount, Location, Name, Refusal,
-    RefusedLine, Standings, TableId, TournamentProgress, Update,
+    Bye, Cause, Event, Excerpt, Headcount, Location, Name, Refusal, Standings, TableId,
+    TournamentProgress, Update,
 };
 use crate::rules::{ByPlayer, Square};
 use crate::time::earliest;
-use audience::Audience;
-use entrants::Participant;
-use progress::ProgressReporter;
-use roster::Roster;
-use round_robin::{Fixture, RoundRobin};
 
 /// Takes the lobby's place on a `--tournament` server. The core holds it for the life of the
 /// server, and calls [`Tournament::settle`] at the end of every change.

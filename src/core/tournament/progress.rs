@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::round_robin::RoundRobin;
+use crate::core::ConsoleNote;
 use crate::core::state::State;
-use crate::protocol::ConsoleNote;
 
 /// In a long round, each kind of note comes this often. That shows life, and buries nothing.
 const INTERVAL: Duration = Duration::from_secs(10);

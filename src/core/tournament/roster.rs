@@ -4,8 +4,9 @@ use std::time::{Duration, Instant};
 
 use super::entrants::{Entrants, Participant};
 use crate::computer::Level;
-use crate::protocol::{ClientId, ConsoleNote, Name, Refusal};
-use crate::time::ChatRateLimit;
+use crate::core::rate_limit::ChatRateLimit;
+use crate::core::{ClientId, ConsoleNote};
+use crate::protocol::{Name, Refusal};
 
 /// A connection counts once it has stayed this long. By then a health probe has gone, and a script
 /// has sent its `name` or `watch`.

@@ -4,13 +4,14 @@ use std::time::{Duration, Instant};
 
 use super::entrants::{Entrants, Participant};
 use super::pairing::Pairing;
+use super::records::{Diagnosis, GameResult, RefusedLine};
 use super::schedule::Schedule;
 use crate::core::session::Presence;
 use crate::core::state::{Effect, State};
 use crate::core::table::Played;
+use crate::core::{ClientId, ConsoleNote};
 use crate::protocol::{
-    Cause, ClientId, ConsoleNote, Diagnosis, Ending, Event, GameResult, Name, Refusal, RefusedLine,
-    Score, Standings, TableId, TournamentProgress,
+    Cause, Ending, Event, Name, Refusal, Score, Standings, TableId, TournamentProgress,
 };
 use crate::rules::{ByPlayer, Player};
 

@@ -5,10 +5,11 @@ mod renderer;
 
 use std::time::{Duration, Instant};
 
-use crate::protocol::{Event, GameKind, GameStatus, StartReason, Status, Token, ViewKind};
 pub use backpressure::MAX_STALL;
 use backpressure::{Backlog, FlowControl};
 pub use renderer::{Peer, Renderer, Switch};
+
+use crate::protocol::{Event, GameKind, GameStatus, StartReason, Status, Token, ViewKind};
 
 /// The time between two computers' moves on the full screen, where each picture replaces the last.
 const SCREEN_PACE: Duration = Duration::from_millis(700);

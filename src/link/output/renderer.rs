@@ -3,11 +3,12 @@
 use std::net::SocketAddr;
 use std::time::{Duration, Instant};
 
+use crate::core::Subnet;
 use crate::protocol::input::telnet::{GO_AHEAD, IAC};
 use crate::protocol::input::{Size, Verb};
 use crate::protocol::{
-    Agreement, Bye, Event, Negotiation, Prompt, Refusal, ResumeTicket, Status, Subnet, Token,
-    ViewKind, Viewer,
+    Agreement, Bye, Event, Negotiation, Prompt, Refusal, ResumeTicket, Status, Token, ViewKind,
+    Viewer,
 };
 use crate::view::{OutputBuffer, Screen, View};
 

@@ -7,12 +7,13 @@ pub mod telnet;
 #[cfg(test)]
 mod tests;
 
-use super::bye::Bye;
-use super::refusal::{MAX_LINE_BYTES, Refusal};
 pub use escape::{ESCAPE, Key};
 use escape::{EscapeSequence, SequenceStatus};
 pub use telnet::{Size, TIMING_MARK, Verb};
 use telnet::{Telnet, TelnetEvent};
+
+use super::bye::Bye;
+use super::refusal::{MAX_LINE_BYTES, Refusal};
 
 /// A client that sends this many bytes with no line end is disconnected. Nobody types that much.
 const MAX_UNTERMINATED: u32 = 64 * 1024;

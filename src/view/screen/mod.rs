@@ -19,13 +19,14 @@ mod tiles;
 
 use std::time::{Duration, Instant};
 
+use buttons::Action;
+use frame::{Frame, Target};
+use model::{Page, Scene, ScreenModel};
+
 use super::buffer::OutputBuffer;
 use super::text::{self, Flavor};
 use crate::protocol::input::{Key, Size};
 use crate::protocol::{Event, Prompt, Status, Viewer};
-use buttons::Action;
-use frame::{Frame, Target};
-use model::{Page, Scene, ScreenModel};
 
 /// Switches to the alternate screen, turns off wrapping at the right edge, has clicks reported in
 /// SGR form, and has pasted text bracketed.

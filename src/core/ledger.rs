@@ -1,6 +1,6 @@
 //! Bounds the time that the server spends on one address, whatever its connections send.
 //!
-//! A connection times each step that its own input causes, with its [`WorkMeter`]. Legal moves are
+//! A connection times each step that its own input causes, with its `WorkMeter`. Legal moves are
 //! free. Other work is charged to the address in the core's [`Ledger`], which answers with how long
 //! the connection has to go unread.
 
@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
 
-use crate::protocol::Subnet;
+use super::Subnet;
 
 /// An address gets one part in this many of the server's time, which leaves most of it for games
 /// even when a few addresses flood at once.
@@ -16,35 +16,6 @@ const SHARES: u32 = 10;
 /// The work that an address can have done at once after a quiet spell. It is enough for a whole
 /// class to connect, name themselves and ask for help together.
 const BURST: Duration = Duration::from_millis(50);
-/// What a step costs beyond the part that is timed: about one read, one write and a wake-up.
-const STEP_OVERHEAD: Duration = Duration::from_micros(10);
-/// A step that seems longer than this was interrupted, as when the process is paused.
-const MAX_STEP: Duration = Duration::from_millis(20);
-/// The most that a connection's moves can earn it. It covers the lines between two games.
-const MAX_CREDIT: Duration = Duration::from_millis(1);
-
-/// Works out what one connection's address owes for each step. The connection's `Client` holds it.
-#[derive(Default)]
-pub struct WorkMeter {
-    /// Each move pays for as much other work as it took itself. So however fast a bot plays, the
-    /// `y` between its games costs its address nothing.
-    credit: Duration,
-}
-
-impl WorkMeter {
-    /// Takes the time of a step, and returns what is to be charged for it, if anything.
-    pub fn record(&mut self, time: Duration, was_a_move: bool) -> Option<Duration> {
-        let cost = time.min(MAX_STEP) + STEP_OVERHEAD;
-        if was_a_move {
-            self.credit = MAX_CREDIT.min(self.credit + cost);
-            return None;
-        }
-        let owed = cost.saturating_sub(self.credit);
-        self.credit = self.credit.saturating_sub(cost);
-        (!owed.is_zero()).then_some(owed)
-    }
-}
-
 /// A token bucket of the server's time for each address. The core holds it. An entry outlives its
 /// connections, so that reconnecting clears no debt.
 #[derive(Debug, Default)]

@@ -1,7 +1,8 @@
 //! The rows of a tournament's two files. Later releases keep these formats: see docs/tournaments.md.
 
-use super::phrases::list;
-use crate::protocol::{Diagnosis, GameResult, Name, Refusal, RefusedLine, StandingsRow};
+use crate::core::{Diagnosis, GameResult, RefusedLine};
+use crate::protocol::{Name, Refusal, StandingsRow};
+use crate::view::list;
 
 pub const RESULT_COLUMNS: [&str; 6] = ["player1", "player2", "winner", "reason", "moves", "detail"];
 
