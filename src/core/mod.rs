@@ -1,15 +1,16 @@
 //! The core: all the state that connections share, as one value with no I/O and no clock inside.
 //!
 //! The server keeps it behind one mutex. A task locks it, makes one call with the present time, and
-//! then carries out what [`Core::poll_effect`] asks for.
+//! then carries out what [`Core::poll_effect`] asks for. The modules below are private, so a task
+//! can do nothing but call [`Core`].
 
 mod handler;
 mod ledger;
 mod lobby;
 mod mode;
 mod rate_limit;
-pub mod session;
-pub mod state;
+mod session;
+mod state;
 mod subnet;
 mod table;
 mod tournament;
@@ -22,7 +23,11 @@ use ledger::Ledger;
 use mode::Mode;
 use session::Session;
 pub use session::{ClientId, Presence};
+#[cfg(not(any(test, feature = "fuzz")))]
 use state::State;
+/// The simulation's referee looks inside the core. Nothing else may.
+#[cfg(any(test, feature = "fuzz"))]
+pub use state::State;
 pub use state::{Effect, MatchNeeds, Task};
 pub use subnet::Subnet;
 use table::Report;
@@ -255,6 +260,16 @@ impl Core {
         }
     }
 
+    /// How many clients are playing or watching at a table.
+    pub fn clients_at_tables(&self) -> usize {
+        self.state.sessions.iter().filter(|(_, session)| session.location.table().is_some()).count()
+    }
+
+    pub fn games_in_progress(&self) -> usize {
+        self.state.games_in_progress()
+    }
+
+    #[cfg(any(test, feature = "fuzz"))]
     pub fn state(&self) -> &State {
         &self.state
     }

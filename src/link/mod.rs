@@ -15,8 +15,7 @@ use output::{Output, Renderer, SocketState, Switch};
 
 use crate::computer::{Answer, Question};
 use crate::config::Config;
-use crate::core::session::Presence;
-use crate::core::{FollowUp, Reply, Request};
+use crate::core::{FollowUp, Presence, Reply, Request};
 use crate::protocol::input::{Decoded, Decoder, TIMING_MARK, Verb};
 use crate::protocol::{
     Agreement, Bye, Event, Location, Refusal, StartReason, Status, Update, ViewKind, Viewer,

@@ -1,6 +1,7 @@
 //! The server: it accepts connections, and gives each a task or turns it away.
 //!
-//! This folder holds all the tasks, locks, threads and timers. The game itself is in `core/`.
+//! This folder holds the tasks that serve clients, the core's mutex and the search threads. The game
+//! itself is in `core/`.
 
 mod admission;
 mod connection;
@@ -151,11 +152,8 @@ impl Server {
 
     /// What it is holding at this moment.
     pub fn load(&self) -> Load {
-        let (lobby_entries, at_tables) = self.shared.with_core(|core, _| {
-            let sessions = core.state().sessions.iter();
-            let at_tables = sessions.filter(|(_, session)| session.location.table().is_some());
-            (core.lobby_entries(), at_tables.count())
-        });
+        let (lobby_entries, at_tables) =
+            self.shared.with_core(|core, _| (core.lobby_entries(), core.clients_at_tables()));
         // Those at a table count with their game.
         let tasks = self.shared.tasks.len().saturating_sub(at_tables);
         Load { connections: self.admission.connections(), tasks, lobby_entries }
@@ -185,7 +183,7 @@ impl Server {
             () = self.shared.run_timer() => NO_SIGNAL,
             signal = shutdown => signal,
         };
-        let count_games = || self.shared.with_core(|core, _| core.state().games_in_progress());
+        let count_games = || self.shared.with_core(|core, _| core.games_in_progress());
         if !self.shared.config.drain.is_zero() {
             self.listener().take();
             let games = count_games();

@@ -3,9 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Instant;
 
-use crate::core::session::Presence;
-use crate::core::state::State;
-use crate::core::{ClientId, Core, Reply, Request};
+use crate::core::{ClientId, Core, Presence, Reply, Request, State};
 use crate::protocol::{
     Bye, Ending, Event, GameStatus, Identity, Location, Offer, StartReason, Update,
 };
