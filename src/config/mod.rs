@@ -10,7 +10,7 @@ use rand::SeedableRng;
 
 use crate::computer::{GameRng, Level};
 use crate::protocol::{ServerKind, Setup, ViewKind};
-use crate::rules::{Mark, Player, Shape, Square};
+use crate::rules::{Mark, Player, Rules, Shape, Square};
 
 /// The longest that any configured time may be. A year keeps every deadline far from overflowing.
 const MAX_TIME: Duration = Duration::from_secs(365 * 24 * 60 * 60);
@@ -178,6 +178,11 @@ impl Config {
         } else {
             self.tournament.as_ref()?.conflict(self)
         }
+    }
+
+    /// Returns the rules of this server's games on that board.
+    pub(crate) fn rules(&self, shape: Shape) -> Rules {
+        Rules { shape, early_draw: self.early_draw }
     }
 
     pub(crate) fn server_kind(&self) -> ServerKind {

@@ -15,7 +15,7 @@ use crate::protocol::{
     self, Bye, Cause, Chat, Command, ComputerGame, Event, GameKind, Location, Menu, MoveList, Name,
     Prompt, Refusal, Room, Status, Topic, advise,
 };
-use crate::rules::{Game, Player, Shape};
+use crate::rules::{Game, Player, Rules, Shape};
 
 /// Carries out one request from one client. The core makes one for each request.
 pub struct Handler<'a> {
@@ -261,7 +261,7 @@ impl Handler<'_> {
             |shape: &Shape| shape.is_numbered() || moves.has_letters() || session.presence.is_bot;
         let own_board = own_game.map(|game| game.shape()).filter(may_be_own);
         let shape = named.or(own_board).unwrap_or(self.state.config.board);
-        moves.play(Game::new(shape, false)).map_err(|cause| {
+        moves.play(Game::new(Rules::standard(shape))).map_err(|cause| {
             let hint = if named.is_none() { " For another board: review BOARD MOVES" } else { "" };
             Refusal::BadRecord(cause + hint)
         })
@@ -318,7 +318,8 @@ impl Handler<'_> {
         };
         let board = shape.or(present_board).unwrap_or(config.board);
         let has_opening = moves.is_some();
-        let opening = moves.unwrap_or_default().opening(board, config.early_draw);
+        let rules = config.rules(board);
+        let opening = moves.unwrap_or_default().opening(rules);
         let opening = opening.map_err(Refusal::BadOpening)?;
 
         let is_own_room = room.is_some() && room == self.own_room(status);
@@ -327,7 +328,7 @@ impl Handler<'_> {
         }
         // A code that someone has typed has to exist already.
         let may_create = !room.as_ref().is_some_and(Room::is_code);
-        let start = StartPosition { opening: opening.clone(), ..StartPosition::empty(board) };
+        let start = StartPosition { opening: opening.clone(), ..StartPosition::empty(rules) };
         let room = room.unwrap_or_else(Room::new_code);
         self.go(Destination::Room(room, may_create.then_some(start)), status)?;
         if present_board.is_some_and(|present| present != board || has_opening) {

@@ -1,7 +1,7 @@
 //! Squares and lists of moves, as people write them.
 
 use super::refusal::{Excerpt, Refusal};
-use crate::rules::{Game, Shape, Square};
+use crate::rules::{Game, Rules, Shape, Square};
 
 /// Text that is spelled like a square, such as `5` or `h8`. Whether that square exists depends on
 /// the board, which the parser does not know.
@@ -128,8 +128,8 @@ impl<'a> MoveList<'a> {
     }
 
     /// The squares of an opening, if it is legal and leaves a game to play.
-    pub fn opening(&self, shape: Shape, early_draw: bool) -> Result<Vec<Square>, String> {
-        let game = self.play(Game::new(shape, early_draw))?;
+    pub fn opening(&self, rules: Rules) -> Result<Vec<Square>, String> {
+        let game = self.play(Game::new(rules))?;
         if game.outcome().is_some() {
             return Err(format!("move {} ends the game.", self.0.len()));
         }
@@ -147,9 +147,11 @@ mod tests {
     use rand::prelude::*;
 
     use super::*;
+    use crate::rules::Rules;
 
     fn read(text: &str, shape: &str) -> Result<Vec<Square>, String> {
-        let game = MoveList::parse(text)?.play(Game::new(shape.parse().unwrap(), false))?;
+        let game =
+            MoveList::parse(text)?.play(Game::new(Rules::standard(shape.parse().unwrap())))?;
         Ok(game.moves().to_vec())
     }
 
@@ -157,7 +159,7 @@ mod tests {
     fn every_spelling_of_a_random_game_gives_the_same_moves() {
         let mut rng = SmallRng::seed_from_u64(1);
         for shape in ["3x3", "5x4", "15x15", "19x19x6"].repeat(25) {
-            let mut game = Game::new(shape.parse().unwrap(), false);
+            let mut game = Game::new(Rules::standard(shape.parse().unwrap()));
             for _ in 0..rng.random_range(1..=game.shape().area()) {
                 if game.outcome().is_none() {
                     game.play(game.board().free().choose(&mut rng).unwrap()).unwrap();

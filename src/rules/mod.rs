@@ -1,7 +1,7 @@
 //! The rules of K in a row, for every board size.
 //!
-//! A [`Shape`] is a board's dimensions, a [`Board`] is a position, and a [`Game`] adds the moves
-//! that led to it and its outcome.
+//! A [`Shape`] is a board's dimensions, and a [`Board`] is a position. A [`Game`] adds the [`Rules`]
+//! that it is played by, the moves that led to the position, and its outcome.
 
 mod board;
 mod player;
@@ -10,6 +10,39 @@ mod shape;
 pub use board::Board;
 pub use player::{ByPlayer, Mark, Player};
 pub use shape::{Shape, ShapeError, Square};
+
+/// All that decides which moves are legal and when a game is over.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Rules {
+    pub shape: Shape,
+    /// Whether the game is drawn as soon as nobody can fill a line.
+    pub early_draw: bool,
+}
+
+impl Rules {
+    /// The usual rules for that board, under which only a full board is a draw.
+    pub fn standard(shape: Shape) -> Rules {
+        Rules { shape, early_draw: false }
+    }
+
+    /// The outcome on `board`, where `player` has just played `square` as move number `count`.
+    fn outcome(
+        self,
+        board: &Board,
+        player: Player,
+        square: Square,
+        count: usize,
+    ) -> Option<Outcome> {
+        let has_enough_marks = count.div_ceil(2) >= self.shape.line().into();
+        if has_enough_marks && board.wins_at(player, square) {
+            Some(Outcome::Win(player))
+        } else if count == self.shape.area() || (self.early_draw && !board.is_winnable()) {
+            Some(Outcome::Draw)
+        } else {
+            None
+        }
+    }
+}
 
 /// How a game has ended on the board.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,17 +67,16 @@ pub struct Game {
     board: Board,
     moves: Vec<Square>,
     outcome: Option<Outcome>,
-    early_draw: bool,
+    rules: Rules,
     /// Player 1's mark.
     pub first_mark: Mark,
 }
 
 impl Game {
-    /// Starts a game on an empty board. With `early_draw`, the game is drawn as soon as nobody can
-    /// fill a line.
-    pub fn new(shape: Shape, early_draw: bool) -> Game {
-        let board = Board::new(shape);
-        Game { board, moves: Vec::new(), outcome: None, early_draw, first_mark: Mark::X }
+    /// Starts a game on an empty board.
+    pub fn new(rules: Rules) -> Game {
+        let board = Board::new(rules.shape);
+        Game { board, moves: Vec::new(), outcome: None, rules, first_mark: Mark::X }
     }
 
     /// Plays `square`, which must be on this board, for the side to move.
@@ -58,21 +90,13 @@ impl Game {
         let player = self.to_move();
         self.board.place(square);
         self.moves.push(square);
-        let has_enough_marks = self.moves.len().div_ceil(2) >= self.shape().line().into();
-        if has_enough_marks && self.board.wins_at(player, square) {
-            self.outcome = Some(Outcome::Win(player));
-        } else if self.moves.len() == self.shape().area()
-            || (self.early_draw && !self.board.is_winnable())
-        {
-            self.outcome = Some(Outcome::Draw);
-        }
+        self.outcome = self.rules.outcome(&self.board, player, square, self.moves.len());
         Ok(())
     }
 
     /// Returns the game as it stood after its first `count` moves.
     pub fn rewound(&self, count: usize) -> Game {
-        let mut game =
-            Game { first_mark: self.first_mark, ..Game::new(self.shape(), self.early_draw) };
+        let mut game = Game { first_mark: self.first_mark, ..Game::new(self.rules) };
         for &square in self.moves.iter().take(count) {
             game.play(square).expect("these moves have been played before");
         }
@@ -122,7 +146,7 @@ impl Game {
     /// Returns the game after `moves`, which are given by their numbers.
     #[cfg(test)]
     pub fn after(shape: &str, moves: &[usize]) -> Game {
-        let mut game = Game::new(shape.parse().unwrap(), false);
+        let mut game = Game::new(Rules::standard(shape.parse().unwrap()));
         for &number in moves {
             game.play(game.shape().numbered(number).unwrap()).unwrap();
         }
@@ -152,7 +176,7 @@ mod tests {
     fn the_game_tree_has_its_known_size() {
         let mut positions = HashMap::new();
         let mut games = [0; 3];
-        walk(&Game::new(Shape::CLASSIC, false), &mut |game| {
+        walk(&Game::new(Rules::standard(Shape::CLASSIC)), &mut |game| {
             let cells: Vec<_> = game.shape().squares().map(|square| game.board[square]).collect();
             positions.insert(cells, game.outcome().is_some());
             match game.outcome() {

@@ -32,7 +32,7 @@ fn parse(bytes: &[u8], config: &Config) -> Result<Vec<Vec<Square>>, String> {
             continue;
         }
         let opening =
-            MoveList::parse(&line).and_then(|moves| moves.opening(config.board, config.early_draw));
+            MoveList::parse(&line).and_then(|moves| moves.opening(config.rules(config.board)));
         openings.push(opening.map_err(|cause| format!("line {number}: {cause}"))?);
     }
     if openings.is_empty() {

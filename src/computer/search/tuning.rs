@@ -14,7 +14,7 @@ pub use super::weights::{
 };
 use super::{Aim, PROVEN, fours, search_with, weights};
 use crate::computer::transposition_table::TranspositionTable;
-use crate::rules::{Game, Square};
+use crate::rules::{Game, Rules, Square};
 
 pub const PATTERNS: usize = Pattern::ALL.len();
 pub const CLOSED_TWO: usize = Pattern::ClosedTwo as usize;
@@ -124,7 +124,7 @@ pub fn sample(weights: &Weights, moves: &[(u8, u8)], score: i32) -> Option<Sampl
 }
 
 fn game(moves: &[(u8, u8)]) -> Game {
-    let mut game = Game::new("gomoku".parse().expect("it is a board"), false);
+    let mut game = Game::new(Rules::standard("gomoku".parse().expect("it is a board")));
     for &(row, column) in moves {
         game.play(Square { row, column }).expect("the tuner plays legal moves");
     }

@@ -29,7 +29,7 @@ impl Destination {
             _ if config.menu => Destination::Menu,
             Opponent::Exhibition => Destination::Alone(
                 TableKind::Exhibition(config.level),
-                StartPosition::empty(config.board),
+                StartPosition::empty(config.rules(config.board)),
             ),
             _ => Destination::game(config.setup(), Vec::new(), config),
         }
@@ -37,7 +37,11 @@ impl Destination {
 
     /// Where the game that `setup` describes is played.
     pub fn game(setup: Setup, opening: Vec<Square>, config: &Config) -> Destination {
-        let start = StartPosition { shape: setup.shape, first_mark: setup.first_mark, opening };
+        let start = StartPosition {
+            rules: config.rules(setup.shape),
+            first_mark: setup.first_mark,
+            opening,
+        };
         match (setup.against_computer, config.network) {
             (true, _) => Destination::Alone(TableKind::Computer(!setup.seat, setup.level), start),
             (false, true) => Destination::Queue(setup.shape),
@@ -70,7 +74,7 @@ impl Destination {
         if !setup.level.plays(setup.shape) {
             return Err(Refusal::BookIsClassic);
         }
-        let opening = asked.opening.unwrap_or_default().opening(setup.shape, config.early_draw);
+        let opening = asked.opening.unwrap_or_default().opening(config.rules(setup.shape));
         Ok(Destination::game(setup, opening.map_err(Refusal::BadOpening)?, config))
     }
 }

@@ -236,7 +236,8 @@ impl Lobby {
             self.challengers.announce(shape, state);
         }
         for pair in pairs {
-            self.open(TableKind::Public, StartPosition::empty(shape), &pair, state, now);
+            let start = StartPosition::empty(state.config.rules(shape));
+            self.open(TableKind::Public, start, &pair, state, now);
         }
     }
 

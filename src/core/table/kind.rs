@@ -4,7 +4,7 @@ use super::clock::Timing;
 use crate::computer::Level;
 use crate::config::Config;
 use crate::protocol::{GameKind, Room};
-use crate::rules::{ByPlayer, Game, Mark, Player, Shape, Square};
+use crate::rules::{ByPlayer, Game, Mark, Player, Rules, Square};
 
 /// Who plays at a table. It never changes: to do something else, a client goes to another table.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -79,19 +79,19 @@ impl TableKind {
 /// The position that each game at a table starts from.
 #[derive(Clone, Debug)]
 pub struct StartPosition {
-    pub shape: Shape,
+    pub rules: Rules,
     pub first_mark: Mark,
     /// Legal moves that do not end the game.
     pub opening: Vec<Square>,
 }
 
 impl StartPosition {
-    pub fn empty(shape: Shape) -> StartPosition {
-        StartPosition { shape, first_mark: Mark::X, opening: Vec::new() }
+    pub fn empty(rules: Rules) -> StartPosition {
+        StartPosition { rules, first_mark: Mark::X, opening: Vec::new() }
     }
 
-    pub(super) fn game(&self, early_draw: bool) -> Game {
-        let mut game = Game::new(self.shape, early_draw);
+    pub(super) fn game(&self) -> Game {
+        let mut game = Game::new(self.rules);
         game.first_mark = self.first_mark;
         for &square in &self.opening {
             game.play(square).expect("the opening was checked when it was asked for");

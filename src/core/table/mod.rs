@@ -158,7 +158,7 @@ impl Table {
         cx: &mut Context,
     ) -> Result<(), Refusal> {
         let (player, _) = self.members.seats.of_client(client).ok_or(Refusal::AlreadyThere)?;
-        if shape == self.start.shape && opening == self.start.opening {
+        if shape == self.start.rules.shape && opening == self.start.opening {
             return Err(Refusal::AlreadyThere);
         }
         let opponent = self.members.seats.client(!player).filter(|&other| other != client);
@@ -173,7 +173,7 @@ impl Table {
             }
         }
         self.members.seats.allow_chat(player, cx.now)?;
-        self.start.shape = shape;
+        self.start.rules.shape = shape;
         self.start.opening = opening;
         self.members.tell_all(Event::NewBoard(shape));
         if self.phase.active_game().is_some() {
@@ -273,7 +273,8 @@ impl Table {
     pub fn join(&mut self, client: ClientId, created: bool, cx: &mut Context) {
         self.members.add(client, cx);
         if let Some(room) = self.kind.room().cloned() {
-            self.members.tell(client, Event::Entered { room, created, shape: self.start.shape });
+            self.members
+                .tell(client, Event::Entered { room, created, shape: self.start.rules.shape });
         }
         let name = self.shown_name(client, cx);
         let subnet = cx.sessions[client].subnet;
@@ -549,7 +550,7 @@ impl Table {
 
     /// Starts a game with the seats as they are.
     fn set_up_board(&mut self, cx: &mut Context) {
-        let game = self.start.game(self.config.early_draw);
+        let game = self.start.game();
         let timing = self.kind.timing(&self.config);
         let active = ActiveGame::start(game, self.kind.game_kind(), timing, &mut self.members, cx);
         self.phase = Phase::Playing(active);
@@ -625,7 +626,7 @@ impl Table {
             self.recap_all(cx);
         } else if let Some(client) = self.members.seats.client(!free) {
             // Nobody can come to a public table, so its last player goes back to the queue.
-            self.members.dismiss(client, Exit::Queue(self.start.shape), cx);
+            self.members.dismiss(client, Exit::Queue(self.start.rules.shape), cx);
             self.members.seats.vacate(!free);
         }
     }
@@ -642,7 +643,7 @@ impl Table {
         };
         let table = TableStatus {
             is_room: self.kind.room().is_some(),
-            board: Some(self.start.shape),
+            board: Some(self.start.rules.shape),
             offer,
             opening: self.start.opening.len() as u16,
             turn_ends: self.phase.active_game().and_then(ActiveGame::turn_ends),
@@ -660,7 +661,7 @@ impl Table {
     }
 
     pub fn shape(&self) -> Shape {
-        self.start.shape
+        self.start.rules.shape
     }
 
     pub fn members(&self) -> &Members {

@@ -454,7 +454,8 @@ fn open_table(
 ) -> TableId {
     let level = |seat| if let Participant::Computer(level) = seat { Some(level) } else { None };
     let kind = TableKind::Tournament(seats.map(level));
-    let start = StartPosition { opening, ..StartPosition::empty(state.config.board) };
+    let rules = state.config.rules(state.config.board);
+    let start = StartPosition { opening, ..StartPosition::empty(rules) };
     let id = state.open_table(kind, start, GameRng::seed_from_u64(rng.random()));
     for seat in seats.0 {
         if let Participant::Client(client) = seat {
