@@ -13,9 +13,10 @@ use tracing_subscriber::layer::{Context, Layer, SubscriberExt};
 use tracing_subscriber::util::SubscriberInitExt;
 
 use crate::server::LIFECYCLE;
+use crate::time::TokenBucket;
 
 /// After a burst of this many lines, one more is allowed each `REFILL_INTERVAL`. At worst that is
-/// about 20 MB a day for each bucket.
+/// about 20 MB a day for each budget.
 const BURST: u32 = 1000;
 const REFILL_INTERVAL: Duration = Duration::from_millis(500);
 /// How long the exit waits for the last lines. It is short, so that a stuck standard error cannot
@@ -37,8 +38,8 @@ pub fn start(default_level: Level) -> LogGuard {
             Targets::new().with_default(default_level)
         });
     let rate_limit = RateLimitLayer {
-        warnings: Mutex::new(TokenBucket::new(Instant::now())),
-        others: Mutex::new(TokenBucket::new(Instant::now())),
+        warnings: Mutex::new(LineBudget::new(Instant::now())),
+        others: Mutex::new(LineBudget::new(Instant::now())),
         writer: writer.clone(),
     };
     tracing_subscriber::registry()
@@ -65,10 +66,10 @@ impl LogGuard {
 /// Drops the lines that exceed the rate limit, and reports how many it dropped. The global
 /// subscriber holds it until the process ends.
 struct RateLimitLayer {
-    /// Refusals are logged as warnings. They have their own bucket, so that a flood of them hides
+    /// Refusals are logged as warnings. They have their own budget, so that a flood of them hides
     /// nothing else.
-    warnings: Mutex<TokenBucket>,
-    others: Mutex<TokenBucket>,
+    warnings: Mutex<LineBudget>,
+    others: Mutex<LineBudget>,
     writer: NonBlocking,
 }
 
@@ -84,8 +85,8 @@ impl<S: Subscriber> Layer<S> for RateLimitLayer {
         if metadata.is_span() || metadata.target() == LIFECYCLE {
             return true;
         }
-        let bucket = if *metadata.level() == Level::WARN { &self.warnings } else { &self.others };
-        let granted = bucket.lock().unwrap_or_else(PoisonError::into_inner).take(Instant::now());
+        let budget = if *metadata.level() == Level::WARN { &self.warnings } else { &self.others };
+        let granted = budget.lock().unwrap_or_else(PoisonError::into_inner).take(Instant::now());
         if let Some(skipped @ 1..) = granted {
             let _ = self
                 .writer
@@ -96,29 +97,25 @@ impl<S: Subscriber> Layer<S> for RateLimitLayer {
     }
 }
 
-/// A token bucket with one token for each line. It stores the time when it will be full instead of
-/// a count, so it needs no timer to refill it.
-struct TokenBucket {
-    /// When every token that has been taken will have been refilled.
-    full_at: Instant,
+/// The lines that one part of the log may still write, and how many it has had to skip.
+struct LineBudget {
+    bucket: TokenBucket,
     skipped: u64,
 }
 
-impl TokenBucket {
-    fn new(now: Instant) -> TokenBucket {
-        TokenBucket { full_at: now, skipped: 0 }
+impl LineBudget {
+    fn new(now: Instant) -> LineBudget {
+        LineBudget { bucket: TokenBucket::full(REFILL_INTERVAL * BURST, now), skipped: 0 }
     }
 
-    /// Takes a token, and returns how many lines were skipped since the last one was taken. Returns
-    /// `None` if the bucket is empty.
+    /// Allows a line, and returns how many were skipped since the last one. Returns `None` if this
+    /// one has to be skipped too.
     fn take(&mut self, now: Instant) -> Option<u64> {
-        let full_at = self.full_at.max(now) + REFILL_INTERVAL;
-        if full_at > now + REFILL_INTERVAL * BURST {
-            self.skipped += 1;
-            return None;
+        if self.bucket.try_take(REFILL_INTERVAL, now) {
+            return Some(std::mem::take(&mut self.skipped));
         }
-        self.full_at = full_at;
-        Some(std::mem::take(&mut self.skipped))
+        self.skipped += 1;
+        None
     }
 }
 
@@ -129,9 +126,9 @@ mod tests {
     #[test]
     fn a_flood_gets_one_burst_and_then_a_trickle_that_counts_the_rest() {
         let start = Instant::now();
-        let mut bucket = TokenBucket::new(start);
-        assert_eq!((0..5000).filter_map(|_| bucket.take(start)).count(), 1000);
-        assert_eq!(bucket.take(start + REFILL_INTERVAL), Some(4000));
-        assert_eq!(bucket.take(start + REFILL_INTERVAL), None);
+        let mut budget = LineBudget::new(start);
+        assert_eq!((0..5000).filter_map(|_| budget.take(start)).count(), 1000);
+        assert_eq!(budget.take(start + REFILL_INTERVAL), Some(4000));
+        assert_eq!(budget.take(start + REFILL_INTERVAL), None);
     }
 }

@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use rustc_hash::FxHashMap;
 
 use super::Subnet;
+use crate::time::TokenBucket;
 
 /// An address gets one part in this many of the server's time, which leaves most of it for games
 /// even when a few addresses flood at once.
@@ -16,25 +17,24 @@ const SHARES: u32 = 10;
 /// The work that an address can have done at once after a quiet spell. It is enough for a whole
 /// class to connect, name themselves and ask for help together.
 const BURST: Duration = Duration::from_millis(50);
+
 /// A token bucket of the server's time for each address. The core holds it. An entry outlives its
 /// connections, so that reconnecting clears no debt.
 #[derive(Debug, Default)]
 pub struct Ledger {
-    /// When each bucket will be full again. An address with a full bucket needs no entry.
-    full_at: FxHashMap<Subnet, Instant>,
+    /// An address with a full bucket needs no entry.
+    buckets: FxHashMap<Subnet, TokenBucket>,
 }
 
 impl Ledger {
     /// Charges an address. If that takes it over its share, returns when it will be back within it.
     pub fn charge(&mut self, address: Subnet, cost: Duration, now: Instant) -> Option<Instant> {
         // Old entries go whenever the map would otherwise have to grow.
-        if self.full_at.len() == self.full_at.capacity() {
-            self.full_at.retain(|_, full_at| *full_at > now);
+        if self.buckets.len() == self.buckets.capacity() {
+            self.buckets.retain(|_, bucket| !bucket.is_full(now));
         }
-        let full_at = self.full_at.entry(address).or_insert(now);
-        *full_at = now.max(*full_at) + cost * SHARES;
-        let debt = (*full_at - now).checked_sub(BURST * SHARES)?;
-        Some(now + debt)
+        let bucket = self.buckets.entry(address).or_insert(TokenBucket::full(BURST * SHARES, now));
+        Some(now + bucket.take(cost * SHARES, now)?)
     }
 }
 
@@ -53,6 +53,6 @@ mod tests {
             let address = IpAddr::from(host.to_be_bytes()).into();
             assert_eq!(ledger.charge(address, Duration::from_millis(1), now), None);
         }
-        assert!(ledger.full_at.len() < 100, "{}", ledger.full_at.len());
+        assert!(ledger.buckets.len() < 100, "{}", ledger.buckets.len());
     }
 }
