@@ -116,19 +116,67 @@ impl Backlog {
     }
 }
 
-/// These events are never dropped. They cannot pile up, because the player must act before any of
-/// them can repeat.
+/// Whether a player is shown the event however far behind they are. Such events cannot pile up,
+/// because the player must act before any of them can repeat.
 fn is_never_skipped(event: &Event) -> bool {
-    use Event::{Bye, Confined, End, Idle, Lapsed, Moved, Start, Undone};
-    matches!(
-        event,
-        Start(_, StartReason::NewGame)
-            | Moved(_)
-            | Undone(_)
-            | End(..)
-            | Lapsed
-            | Idle
-            | Confined { .. }
-            | Bye(_)
-    )
+    match event {
+        Event::Start(_, reason) => *reason == StartReason::NewGame,
+        Event::Idle
+        | Event::Confined { .. }
+        | Event::Moved(..)
+        | Event::Undone(..)
+        | Event::End(..)
+        | Event::Lapsed
+        | Event::Bye(..) => true,
+        Event::Welcome
+        | Event::View(..)
+        | Event::Help(..)
+        | Event::Menu
+        | Event::Question(..)
+        | Event::Entered { .. }
+        | Event::Waiting(..)
+        | Event::OthersConnected(..)
+        | Event::Outside(..)
+        | Event::NewBoard(..)
+        | Event::SameBoard(..)
+        | Event::Headcount(..)
+        | Event::Vacancy(..)
+        | Event::SomeoneWaits(..)
+        | Event::Games { .. }
+        | Event::Entrant(..)
+        | Event::RoundPlayed
+        | Event::Withdrawn { .. }
+        | Event::Audience(..)
+        | Event::Standings(..)
+        | Event::Scoreboard(..)
+        | Event::Token(..)
+        | Event::Board(..)
+        | Event::Turn(..)
+        | Event::Moves(..)
+        | Event::Offered(..)
+        | Event::Declined(..)
+        | Event::Thinking
+        | Event::TimeWarning { .. }
+        | Event::TimeExtended(..)
+        | Event::Dropped { .. }
+        | Event::Returned(..)
+        | Event::SeatHeld
+        | Event::Draining { .. }
+        | Event::Score(..)
+        | Event::ReviewTip
+        | Event::RematchOffer
+        | Event::Ready(..)
+        | Event::Gone(..)
+        | Event::TableClosed
+        | Event::Named(..)
+        | Event::Renamed(..)
+        | Event::Muted(..)
+        | Event::Chat(..)
+        | Event::Hint(..)
+        | Event::Review(..)
+        | Event::Skipped
+        | Event::Ping
+        | Event::StillHere
+        | Event::Refused(..) => false,
+    }
 }
