@@ -1,7 +1,7 @@
 //! Every reason to close a connection, in words and as a code for programs.
 
 /// Why the server closes a connection. It is the last thing that the client is told.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::VariantArray)]
 pub enum Bye {
     Quit,
     /// The game between two computers has ended, or the tournament has.
@@ -92,5 +92,18 @@ impl Bye {
                 | ServerFull
                 | AddressFull
         )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use strum::VariantArray;
+
+    use super::*;
+
+    #[test]
+    fn the_protocol_reference_lists_exactly_these_reasons() {
+        let codes = Bye::VARIANTS.iter().map(|bye| bye.code());
+        crate::protocol::assert_documented("Reasons for closing", codes);
     }
 }

@@ -467,6 +467,7 @@ fn view(rest: &str) -> Parsed<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::protocol::refusal::ErrorCode;
 
     fn parse(line: &str) -> Result<Command<'static>, Refusal> {
         super::parse(Command::tidy(line).into_owned().leak(), true)
@@ -522,10 +523,10 @@ mod tests {
     #[test]
     fn nothing_else_is_guessed() {
         for line in ["5 6", "5x", "-1", "+5", "5.0", "/", "move", "h 8", "helpme", "é5", "5\0"] {
-            assert_eq!(parse(line).unwrap_err().code(), "unknown_command", "{line:?}");
+            assert_eq!(parse(line).unwrap_err().code(), ErrorCode::UnknownCommand, "{line:?}");
         }
         for line in ["quit now", "mark", "mark z", "watch x", "view 3d", "play chess", "say \x07"] {
-            assert_eq!(parse(line).unwrap_err().code(), "usage", "{line:?}");
+            assert_eq!(parse(line).unwrap_err().code(), ErrorCode::Usage, "{line:?}");
         }
     }
 
@@ -549,11 +550,11 @@ mod tests {
             let typed = parse(&format!("play computer from {moves} second 15x15"));
             assert_eq!(typed, parse("play computer second gomoku from h8,i9,j10,g7"));
         }
-        assert_eq!(parse("play computer from 5 now").unwrap_err().code(), "usage");
-        assert_eq!(parse("play computer expert").unwrap_err().code(), "bad_level");
-        assert_eq!(parse("play computer first second").unwrap_err().code(), "usage");
+        assert_eq!(parse("play computer from 5 now").unwrap_err().code(), ErrorCode::Usage);
+        assert_eq!(parse("play computer expert").unwrap_err().code(), ErrorCode::BadLevel);
+        assert_eq!(parse("play computer first second").unwrap_err().code(), ErrorCode::Usage);
         for line in ["play computer from", "play computer from 5, z", "play computer from 5,,1"] {
-            assert_eq!(parse(line).unwrap_err().code(), "bad_opening", "{line}");
+            assert_eq!(parse(line).unwrap_err().code(), ErrorCode::BadOpening, "{line}");
         }
     }
 

@@ -31,3 +31,15 @@ pub use negotiation::{Agreement, Negotiation, ResumeTicket};
 pub use refusal::{Excerpt, Refusal};
 pub use results::{Cause, Ending, Standings, StandingsRow, Tally, TournamentProgress};
 pub use status::{GameKind, GameStatus, Location, Status, TableStatus, Update};
+
+/// Checks that the first column of the table under `heading` in `protocol.md` has just these names.
+#[cfg(test)]
+pub fn assert_documented<'a>(heading: &str, names: impl IntoIterator<Item = &'a str>) {
+    use std::collections::BTreeSet;
+
+    let reference = include_str!("../../protocol.md");
+    let (_, rest) = reference.split_once(&format!("### {heading}\n")).unwrap();
+    let rows = rest.lines().take_while(|line| !line.starts_with('#'));
+    let documented = rows.filter_map(|row| row.strip_prefix("| `")?.split('`').next());
+    assert_eq!(BTreeSet::from_iter(documented), BTreeSet::from_iter(names));
+}

@@ -136,50 +136,95 @@ pub enum Refusal {
     NoTerminal,
 }
 
+/// What the bot view calls a refusal, in snake case. Programs rely on these codes, so they never
+/// change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantNames)]
+#[strum(serialize_all = "snake_case")]
+pub enum ErrorCode {
+    TooLong,
+    NotUtf8,
+    UnknownCommand,
+    Usage,
+    BadLevel,
+    BadAnswer,
+    BadBoard,
+    BadOpening,
+    BadName,
+    Occupied,
+    OutOfRange,
+    NotYourTurn,
+    NoGame,
+    Watching,
+    InGame,
+    MarksFixed,
+    NoOffer,
+    NoUndo,
+    NoDraw,
+    AlreadyOffered,
+    NoSwap,
+    NoHint,
+    NoReview,
+    NoTournament,
+    InTournament,
+    NeedsNetwork,
+    NoChat,
+    Draining,
+    UnknownRoom,
+    UnknownGame,
+    UnknownToken,
+    AlreadyThere,
+    TooManyWatchers,
+    Cooldown,
+    TooFast,
+    NoScreen,
+}
+
 impl Refusal {
-    /// Returns the refusal's code in the bot view. Programs rely on these codes, so they never
-    /// change.
-    pub fn code(&self) -> &'static str {
+    pub fn code(&self) -> ErrorCode {
         match self {
             Refusal::Advised(refusal, _) => refusal.code(),
-            Refusal::TooLong => "too_long",
-            Refusal::NotUtf8 => "not_utf8",
-            Refusal::Unknown(_) | Refusal::Escaped | Refusal::ShortQuit => "unknown_command",
-            Refusal::Usage(_) | Refusal::BadOption(..) | Refusal::BadRecord(_) => "usage",
-            Refusal::BadLevel(_) | Refusal::BookIsClassic => "bad_level",
-            Refusal::BadAnswer(..) => "bad_answer",
-            Refusal::BadBoard(_) => "bad_board",
-            Refusal::BadOpening(_) => "bad_opening",
-            Refusal::BadName | Refusal::NumberedName => "bad_name",
-            Refusal::Occupied(_) => "occupied",
-            Refusal::OutOfRange(..) => "out_of_range",
-            Refusal::NotYourTurn => "not_your_turn",
-            Refusal::NoGame | Refusal::NotStarted | Refusal::GameOver | Refusal::LateMove => {
-                "no_game"
+            Refusal::TooLong => ErrorCode::TooLong,
+            Refusal::NotUtf8 => ErrorCode::NotUtf8,
+            Refusal::Unknown(_) | Refusal::Escaped | Refusal::ShortQuit => {
+                ErrorCode::UnknownCommand
             }
-            Refusal::Watching => "watching",
-            Refusal::InGame => "in_game",
-            Refusal::MarksFixed => "marks_fixed",
-            Refusal::NoOffer | Refusal::NothingToAnswer => "no_offer",
-            Refusal::NoUndo | Refusal::NoReopening | Refusal::TournamentUndo => "no_undo",
-            Refusal::NoDraw | Refusal::EarlyDraw | Refusal::TournamentDraw => "no_draw",
-            Refusal::AlreadyOffered => "already_offered",
-            Refusal::NoSwap => "no_swap",
-            Refusal::NoHint | Refusal::TournamentHint => "no_hint",
-            Refusal::NoReview | Refusal::ReviewInGame | Refusal::ReviewCutShort => "no_review",
-            Refusal::NoTournament => "no_tournament",
-            Refusal::OnlyTournament | Refusal::EntrantsFixed => "in_tournament",
-            Refusal::NeedsNetwork => "needs_network",
-            Refusal::NoChat => "no_chat",
-            Refusal::Draining => "draining",
-            Refusal::UnknownRoom => "unknown_room",
-            Refusal::UnknownGame => "unknown_game",
-            Refusal::UnknownToken => "unknown_token",
-            Refusal::AlreadyThere => "already_there",
-            Refusal::TooManyWatchers => "too_many_watchers",
-            Refusal::Cooldown(_) | Refusal::WouldCoolDown(_) => "cooldown",
-            Refusal::TooFast | Refusal::SeatTooBusy => "too_fast",
-            Refusal::NoScreen | Refusal::NoTerminal => "no_screen",
+            Refusal::Usage(_) | Refusal::BadOption(..) | Refusal::BadRecord(_) => ErrorCode::Usage,
+            Refusal::BadLevel(_) | Refusal::BookIsClassic => ErrorCode::BadLevel,
+            Refusal::BadAnswer(..) => ErrorCode::BadAnswer,
+            Refusal::BadBoard(_) => ErrorCode::BadBoard,
+            Refusal::BadOpening(_) => ErrorCode::BadOpening,
+            Refusal::BadName | Refusal::NumberedName => ErrorCode::BadName,
+            Refusal::Occupied(_) => ErrorCode::Occupied,
+            Refusal::OutOfRange(..) => ErrorCode::OutOfRange,
+            Refusal::NotYourTurn => ErrorCode::NotYourTurn,
+            Refusal::NoGame | Refusal::NotStarted | Refusal::GameOver | Refusal::LateMove => {
+                ErrorCode::NoGame
+            }
+            Refusal::Watching => ErrorCode::Watching,
+            Refusal::InGame => ErrorCode::InGame,
+            Refusal::MarksFixed => ErrorCode::MarksFixed,
+            Refusal::NoOffer | Refusal::NothingToAnswer => ErrorCode::NoOffer,
+            Refusal::NoUndo | Refusal::NoReopening | Refusal::TournamentUndo => ErrorCode::NoUndo,
+            Refusal::NoDraw | Refusal::EarlyDraw | Refusal::TournamentDraw => ErrorCode::NoDraw,
+            Refusal::AlreadyOffered => ErrorCode::AlreadyOffered,
+            Refusal::NoSwap => ErrorCode::NoSwap,
+            Refusal::NoHint | Refusal::TournamentHint => ErrorCode::NoHint,
+            Refusal::NoReview | Refusal::ReviewInGame | Refusal::ReviewCutShort => {
+                ErrorCode::NoReview
+            }
+            Refusal::NoTournament => ErrorCode::NoTournament,
+            Refusal::OnlyTournament | Refusal::EntrantsFixed => ErrorCode::InTournament,
+            Refusal::NeedsNetwork => ErrorCode::NeedsNetwork,
+            Refusal::NoChat => ErrorCode::NoChat,
+            Refusal::Draining => ErrorCode::Draining,
+            Refusal::UnknownRoom => ErrorCode::UnknownRoom,
+            Refusal::UnknownGame => ErrorCode::UnknownGame,
+            Refusal::UnknownToken => ErrorCode::UnknownToken,
+            Refusal::AlreadyThere => ErrorCode::AlreadyThere,
+            Refusal::TooManyWatchers => ErrorCode::TooManyWatchers,
+            Refusal::Cooldown(_) | Refusal::WouldCoolDown(_) => ErrorCode::Cooldown,
+            Refusal::TooFast | Refusal::SeatTooBusy => ErrorCode::TooFast,
+            Refusal::NoScreen | Refusal::NoTerminal => ErrorCode::NoScreen,
         }
     }
 
@@ -187,7 +232,11 @@ impl Refusal {
     pub fn may_be_of_a_move(&self) -> bool {
         matches!(
             self.code(),
-            "occupied" | "out_of_range" | "unknown_command" | "too_long" | "not_utf8"
+            ErrorCode::Occupied
+                | ErrorCode::OutOfRange
+                | ErrorCode::UnknownCommand
+                | ErrorCode::TooLong
+                | ErrorCode::NotUtf8
         )
     }
 
@@ -241,5 +290,17 @@ impl From<&str> for Excerpt {
 impl fmt::Display for Excerpt {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(&self.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use strum::VariantNames;
+
+    use super::*;
+
+    #[test]
+    fn the_protocol_reference_lists_exactly_these_codes() {
+        crate::protocol::assert_documented("Error codes", ErrorCode::VARIANTS.iter().copied());
     }
 }

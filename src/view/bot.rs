@@ -11,42 +11,99 @@ use crate::protocol::{
 };
 use crate::rules::{ByPlayer, Game, Mark, Player, Shape, Square};
 
+/// The word that starts a line, in lower case.
+#[derive(Clone, Copy, strum::IntoStaticStr, strum::VariantNames)]
+#[strum(serialize_all = "lowercase")]
+enum Word {
+    Protocol,
+    Help,
+    Idle,
+    Room,
+    Waiting,
+    Outside,
+    Changed,
+    Kept,
+    Who,
+    Confined,
+    Vacancy,
+    Challenger,
+    Games,
+    Game,
+    Withdrawn,
+    Resume,
+    Board,
+    Move,
+    Turn,
+    Moves,
+    Offer,
+    Declined,
+    Undone,
+    Hurry,
+    Reprieve,
+    Dropped,
+    Held,
+    Returned,
+    Draining,
+    End,
+    Score,
+    Rematch,
+    Ready,
+    Lapsed,
+    Gone,
+    Closed,
+    Name,
+    Renamed,
+    Mute,
+    Chat,
+    Hint,
+    Skipped,
+    Ping,
+    Error,
+    Bye,
+    Menu,
+    Start,
+    Standings,
+    Standing,
+    Review,
+    Reviewed,
+}
+
 pub fn render(event: &Event, viewer: Viewer, out: &mut OutputBuffer) {
     match *event {
-        Event::Welcome | Event::View(_) => out.line("protocol 1"),
+        Event::Welcome | Event::View(_) => line(Word::Protocol, out).bare(1).end(),
         Event::Help(Topic::Commands(server)) => {
             for spec in COMMANDS.iter().filter(|spec| spec.works_on(server)) {
-                line("help", out)
+                line(Word::Help, out)
                     .field("text", format_args!("{}: {}", spec.usage, spec.summary))
                     .end();
             }
         }
         Event::Help(topic) => {
-            help::explain(topic, true, &mut |text| line("help", out).field("text", text).end())
+            help::explain(topic, true, &mut |text| line(Word::Help, out).field("text", text).end())
         }
 
-        Event::Idle => out.line("idle"),
+        Event::Idle => line(Word::Idle, out).end(),
         Event::Entered { ref room, created, shape } => {
-            line("room", out).field("name", room).flag("created", created).shape(shape).end();
+            line(Word::Room, out).field("name", room).flag("created", created).shape(shape).end();
         }
-        Event::Waiting(ref room) => line("waiting", out).maybe("room", room.as_ref()).end(),
-        Event::Outside(ref room) => line("outside", out).field("room", room).end(),
-        Event::NewBoard(shape) => line("changed", out).shape(shape).end(),
-        Event::SameBoard(shape) => line("kept", out).shape(shape).end(),
+        Event::Waiting(ref room) => line(Word::Waiting, out).maybe("room", room.as_ref()).end(),
+        Event::Outside(ref room) => line(Word::Outside, out).field("room", room).end(),
+        Event::NewBoard(shape) => line(Word::Changed, out).shape(shape).end(),
+        Event::SameBoard(shape) => line(Word::Kept, out).shape(shape).end(),
         Event::Headcount(ref headcount) => {
             let waiting: usize = headcount.waiting.iter().map(|&(_, count)| count).sum();
-            let counts = line("who", out)
+            let counts = line(Word::Who, out)
                 .field("connections", headcount.connections)
                 .field("waiting", waiting);
             counts.field("playing", headcount.playing).field("watching", headcount.watching).end();
         }
-        Event::Confined { seconds } => line("confined", out).field("seconds", seconds).end(),
-        Event::Vacancy(ref room) => line("vacancy", out).field("room", room).end(),
-        Event::SomeoneWaits(shape) => line("challenger", out).shape(shape).end(),
+        Event::Confined { seconds } => line(Word::Confined, out).field("seconds", seconds).end(),
+        Event::Vacancy(ref room) => line(Word::Vacancy, out).field("room", room).end(),
+        Event::SomeoneWaits(shape) => line(Word::Challenger, out).shape(shape).end(),
         Event::Games { ref newest, total } => {
-            line("games", out).field("count", newest.len()).field("total", total).end();
+            line(Word::Games, out).field("count", newest.len()).field("total", total).end();
             for Listing { id, shape, players, watchers } in newest {
-                line("game", out)
+                line(Word::Game, out)
                     .field("game", id)
                     .shape(*shape)
                     .players(players)
@@ -55,36 +112,36 @@ pub fn render(event: &Event, viewer: Viewer, out: &mut OutputBuffer) {
             }
         }
 
-        Event::Entrant(_) => out.line("waiting"),
-        Event::Withdrawn { games } => line("withdrawn", out).field("games", games).end(),
+        Event::Entrant(_) => line(Word::Waiting, out).end(),
+        Event::Withdrawn { games } => line(Word::Withdrawn, out).field("games", games).end(),
         Event::Audience(ref all) | Event::Standings(ref all) => standings(&all.rows, out),
 
         Event::Start(ref lineup, _) => start(lineup, viewer, out),
-        Event::Token(ref token) => line("resume", out).field("token", token).end(),
-        Event::Board(ref game) => line("board", out).board(game).end(),
+        Event::Token(ref token) => line(Word::Resume, out).field("token", token).end(),
+        Event::Board(ref game) => line(Word::Board, out).board(game).end(),
         Event::Moved(ref game) => {
             let square = game.last_move().map(|square| game.shape().number(square));
-            line("move", out).player(!game.to_move()).maybe("square", square).end();
+            line(Word::Move, out).player(!game.to_move()).maybe("square", square).end();
         }
-        Event::Turn(ref game) => line("turn", out).player(game.to_move()).board(game).end(),
+        Event::Turn(ref game) => line(Word::Turn, out).player(game.to_move()).board(game).end(),
         Event::Moves(ref game) => {
-            line("moves", out).field("list", numbers(game.shape(), game.moves())).end()
+            line(Word::Moves, out).field("list", numbers(game.shape(), game.moves())).end()
         }
-        Event::Offered(player, ref offer) => line("offer", out).offer(player, offer).end(),
-        Event::Declined(player, ref offer) => line("declined", out).offer(player, offer).end(),
-        Event::Undone(ref game) => line("undone", out).player(game.to_move()).end(),
+        Event::Offered(player, ref offer) => line(Word::Offer, out).offer(player, offer).end(),
+        Event::Declined(player, ref offer) => line(Word::Declined, out).offer(player, offer).end(),
+        Event::Undone(ref game) => line(Word::Undone, out).player(game.to_move()).end(),
         Event::TimeWarning { player, seconds } => {
-            line("hurry", out).player(player).field("seconds", seconds).end()
+            line(Word::Hurry, out).player(player).field("seconds", seconds).end()
         }
-        Event::TimeExtended(player) => line("reprieve", out).player(player).end(),
+        Event::TimeExtended(player) => line(Word::Reprieve, out).player(player).end(),
         Event::Dropped { player, seconds } => {
-            line("dropped", out).player(player).field("seconds", seconds).end()
+            line(Word::Dropped, out).player(player).field("seconds", seconds).end()
         }
-        Event::SeatHeld => out.line("held"),
-        Event::Returned(player) => line("returned", out).player(player).end(),
-        Event::Draining { seconds } => line("draining", out).field("seconds", seconds).end(),
+        Event::SeatHeld => line(Word::Held, out).end(),
+        Event::Returned(player) => line(Word::Returned, out).player(player).end(),
+        Event::Draining { seconds } => line(Word::Draining, out).field("seconds", seconds).end(),
         Event::End(ending, _) => {
-            line("end", out)
+            line(Word::End, out)
                 .field("winner", number(ending.winner()))
                 .field("reason", ending.code())
                 .maybe("agreed", (ending == Ending::Agreed).then_some("yes"))
@@ -96,26 +153,26 @@ pub fn render(event: &Event, viewer: Viewer, out: &mut OutputBuffer) {
                 Viewer::Player(me) => (["you", "opponent"], me),
                 _ => (["player1", "player2"], Player::One),
             };
-            line("score", out)
+            line(Word::Score, out)
                 .field(keys[0], wins[me])
                 .field(keys[1], wins[!me])
                 .field("draws", draws)
                 .end();
         }
 
-        Event::RematchOffer => out.line("rematch"),
-        Event::Ready(player) => line("ready", out).player(player).end(),
-        Event::Lapsed => out.line("lapsed"),
-        Event::Gone(player) => line("gone", out).player(player).end(),
-        Event::TableClosed => out.line("closed"),
+        Event::RematchOffer => line(Word::Rematch, out).end(),
+        Event::Ready(player) => line(Word::Ready, out).player(player).end(),
+        Event::Lapsed => line(Word::Lapsed, out).end(),
+        Event::Gone(player) => line(Word::Gone, out).player(player).end(),
+        Event::TableClosed => line(Word::Closed, out).end(),
 
-        Event::Named(ref name) => line("name", out).field("name", name).end(),
+        Event::Named(ref name) => line(Word::Name, out).field("name", name).end(),
         Event::Renamed(player, ref name) => {
-            line("renamed", out).player(player).field("name", name).end()
+            line(Word::Renamed, out).player(player).field("name", name).end()
         }
-        Event::Muted(muted) => line("mute", out).flag("on", muted).end(),
+        Event::Muted(muted) => line(Word::Mute, out).flag("on", muted).end(),
         Event::Chat(ref chat) => {
-            line("chat", out)
+            line(Word::Chat, out)
                 .field("player", number(chat.player))
                 .maybe("name", chat.name.as_ref())
                 .field("text", &chat.text)
@@ -123,7 +180,7 @@ pub fn render(event: &Event, viewer: Viewer, out: &mut OutputBuffer) {
         }
         Event::Hint(hint) => {
             let square = hint.shape.number(hint.square);
-            line("hint", out)
+            line(Word::Hint, out)
                 .field("square", square)
                 .field("reason", reason(hint.reason))
                 .flag("exact", hint.is_exact())
@@ -135,12 +192,12 @@ pub fn render(event: &Event, viewer: Viewer, out: &mut OutputBuffer) {
         }
         Event::Review(ref review) => self::review(review, out),
 
-        Event::Skipped => out.line("skipped"),
-        Event::Ping | Event::StillHere => out.line("ping"),
+        Event::Skipped => line(Word::Skipped, out).end(),
+        Event::Ping | Event::StillHere => line(Word::Ping, out).end(),
         Event::Refused(ref refusal) => {
-            line("error", out).field("code", refusal.code()).field("text", refusal).end()
+            line(Word::Error, out).field("code", refusal.code()).field("text", refusal).end()
         }
-        Event::Bye(bye) => line("bye", out).field("reason", bye.code()).end(),
+        Event::Bye(bye) => line(Word::Bye, out).field("reason", bye.code()).end(),
         Event::Menu
         | Event::Question(_)
         | Event::OthersConnected(_)
@@ -152,7 +209,7 @@ pub fn render(event: &Event, viewer: Viewer, out: &mut OutputBuffer) {
 }
 
 pub fn menu(menu: &Menu, out: &mut OutputBuffer) {
-    let question = line("menu", out).field("question", menu.question().0);
+    let question = line(Word::Menu, out).field("question", menu.question().0);
     question
         .field("options", menu.options().join(","))
         .field("default", menu.default_answer())
@@ -165,7 +222,7 @@ fn start(Lineup { id, game, players, .. }: &Lineup, viewer: Viewer, out: &mut Ou
         Viewer::Both => ("both", game.first_mark),
         Viewer::Onlooker => ("none", game.first_mark),
     };
-    line("start", out)
+    line(Word::Start, out)
         .field("game", id)
         .field("you", you)
         .field("mark", mark)
@@ -180,9 +237,9 @@ fn numbers(shape: Shape, squares: &[Square]) -> String {
 }
 
 fn standings(rows: &[StandingsRow], out: &mut OutputBuffer) {
-    line("standings", out).field("count", rows.len()).end();
+    line(Word::Standings, out).field("count", rows.len()).end();
     for StandingsRow { rank, name, tally, is_withdrawn } in rows {
-        line("standing", out)
+        line(Word::Standing, out)
             .field("rank", rank)
             .field("name", name)
             .field("points", tally.points())
@@ -197,14 +254,14 @@ fn standings(rows: &[StandingsRow], out: &mut OutputBuffer) {
 
 fn review(Review { game, mistakes, unjudged, exact }: &Review, out: &mut OutputBuffer) {
     let from = (*unjudged > 0).then_some(unjudged + 1);
-    line("review", out)
+    line(Word::Review, out)
         .field("count", mistakes.len())
         .flag("exact", *exact)
         .maybe("from", from)
         .end();
     let number = |square| game.shape().number(square);
     for (index, (&square, mistake)) in game.moves().iter().zip(mistakes).enumerate() {
-        line("reviewed", out)
+        line(Word::Reviewed, out)
             .field("number", index + 1)
             .player(Player::of_move(index))
             .field("square", number(square))
@@ -246,15 +303,21 @@ fn number(player: Option<Player>) -> &'static str {
 #[must_use = "a line has to be ended"]
 struct LineBuilder<'a>(&'a mut OutputBuffer);
 
-fn line<'a>(word: &str, out: &'a mut OutputBuffer) -> LineBuilder<'a> {
+fn line<'a>(word: Word, out: &'a mut OutputBuffer) -> LineBuilder<'a> {
     out.break_line();
-    out.push(word);
+    out.push(<&str>::from(word));
     LineBuilder(out)
 }
 
 impl LineBuilder<'_> {
     fn field(self, key: &str, value: impl Display) -> Self {
         self.0.put(format_args!(" {key}={value}"));
+        self
+    }
+
+    /// Writes a value that has no key.
+    fn bare(self, value: impl Display) -> Self {
+        self.0.put(format_args!(" {value}"));
         self
     }
 
@@ -312,5 +375,17 @@ impl LineBuilder<'_> {
 
     fn end(self) {
         self.0.end_line();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use strum::VariantNames;
+
+    use super::*;
+
+    #[test]
+    fn the_protocol_reference_lists_exactly_these_words() {
+        crate::protocol::assert_documented("Events", Word::VARIANTS.iter().copied());
     }
 }

@@ -54,24 +54,6 @@ async fn every_transcript_replays_exactly() {
     }
 }
 
-#[test]
-fn the_tables_of_codes_are_those_in_the_source() {
-    let codes = |source: &'static str| -> BTreeSet<&str> {
-        let function =
-            source.split_once("pub fn code(").unwrap().1.split_once("\n    }").unwrap().0;
-        function.split('"').skip(1).step_by(2).collect()
-    };
-    assert_eq!(documented("Error codes"), codes(include_str!("../../src/protocol/refusal.rs")));
-    assert_eq!(documented("Reasons for closing"), codes(include_str!("../../src/protocol/bye.rs")));
-}
-
-#[test]
-fn the_table_of_events_is_that_in_the_source() {
-    let lines = include_str!("../../src/view/bot.rs").split("line(\"").skip(1);
-    let words = lines.filter_map(|rest| rest.split([' ', '"']).next());
-    assert_eq!(documented("Events"), words.collect());
-}
-
 #[tokio::test]
 #[ignore = "needs python3"]
 async fn the_python_bot_plays_the_computer_and_another_copy_of_itself() {

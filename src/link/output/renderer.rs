@@ -1,5 +1,6 @@
 //! What a client sees: its view, its unsent output, and its terminal's way into the full screen.
 
+use std::fmt::Display;
 use std::net::SocketAddr;
 use std::time::{Duration, Instant};
 
@@ -218,7 +219,7 @@ impl Renderer {
     }
 
     /// Logs that this connection has met one of the server's limits.
-    pub fn log_limit(&self, limit: &str) {
+    pub fn log_limit(&self, limit: impl Display) {
         if let Peer::Socket(peer) = self.peer {
             let span = || tracing::warn_span!("connection", %peer);
             tracing::warn!(parent: &span(), address = %peer.ip(), limit = %limit, "refused");
