@@ -10,7 +10,7 @@ use crate::protocol::{self, Command, Refusal};
 /// while the computer thinks.
 const MAX_HELD: usize = 100;
 
-/// What one client has sent that has not been acted on yet. Its `Client` holds it.
+/// What one client has sent that has not been acted on yet. Its `Link` holds it.
 pub struct Input {
     /// Nothing is read until this is empty, so it holds one read at most.
     bytes: VecDeque<u8>,

@@ -9,7 +9,7 @@ const MAX_STEP: Duration = Duration::from_millis(20);
 /// The most that a connection's moves can earn it. It covers the lines between two games.
 const MAX_CREDIT: Duration = Duration::from_millis(1);
 
-/// Works out what one connection's address owes for each step. The connection's `Client` holds it.
+/// Works out what one connection's address owes for each step. The connection's `Link` holds it.
 #[derive(Default)]
 pub struct WorkMeter {
     /// Each move pays for as much other work as it took itself. So however fast a bot plays, the

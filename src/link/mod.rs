@@ -24,10 +24,10 @@ use crate::time::{PauseGrace, earliest};
 
 /// The protocol state of one connection. The connection's task holds it for as long as it runs.
 ///
-/// The task waits for what [`Client::unsent`], [`Client::wants_bytes`] and [`Client::deadline`] ask
-/// for, and passes what happens to [`Client::on_wakeup`]. Then it takes each
-/// [`Client::next_request`] to the core, and brings the reply to [`Client::show`].
-pub struct Client {
+/// The task waits for what [`Link::unsent`], [`Link::wants_bytes`] and [`Link::deadline`] ask
+/// for, and passes what happens to [`Link::on_wakeup`]. Then it takes each
+/// [`Link::next_request`] to the core, and brings the reply to [`Link::show`].
+pub struct Link {
     config: Arc<Config>,
     input: Input,
     output: Output,
@@ -82,13 +82,13 @@ enum Advice {
     Review,
 }
 
-impl Client {
-    pub fn new(peer: Peer, config: Arc<Config>, now: Instant) -> Client {
+impl Link {
+    pub fn new(peer: Peer, config: Arc<Config>, now: Instant) -> Link {
         let decoder = match peer {
             Peer::Socket(_) => Decoder::default(),
             Peer::Console(_) => Decoder::for_console(),
         };
-        Client {
+        Link {
             input: Input::new(decoder),
             output: Output::new(peer, config.view),
             config,
@@ -140,7 +140,7 @@ impl Client {
         earliest([due, self.next_move_due(), self.input.paused_until])
     }
 
-    /// The reason to close the connection, once there is one. Then call [`Client::close`].
+    /// The reason to close the connection, once there is one. Then call [`Link::close`].
     pub fn bye(&self) -> Option<Bye> {
         match self.bye? {
             Bye::EndOfInput if self.status.playing().is_ok() => Some(Bye::EndOfInputInGame),

@@ -13,7 +13,7 @@ use super::shared::Shared;
 use super::socket::ByteSource;
 use super::timer::{Timer, now};
 use crate::core::{ClientId, Task};
-use crate::link::{Client, Peer, Wakeup};
+use crate::link::{Link, Peer, Wakeup};
 use crate::protocol::Bye;
 
 /// Every connection holds a buffer of this size all the time, and nearly every line is far shorter.
@@ -25,7 +25,7 @@ pub struct Connection {
     id: ClientId,
     shared: Arc<Shared>,
     /// Turns bytes into requests for the core, and the core's replies into bytes.
-    client: Client,
+    link: Link,
     /// Woken by the core when another client's action has left updates for this one.
     waker: Arc<Notify>,
     /// A hint or a review that the search threads are working on.
@@ -40,12 +40,12 @@ impl Connection {
         let mut connection = Box::new(Connection {
             id,
             shared: shared.clone(),
-            client: Client::new(peer, shared.config.clone(), now()),
+            link: Link::new(peer, shared.config.clone(), now()),
             waker: shared.add_waker(Task::Connection(id)),
             search: PendingSearch::default(),
         });
         connection.catch_panic(|connection| {
-            connection.client.greet(now());
+            connection.link.greet(now());
             connection.shared.with_core(|core, now| core.connect(id, now));
         });
         connection
@@ -69,11 +69,11 @@ impl Connection {
                 consume_budget().await;
                 time = now();
             }
-            if let Some(bye) = self.client.bye() {
+            if let Some(bye) = self.link.bye() {
                 return self.close(bye);
             }
 
-            let unsent = self.client.unsent();
+            let unsent = self.link.unsent();
             // Every branch is cancel safe, so the others lose nothing when one of them wins. They
             // are tried in order: output goes before anything can add to it, and a move that has
             // already arrived is read before the client is told of a newer game.
@@ -82,16 +82,16 @@ impl Connection {
                 written = writer.write(unsent.unwrap_or_default()), if unsent.is_some() => {
                     Wakeup::Written(written.ok())
                 }
-                read = reader.receive(&mut buffer), if self.client.wants_bytes() => match read {
+                read = reader.receive(&mut buffer), if self.link.wants_bytes() => match read {
                     Ok(length) => Wakeup::Read(&buffer[..length]),
                     Err(_) => Wakeup::ReadFailed,
                 },
                 () = self.waker.notified() => Wakeup::Notified,
                 answer = self.search.answer() => Wakeup::Answer(answer),
-                () = timer.until(self.client.deadline()) => Wakeup::Timeout,
+                () = timer.until(self.link.deadline()) => Wakeup::Timeout,
             };
             time = now();
-            self.catch_panic(|connection| connection.client.on_wakeup(wakeup, time));
+            self.catch_panic(|connection| connection.link.on_wakeup(wakeup, time));
         }
     }
 
@@ -99,9 +99,9 @@ impl Connection {
     /// is read slowly. Returns false if there was no request.
     fn step(&mut self, start: Instant) -> bool {
         let has_served = self.serve_request(start);
-        if let Some(cost) = self.client.cost_of_step(|| now() - start) {
+        if let Some(cost) = self.link.cost_of_step(|| now() - start) {
             let until = self.shared.with_core(|core, now| core.charge(self.id, cost, now));
-            self.client.pause_input(until);
+            self.link.pause_input(until);
         }
         has_served
     }
@@ -110,17 +110,17 @@ impl Connection {
     fn serve_request(&mut self, now: Instant) -> bool {
         // 1. Read a line, from the bytes that have arrived. If the core has woken this task, as it
         //    does after the opponent's move, the request only asks for the client's updates.
-        let Some((request, presence)) = self.client.next_request(now) else { return false };
+        let Some((request, presence)) = self.link.next_request(now) else { return false };
 
         // 2. Play it. The core is locked for this call alone, and the opponent's task is woken.
         let reply = self.shared.with_core(|core, now| core.handle(self.id, presence, request, now));
 
         // 3. Write the board into the client's buffer, which `run` sends in one write.
-        let new_search = self.client.show(reply, now);
+        let new_search = self.link.show(reply, now);
 
         if let Some(question) = new_search {
             self.search = self.shared.searches.submit(question);
-        } else if !self.client.is_searching() {
+        } else if !self.link.is_searching() {
             self.search.cancel();
         }
         true
@@ -131,14 +131,14 @@ impl Connection {
         self.catch_panic(|connection| {
             connection.shared.with_core(|core, now| core.disconnect(connection.id, bye, now));
         });
-        (bye, self.client.close(bye))
+        (bye, self.link.close(bye))
     }
 
     /// A bug ends this connection and no other. The client is still told, and its terminal restored.
     fn catch_panic<T>(&mut self, step: impl FnOnce(&mut Connection) -> T) -> Option<T> {
         let result = catch_unwind(AssertUnwindSafe(|| step(self)));
         if result.is_err() {
-            self.client.end(Bye::Fault);
+            self.link.end(Bye::Fault);
         }
         result.ok()
     }

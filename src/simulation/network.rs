@@ -12,7 +12,7 @@ use super::referee::Referee;
 use crate::computer::{Answer, Question, TranspositionTable};
 use crate::config::{Flags, RunMode};
 use crate::core::{ClientId, ConsoleNote, Core, Effect, GameResult, Task};
-use crate::link::{Client, Peer, Wakeup};
+use crate::link::{Link, Peer, Wakeup};
 use crate::protocol::TableId;
 
 /// `view screen`, and then telnet's WILL NAWS, DO ECHO and DO SUPPRESS-GO-AHEAD.
@@ -39,7 +39,7 @@ pub struct Network {
 
 pub struct FakeSocket {
     /// `None` once the server has closed the socket.
-    pub client: Option<Client>,
+    pub link: Option<Link>,
     /// Sent to the server, and not read by it yet.
     pub typed: Vec<u8>,
     /// Written by the server.
@@ -104,11 +104,11 @@ impl Network {
     pub fn connect(&mut self, host: u8) -> ClientId {
         let peer = Peer::Socket(([127, 0, 0, host], 1).into());
         let id = self.core.add_client(peer.subnet());
-        let mut client = Client::new(peer, self.core.state().config.clone(), self.now);
+        let mut client = Link::new(peer, self.core.state().config.clone(), self.now);
         client.greet(self.now);
         self.with_core(|core, now| core.connect(id, now));
         let socket = FakeSocket {
-            client: Some(client),
+            link: Some(client),
             typed: Vec::new(),
             shown: Vec::new(),
             is_reading: true,
@@ -127,7 +127,7 @@ impl Network {
     /// Wakes a connection once, if anything is ready for it. Returns whether anything was.
     pub fn run_client(&mut self, id: ClientId) -> bool {
         let socket = self.sockets.get_mut(&id).unwrap();
-        let Some(client) = &socket.client else { return false };
+        let Some(client) = &socket.link else { return false };
         let read;
         let wakeup = if let Some(bytes) = client.unsent()
             && (socket.is_reading || socket.is_reset)
@@ -154,7 +154,7 @@ impl Network {
 
     fn serve_request(&mut self, id: ClientId, wakeup: Wakeup) {
         let now = self.now;
-        let mut client = self.socket(id).client.take().unwrap();
+        let mut client = self.socket(id).link.take().unwrap();
         client.on_wakeup(wakeup, now);
         let mut has_served = true;
         while has_served {
@@ -177,7 +177,7 @@ impl Network {
             self.woken.remove(&Task::Connection(id));
             self.socket(id).shown.extend(client.close(bye));
         } else {
-            self.socket(id).client = Some(client);
+            self.socket(id).link = Some(client);
         }
     }
 
@@ -242,9 +242,9 @@ impl Network {
         let end = self.now + time;
         while self.now < end {
             self.settle();
-            let clients = self.sockets.values().filter_map(|socket| socket.client.as_ref());
+            let clients = self.sockets.values().filter_map(|socket| socket.link.as_ref());
             let matches = self.matches.values().filter_map(|task| task.deadline);
-            let deadlines = clients.filter_map(Client::deadline).chain(matches).chain(self.timer);
+            let deadlines = clients.filter_map(Link::deadline).chain(matches).chain(self.timer);
             self.now = deadlines.fold(end, Instant::min);
         }
         self.settle();

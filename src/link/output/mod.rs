@@ -14,7 +14,7 @@ use crate::protocol::{Event, GameKind, GameStatus, StartReason, Status, Token, V
 /// The time between two computers' moves on the full screen, where each picture replaces the last.
 const SCREEN_PACE: Duration = Duration::from_millis(700);
 
-/// All that is on its way to one client. Its `Client` holds it.
+/// All that is on its way to one client. Its `Link` holds it.
 pub struct Output {
     pub renderer: Renderer,
     pub flow: FlowControl,
