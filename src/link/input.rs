@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
+use super::Peer;
 use crate::protocol::input::{CONTROL_D, Decoded, Decoder, Verb};
 use crate::protocol::{self, Command, Refusal};
 
@@ -15,6 +16,7 @@ pub struct Input {
     /// Nothing is read until this is empty, so it holds one read at most.
     bytes: VecDeque<u8>,
     decoder: Decoder,
+    has_spoken: bool,
     has_ended: bool,
     /// What was decoded while the computer was thinking, oldest first.
     held: VecDeque<OrderedInput>,
@@ -62,10 +64,15 @@ impl Wait {
 }
 
 impl Input {
-    pub fn new(decoder: Decoder) -> Input {
+    pub fn new(peer: Peer) -> Input {
+        let decoder = match peer {
+            Peer::Socket(_) => Decoder::default(),
+            Peer::Console(_) => Decoder::for_console(),
+        };
         Input {
             bytes: VecDeque::new(),
             decoder,
+            has_spoken: false,
             has_ended: false,
             held: VecDeque::new(),
             wait: None,
@@ -73,14 +80,24 @@ impl Input {
         }
     }
 
+    pub fn wants_bytes(&self) -> bool {
+        self.paused_until.is_none() && !self.has_bytes() && !self.has_ended && !self.is_full()
+    }
+
     /// Takes the result of a read. No bytes is the end of input.
     pub fn receive(&mut self, bytes: &[u8]) {
         self.bytes.extend(bytes);
+        self.has_spoken |= !bytes.is_empty();
         self.has_ended |= bytes.is_empty();
     }
 
     pub fn has_bytes(&self) -> bool {
         !self.bytes.is_empty()
+    }
+
+    /// Whether the client has sent anything at all.
+    pub fn has_spoken(&self) -> bool {
+        self.has_spoken
     }
 
     pub fn has_ended(&self) -> bool {
@@ -176,7 +193,8 @@ impl Input {
 
     /// When the wait ends. While the client is not being read, the rest of an escape sequence may
     /// already have arrived, so that wait has no end.
-    pub fn deadline(&self, is_being_read: bool) -> Option<Instant> {
+    pub fn deadline(&self, output_allows_input: bool) -> Option<Instant> {
+        let is_being_read = output_allows_input && self.paused_until.is_none();
         let (wait, until) = self.wait?;
         (wait != Wait::Escape || is_being_read).then_some(until)
     }

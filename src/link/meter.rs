@@ -15,13 +15,48 @@ pub struct WorkMeter {
     /// Each move pays for as much other work as it took itself. So however fast a bot plays, the
     /// `y` between its games costs its address nothing.
     credit: Duration,
+    /// What the present step is working for.
+    work: Work,
+}
+
+/// The cause of a step, which decides who pays for its time.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Work {
+    /// Updates from others, or nothing at all.
+    #[default]
+    NotOwn,
+    OwnMove,
+    /// Any other input, or the frame or the review that it has called for.
+    OwnInput,
 }
 
 impl WorkMeter {
-    /// Takes the time of a step, and returns what is to be charged for it, if anything.
-    pub fn record(&mut self, time: Duration, was_a_move: bool) -> Option<Duration> {
-        let cost = time.min(MAX_STEP) + STEP_OVERHEAD;
-        if was_a_move {
+    pub fn on_input(&mut self) {
+        self.work = Work::OwnInput;
+    }
+
+    /// The input has turned out to be a legal move.
+    pub fn on_move(&mut self) {
+        self.work = Work::OwnMove;
+    }
+
+    /// Returns what is to be charged for the step, if anything. The clock is read for its `time`
+    /// only if the step was the connection's own.
+    pub fn end_step(
+        &mut self,
+        owes_frame: bool,
+        time: impl FnOnce() -> Duration,
+    ) -> Option<Duration> {
+        let work = self.work;
+        // A frame may be drawn some steps after the key that called for it.
+        if !(work == Work::OwnInput && owes_frame) {
+            self.work = Work::NotOwn;
+        }
+        if work == Work::NotOwn {
+            return None;
+        }
+        let cost = time().min(MAX_STEP) + STEP_OVERHEAD;
+        if work == Work::OwnMove {
             self.credit = MAX_CREDIT.min(self.credit + cost);
             return None;
         }

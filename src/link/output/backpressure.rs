@@ -68,8 +68,9 @@ impl FlowControl {
         Some(self.stalled_since? + if self.is_backed_up { MAX_STALL } else { STUCK })
     }
 
-    pub fn has_stalled(&self, now: Instant) -> bool {
-        self.stalled_since.is_some_and(|since| since + MAX_STALL <= now)
+    /// When output that does not move has stalled, and the client is dropped.
+    pub fn stall_deadline(&self) -> Option<Instant> {
+        Some(self.stalled_since? + MAX_STALL)
     }
 }
 

@@ -7,9 +7,14 @@ use std::time::{Duration, Instant};
 
 pub use backpressure::MAX_STALL;
 use backpressure::{Backlog, FlowControl};
-pub use renderer::{Peer, Renderer, Switch};
+pub use renderer::Peer;
+use renderer::{Renderer, Switch};
 
-use crate::protocol::{Event, GameKind, GameStatus, StartReason, Status, Token, ViewKind};
+use crate::core::Request;
+use crate::protocol::input::Verb;
+use crate::protocol::{
+    Agreement, Bye, Event, GameKind, GameStatus, StartReason, Status, Token, ViewKind, Viewer,
+};
 
 /// The time between two computers' moves on the full screen, where each picture replaces the last.
 const SCREEN_PACE: Duration = Duration::from_millis(700);
@@ -57,6 +62,16 @@ impl Output {
         }
     }
 
+    /// Welcomes the client, and starts on the way to the full screen if that is its first `view`.
+    pub fn greet(&mut self, view: ViewKind, now: Instant) {
+        self.renderer.show(&Event::Welcome, Viewer::Onlooker);
+        if view == ViewKind::Screen
+            && let Switch::Refused(refusal) = self.renderer.switch(view, now)
+        {
+            self.renderer.show(&Event::Refused(Box::new(refusal)), Viewer::Onlooker);
+        }
+    }
+
     /// Renders one event, as a client with that status sees it.
     pub fn show(&mut self, event: &Event, status: &Status, now: Instant) {
         match event {
@@ -87,8 +102,34 @@ impl Output {
         }
     }
 
-    pub fn show_token_again(&mut self) {
-        self.is_token_shown = false;
+    /// Starts a change of view. Like the next two, it returns what the core has to be asked once
+    /// the change is settled.
+    pub fn switch_view(&mut self, kind: ViewKind, now: Instant) -> Option<Request> {
+        let switch = self.renderer.switch(kind, now);
+        self.on_switch(switch)
+    }
+
+    /// Answers a telnet request or reply, which may settle a change of view.
+    pub fn negotiate(&mut self, verb: Verb, option: u8) -> Option<Request> {
+        let switch = self.renderer.negotiate(verb, option)?;
+        self.on_switch(switch)
+    }
+
+    /// The client has not agreed to the full screen, and now never will.
+    pub fn give_up_on_screen(&mut self) -> Option<Request> {
+        let switch = self.renderer.negotiated(Agreement::Refused);
+        self.on_switch(switch)
+    }
+
+    fn on_switch(&mut self, switch: Switch) -> Option<Request> {
+        match switch {
+            Switch::Done => {
+                self.is_token_shown = false;
+                Some(Request::ViewChanged)
+            }
+            Switch::Asked => None,
+            Switch::Refused(refusal) => Some(Request::Refuse(refusal)),
+        }
     }
 
     /// Hands `--connect` the token of a game that counts, or withdraws it. This comes before the
@@ -174,4 +215,14 @@ impl Output {
     pub fn on_next_move_asked(&mut self) {
         self.move_shown = None;
     }
+}
+
+/// All that is sent to a connection that the server has no room for.
+pub fn refusal_bytes(peer: Peer, view: ViewKind, bye: Bye) -> Vec<u8> {
+    let is_bot = view == ViewKind::Bot;
+    let mut renderer = Renderer::new(peer, if is_bot { ViewKind::Bot } else { ViewKind::Text });
+    if is_bot {
+        renderer.show(&Event::Welcome, Viewer::Onlooker);
+    }
+    renderer.close(bye)
 }

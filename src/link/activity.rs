@@ -1,0 +1,100 @@
+//! What a client is doing, as its link knows it, and so what is expected of it.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use crate::computer::Question;
+use crate::config::Config;
+use crate::protocol::{Location, Prompt, StartReason, Status};
+
+/// A client's situation: its place in the core, any search that it is waiting for, and how long it
+/// has been idle. Its `Link` holds it.
+pub struct Activity {
+    pub config: Arc<Config>,
+    /// The status that came with the last update.
+    pub status: Status,
+    search: Option<Advice>,
+    /// The last time that the client sent a line, or had no need to.
+    last_active: Instant,
+}
+
+/// What a search is working out for the client.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Advice {
+    Hint,
+    Review,
+}
+
+impl Activity {
+    pub fn new(config: Arc<Config>, now: Instant) -> Activity {
+        Activity { config, status: Status::default(), search: None, last_active: now }
+    }
+
+    /// What the client is being asked for. It is asked nothing while it waits for a search.
+    pub fn prompt(&self) -> Option<Prompt> {
+        self.status.prompt().filter(|_| !self.is_searching())
+    }
+
+    /// While the computer thinks, lines wait their turn, so that a whole game can be piped in.
+    /// Reading goes on, so that leaving is still noticed.
+    pub fn holds_lines(&self) -> bool {
+        self.is_searching() || self.status.awaits_own_turn()
+    }
+
+    /// A watcher's input may end and the watching go on, and held lines are still to be played.
+    pub fn outlasts_input(&self) -> bool {
+        self.holds_lines()
+            || self.status.is_in_audience()
+            || matches!(self.status.location, Location::Outside(_))
+    }
+
+    pub fn start_search(&mut self, question: &Question) {
+        let is_review = matches!(question, Question::Review(_));
+        self.search = Some(if is_review { Advice::Review } else { Advice::Hint });
+    }
+
+    pub fn end_search(&mut self) {
+        self.search = None;
+    }
+
+    pub fn is_searching(&self) -> bool {
+        self.search.is_some()
+    }
+
+    /// Returns whether the game has cut a review short. Lines wait for a review, so a move that was
+    /// typed out of turn would otherwise be kept and played later.
+    pub fn on_game_start(&mut self, reason: StartReason, now: Instant) -> bool {
+        if reason == StartReason::NewGame {
+            self.restart_idle_time(now);
+        }
+        let is_cut_short = self.search == Some(Advice::Review) && self.status.starts_a_game(reason);
+        if is_cut_short {
+            self.end_search();
+        }
+        is_cut_short
+    }
+
+    /// Time spent waiting for others is not idle time. Call this before the update that may end
+    /// the wait.
+    pub fn on_wakeup(&mut self, now: Instant) {
+        if self.may_be_silent() {
+            self.restart_idle_time(now);
+        }
+    }
+
+    pub fn restart_idle_time(&mut self, now: Instant) {
+        self.last_active = now;
+    }
+
+    /// When the client will have been idle for too long.
+    pub fn idle_deadline(&self) -> Option<Instant> {
+        let limit = self.config.idle_timeout?;
+        (!self.may_be_silent()).then(|| self.last_active + limit)
+    }
+
+    /// Whether the client has nothing to say just now, or is already being timed by a move clock.
+    fn may_be_silent(&self) -> bool {
+        let is_timed = self.config.move_time.is_some() && self.status.is_playing_a_person();
+        is_timed || self.status.is_watching() || self.status.awaits_a_move() || self.is_searching()
+    }
+}

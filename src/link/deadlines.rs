@@ -1,0 +1,75 @@
+//! A connection's deadlines. They are worked out from its state each time, so its task needs one
+//! timer, and nothing ever has to remember to set or cancel it.
+
+use std::time::Instant;
+
+use super::activity::Activity;
+use super::input::Input;
+use super::output::Output;
+use crate::time::{PauseGrace, earliest};
+
+/// All that one link is waiting for at this moment.
+pub struct Deadlines {
+    idle: Option<Instant>,
+    /// Unsent output counts as backed up then, or later as stalled.
+    output: Option<Instant>,
+    stall: Option<Instant>,
+    agreement: Option<Instant>,
+    frame: Option<Instant>,
+    wait: Option<Instant>,
+    next_move: Option<Instant>,
+    pause: Option<Instant>,
+}
+
+/// A deadline that has passed. Those that are not named here only need the task to wake.
+pub enum Timeout {
+    Idle,
+    /// The client has stopped reading.
+    Stalled,
+    /// The client has not agreed to the full screen.
+    Agreement,
+    /// One of the input's short waits is over.
+    Wait,
+    /// Two computers on show are due to move.
+    NextMove,
+}
+
+impl Deadlines {
+    pub fn of(input: &Input, output: &Output, activity: &Activity) -> Deadlines {
+        Deadlines {
+            idle: activity.idle_deadline(),
+            output: output.flow.deadline(),
+            stall: output.flow.stall_deadline(),
+            agreement: output.renderer.agreement_due(),
+            frame: output.renderer.next_frame(),
+            wait: input.deadline(output.flow.allows_input()),
+            next_move: output.next_move_due(!activity.config.pace.is_zero()),
+            pause: input.paused_until,
+        }
+    }
+
+    pub fn next(&self, grace: &PauseGrace) -> Option<Instant> {
+        earliest([self.for_client().map(|due| grace.apply(due)), self.next_move, self.pause])
+    }
+
+    /// Returns the most pressing deadline that has passed.
+    pub fn passed(&self, grace: &mut PauseGrace, now: Instant) -> Option<Timeout> {
+        let has_passed = |deadline: Option<Instant>| deadline.is_some_and(|due| due <= now);
+        if !self.for_client().is_some_and(|due| grace.has_passed(due, now)) {
+            has_passed(self.next_move).then_some(Timeout::NextMove)
+        } else if has_passed(self.idle) {
+            Some(Timeout::Idle)
+        } else if has_passed(self.stall) {
+            Some(Timeout::Stalled)
+        } else if has_passed(self.agreement) {
+            Some(Timeout::Agreement)
+        } else {
+            has_passed(self.wait).then_some(Timeout::Wait)
+        }
+    }
+
+    /// The nearest deadline that the client could meet by sending or reading something.
+    fn for_client(&self) -> Option<Instant> {
+        earliest([self.idle, self.output, self.agreement, self.frame, self.wait])
+    }
+}
