@@ -88,8 +88,12 @@ async fn a_killed_tournament_leaves_a_row_for_every_game_that_anyone_saw_end() {
     watcher.until("start game=30 ").await;
     server.child.kill().await.unwrap();
     let rows = std::fs::read_to_string(path).unwrap();
+    let recorded = rows.lines().count() - 1;
+    assert!(recorded >= 29, "{recorded}");
     for bot in bots {
-        assert!((29..rows.lines().count()).contains(&bot.await.unwrap()));
+        // The watcher may have been sent the end of game 29 before its players were.
+        let seen = bot.await.unwrap();
+        assert!((28..=recorded).contains(&seen), "{seen} of {recorded}");
     }
     assert!(rows.ends_with(",line,\"1,2,3,4,5,6,7\",\n"));
 }
