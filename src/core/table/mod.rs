@@ -161,6 +161,9 @@ impl Table {
         if shape == self.start.rules.shape && opening == self.start.opening {
             return Err(Refusal::AlreadyThere);
         }
+        if self.is_draining {
+            return Err(Refusal::Draining);
+        }
         let opponent = self.members.seats.client(!player).filter(|&other| other != client);
         if opponent.is_some() {
             // A table that has two players and no game is about to start one.
