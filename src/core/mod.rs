@@ -1,8 +1,8 @@
 //! The core: all the state that connections share, as one value with no I/O and no clock inside.
 //!
 //! The server keeps it behind one mutex. A task locks it, makes one call with the present time, and
-//! then carries out what [`Core::poll_effect`] asks for. The modules below are private, so a task
-//! can do nothing but call [`Core`].
+//! then wakes the clients that have updates and carries out the other effects. The modules below
+//! are private, so a task can do nothing but call [`Core`].
 
 mod handler;
 mod ledger;
@@ -28,7 +28,7 @@ use state::State;
 /// The simulation's referee looks inside the core. Nothing else may.
 #[cfg(any(test, feature = "fuzz"))]
 pub use state::State;
-pub use state::{Effect, MatchNeeds, Task};
+pub use state::{Effect, MatchNeeds};
 pub use subnet::Subnet;
 use table::Report;
 pub use tournament::{ConsoleNote, Diagnosis, GameResult, RefusedLine};
@@ -197,12 +197,14 @@ impl Core {
         self.timer_deadline
     }
 
-    /// The next thing that has to be done outside the core. Call it until it returns `None`.
-    pub fn poll_effect(&mut self) -> Option<Effect> {
-        self.state.effects.pop_front().or_else(|| {
-            let client = self.state.sessions.next_to_wake()?;
-            Some(Effect::Wake(Task::Connection(client)))
-        })
+    /// The next client that has updates waiting, and whose task has to be woken to take them.
+    pub fn next_client_to_wake(&mut self) -> Option<ClientId> {
+        self.state.sessions.next_to_wake()
+    }
+
+    /// The next other thing that has to be done outside the core.
+    pub fn next_effect(&mut self) -> Option<Effect> {
+        self.state.effects.pop_front()
     }
 
     /// Starts no more games, and lets those that are going on finish.
@@ -291,7 +293,7 @@ impl Core {
         self.mode.settle(&mut self.state, now);
         if is_earlier(self.mode.deadline(), self.timer_deadline) {
             self.timer_deadline = self.mode.deadline();
-            self.state.effects.push_back(Effect::Wake(Task::Timer));
+            self.state.effects.push_back(Effect::WakeTimer);
         }
         result
     }

@@ -32,23 +32,17 @@ pub struct State {
 /// Something that the core needs done outside itself.
 #[derive(Debug)]
 pub enum Effect {
-    Wake(Task),
     SpawnMatch(TableId),
+    /// The match's task is waiting for the wrong thing, or its table has closed.
+    WakeMatch(TableId),
+    /// The lobby or tournament has an earlier deadline, or the tournament is over.
+    WakeTimer,
     /// Add this to a tournament's results file.
     Record(GameResult),
     /// Write these to its standings file.
     RecordStandings(Arc<Standings>),
     /// Print this on a tournament's console.
     Publish(ConsoleNote),
-}
-
-/// A task that the core can wake.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Task {
-    Connection(ClientId),
-    Match(TableId),
-    /// The one timer of the lobby or tournament.
-    Timer,
 }
 
 /// What a table needs from its match's task, until that is next woken.
@@ -124,7 +118,7 @@ impl State {
         if result.is_err() {
             cx.report(Report::Failed);
         } else if open.needs_its_task() {
-            self.effects.push_back(Effect::Wake(Task::Match(id)));
+            self.effects.push_back(Effect::WakeMatch(id));
         }
         result.ok()
     }
@@ -147,7 +141,7 @@ impl State {
         for client in open.table.members().clients() {
             self.sessions.place(client, Location::Idle, Some(Event::Bye(Bye::Fault)));
         }
-        self.effects.push_back(Effect::Wake(Task::Match(id)));
+        self.effects.push_back(Effect::WakeMatch(id));
     }
 
     /// What the table's task should wait for next, or `None` if the table has closed.

@@ -5,14 +5,14 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use tokio::io::{AsyncWrite, AsyncWriteExt};
-use tokio::sync::Notify;
 use tokio::task::coop::consume_budget;
 
+use super::backend::Backend;
 use super::search_pool::PendingSearch;
-use super::shared::Shared;
+use super::shared::{Shared, Task};
 use super::socket::ByteSource;
 use super::timer::{Timer, now};
-use crate::core::{ClientId, Task};
+use crate::core::ClientId;
 use crate::link::{Link, Peer, Wakeup};
 use crate::protocol::Bye;
 
@@ -23,31 +23,24 @@ const READ_SIZE: usize = 64;
 /// greeting until the goodbye.
 pub struct Connection {
     id: ClientId,
-    shared: Arc<Shared>,
     /// Turns bytes into requests for the core, and the core's replies into bytes.
-    link: Link,
-    /// Woken by the core when another client's action has left updates for this one.
-    waker: Arc<Notify>,
+    pub link: Link,
     /// A hint or a review that the search threads are working on.
-    search: PendingSearch,
+    pub search: PendingSearch,
 }
 
 impl Connection {
-    /// Greets a new client and finds it a place. Nothing here is awaited, so clients are queued in
-    /// the order that they connected.
-    pub fn new(shared: &Arc<Shared>, peer: Peer) -> Box<Connection> {
+    pub fn new(id: ClientId, link: Link) -> Connection {
+        Connection { id, link, search: PendingSearch::default() }
+    }
+
+    /// Takes on a new client. Nothing here is awaited, so clients are queued in the order that they
+    /// connected.
+    pub fn open(mut shared: Arc<Shared>, peer: Peer) -> Box<Connection> {
         let id = shared.with_core(|core, _| core.add_client(peer.subnet()));
-        let mut connection = Box::new(Connection {
-            id,
-            shared: shared.clone(),
-            link: Link::new(peer, shared.config.clone(), now()),
-            waker: shared.add_waker(Task::Connection(id)),
-            search: PendingSearch::default(),
-        });
-        connection.catch_panic(|connection| {
-            connection.link.greet(now());
-            connection.shared.with_core(|core, now| core.connect(id, now));
-        });
+        let link = Link::new(peer, shared.config.clone(), now());
+        let mut connection = Box::new(Connection::new(id, link));
+        connection.catch_panic(|connection| connection.greet(now(), &mut shared));
         connection
     }
 
@@ -56,21 +49,26 @@ impl Connection {
     /// `self` is boxed because an async function would otherwise hold two copies of it.
     pub async fn run(
         mut self: Box<Self>,
+        mut shared: Arc<Shared>,
         mut reader: impl ByteSource,
         mut writer: impl AsyncWrite + Unpin,
     ) -> (Bye, Vec<u8>) {
+        // The core wakes this when another client's action has left updates for this one.
+        let waker = shared.add_waker(Task::Connection(self.id));
         let mut buffer = [0; READ_SIZE];
         let mut timer = Timer::default();
         let mut time = now();
         loop {
-            while self.catch_panic(|connection| connection.step(time)) == Some(true) {
+            while self.catch_panic(|connection| connection.step(time, &mut shared)) == Some(true) {
                 // tokio makes a task yield after so many reads and writes. One read can hold many
                 // lines, so each of those counts too.
                 consume_budget().await;
                 time = now();
             }
             if let Some(bye) = self.link.bye() {
-                return self.close(bye);
+                shared.remove_waker(Task::Connection(self.id));
+                self.catch_panic(|connection| connection.leave(bye, &mut shared));
+                return (bye, self.link.close(bye));
             }
 
             let unsent = self.link.unsent();
@@ -86,7 +84,7 @@ impl Connection {
                     Ok(length) => Wakeup::Read(&buffer[..length]),
                     Err(_) => Wakeup::ReadFailed,
                 },
-                () = self.waker.notified() => Wakeup::Notified,
+                () = waker.notified() => Wakeup::Notified,
                 answer = self.search.answer() => Wakeup::Answer(answer),
                 () = timer.until(self.link.deadline()) => Wakeup::Timeout,
             };
@@ -95,43 +93,46 @@ impl Connection {
         }
     }
 
+    /// Greets the client, and has the core find it a place.
+    pub fn greet(&mut self, now: Instant, server: &mut impl Backend) {
+        self.link.greet(now);
+        server.with_core(|core, now| core.connect(self.id, now));
+    }
+
     /// Serves one request, and charges its time to the client's address, so that a flood from there
     /// is read slowly. Returns false if there was no request.
-    fn step(&mut self, start: Instant) -> bool {
-        let has_served = self.serve_request(start);
-        if let Some(cost) = self.link.cost_of_step(|| now() - start) {
-            let until = self.shared.with_core(|core, now| core.charge(self.id, cost, now));
+    pub fn step(&mut self, start: Instant, server: &mut impl Backend) -> bool {
+        let has_served = self.serve_request(start, server);
+        if let Some(cost) = self.link.cost_of_step(|| server.time_since(start)) {
+            let until = server.with_core(|core, now| core.charge(self.id, cost, now));
             self.link.pause_input(until);
         }
         has_served
     }
 
     /// Takes one line, or one batch of updates from others. Returns false if there is neither.
-    fn serve_request(&mut self, now: Instant) -> bool {
+    fn serve_request(&mut self, now: Instant, server: &mut impl Backend) -> bool {
         // 1. Read a line, from the bytes that have arrived. If the core has woken this task, as it
         //    does after the opponent's move, the request only asks for the client's updates.
         let Some((request, presence)) = self.link.next_request(now) else { return false };
 
         // 2. Play it. The core is locked for this call alone, and the opponent's task is woken.
-        let reply = self.shared.with_core(|core, now| core.handle(self.id, presence, request, now));
+        let reply = server.handle(self.id, presence, request);
 
         // 3. Write the board into the client's buffer, which `run` sends in one write.
         let new_search = self.link.show(reply, now);
 
         if let Some(question) = new_search {
-            self.search = self.shared.searches.submit(question);
+            self.search = server.start_search(question);
         } else if !self.link.is_searching() {
             self.search.cancel();
         }
         true
     }
 
-    fn close(&mut self, bye: Bye) -> (Bye, Vec<u8>) {
-        self.shared.remove_waker(Task::Connection(self.id));
-        self.catch_panic(|connection| {
-            connection.shared.with_core(|core, now| core.disconnect(connection.id, bye, now));
-        });
-        (bye, self.link.close(bye))
+    /// Tells the core that the client has gone.
+    pub fn leave(&mut self, bye: Bye, server: &mut impl Backend) {
+        server.with_core(|core, now| core.disconnect(self.id, bye, now));
     }
 
     /// A bug ends this connection and no other. The client is still told, and its terminal restored.

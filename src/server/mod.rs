@@ -4,12 +4,13 @@
 //! itself is in `core/`.
 
 mod admission;
+pub mod backend;
 mod connection;
 mod listener;
-mod match_task;
+pub mod match_task;
 mod openings;
-mod search_pool;
-mod shared;
+pub mod search_pool;
+pub mod shared;
 mod socket;
 #[cfg(test)]
 mod tests;
@@ -117,7 +118,7 @@ impl Server {
         Ok(Server {
             address: listener.local_addr()?,
             listener: Mutex::new(Some(Arc::new(listener))),
-            shared: new_shared(config)?,
+            shared: Shared::new(config)?,
             admission: Admission::new(limits),
             lingering: Arc::new(Semaphore::new(MAX_LINGERING)),
         })
@@ -252,10 +253,11 @@ impl Server {
             Err(bye) => return self.turn_away(stream, peer, bye),
         };
         listener::set_options(&stream);
-        let connection = Connection::new(&self.shared, Peer::Socket(peer));
+        let shared = self.shared.clone();
+        let connection = Connection::open(shared.clone(), Peer::Socket(peer));
         let task = async move {
             let (reader, writer) = stream.split();
-            let (bye, last_bytes) = connection.run(SocketReader::new(reader), writer).await;
+            let (bye, last_bytes) = connection.run(shared, SocketReader::new(reader), writer).await;
             // A task is as large as the largest future in it. Unboxed, this one would enlarge every
             // connection for the whole of its life.
             Box::pin(socket::close(stream, &last_bytes, bye)).await;
@@ -274,11 +276,6 @@ impl Server {
             drop(permit);
         });
     }
-}
-
-/// The state of a new server, with or without a listener.
-pub fn new_shared(config: Config) -> io::Result<Arc<Shared>> {
-    Shared::new(config, match_task::spawn)
 }
 
 fn invalid_input(cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> io::Error {

@@ -26,6 +26,12 @@ const QUEUE_THINK_TIMES: u32 = 2;
 pub struct PendingSearch(Option<oneshot::Receiver<Answer>>);
 
 impl PendingSearch {
+    /// Returns a search, and the way to answer it.
+    pub fn new() -> (PendingSearch, oneshot::Sender<Answer>) {
+        let (sender, receiver) = oneshot::channel();
+        (PendingSearch(Some(receiver)), sender)
+    }
+
     pub fn cancel(&mut self) {
         self.0 = None;
     }
@@ -123,12 +129,12 @@ impl ThreadPool {
     }
 
     fn submit(&self, question: Question, think_times: u32) -> PendingSearch {
-        let (reply, answer) = oneshot::channel();
+        let (search, reply) = PendingSearch::new();
         let job = Job { question, think_times, submitted: Instant::now(), reply };
         self.queue.jobs.fetch_add(1, Relaxed);
         // This cannot fail, since `queue` holds the receiver.
         let _ = self.sender.send(Box::new(job));
-        PendingSearch(Some(answer))
+        search
     }
 }
 

@@ -8,11 +8,14 @@ use rustc_hash::FxHashMap;
 use tokio::sync::{Notify, broadcast};
 use tokio_util::task::TaskTracker;
 
-use super::search_pool::SearchPool;
+use super::backend::Backend;
+use super::match_task::MatchTask;
+use super::search_pool::{PendingSearch, SearchPool};
 use super::timer::{Timer, now};
 use super::tournament_files::TournamentFiles;
+use crate::computer::Question;
 use crate::config::Config;
-use crate::core::{ConsoleNote, Core, Effect, Task};
+use crate::core::{ClientId, ConsoleNote, Core, Effect};
 use crate::protocol::{Bye, TableId};
 
 /// How long shutdown waits for connections to close. It is just over the second for which a closing
@@ -22,10 +25,6 @@ const CLOSE_TIMEOUT: Duration = Duration::from_millis(1300);
 /// A tournament's console that falls this many lines behind loses the oldest, so that it holds up
 /// no game.
 const MAX_NOTES: usize = 1024;
-
-/// Spawns the task of a new match. It is passed in so that this file need not import that task,
-/// which imports this file.
-pub type SpawnMatch = fn(&Arc<Shared>, TableId);
 
 /// The state of one server. The `Server` creates it, and every task holds it in an `Arc`.
 pub struct Shared {
@@ -37,7 +36,6 @@ pub struct Shared {
     locked: Mutex<Locked>,
     /// Lines for the console. Only a tournament has any.
     notes: Option<broadcast::Sender<ConsoleNote>>,
-    spawn_match: SpawnMatch,
 }
 
 /// What the mutex guards.
@@ -47,8 +45,23 @@ struct Locked {
     files: TournamentFiles,
 }
 
+/// A task that the core can wake.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Task {
+    Connection(ClientId),
+    Match(TableId),
+    /// The one timer of the lobby or tournament.
+    Timer,
+}
+
+impl Locked {
+    fn waker(&self, task: Task) -> Option<Arc<Notify>> {
+        self.wakers.get(&task).cloned()
+    }
+}
+
 impl Shared {
-    pub fn new(config: Config, spawn_match: SpawnMatch) -> io::Result<Arc<Shared>> {
+    pub fn new(config: Config) -> io::Result<Arc<Shared>> {
         let config = Arc::new(config);
         let tournament = config.tournament.as_ref();
         Ok(Arc::new(Shared {
@@ -60,7 +73,6 @@ impl Shared {
                 files: tournament.map(TournamentFiles::create).transpose()?.unwrap_or_default(),
             }),
             notes: tournament.map(|_| broadcast::Sender::new(MAX_NOTES)),
-            spawn_match,
             config,
         }))
     }
@@ -78,9 +90,13 @@ impl Shared {
     fn carry_out_effects(self: &Arc<Self>, mut locked: MutexGuard<Locked>) {
         let mut to_wake = Vec::new();
         let mut to_spawn = Vec::new();
-        while let Some(effect) = locked.core.poll_effect() {
+        while let Some(client) = locked.core.next_client_to_wake() {
+            to_wake.extend(locked.waker(Task::Connection(client)));
+        }
+        while let Some(effect) = locked.core.next_effect() {
             match effect {
-                Effect::Wake(task) => to_wake.extend(locked.wakers.get(&task).cloned()),
+                Effect::WakeMatch(table) => to_wake.extend(locked.waker(Task::Match(table))),
+                Effect::WakeTimer => to_wake.extend(locked.waker(Task::Timer)),
                 Effect::SpawnMatch(table) => to_spawn.push(table),
                 // A result is written before unlocking, so that no task on any thread can tell a
                 // player of a result that is not yet in the file.
@@ -101,7 +117,7 @@ impl Shared {
             waker.notify_one();
         }
         for table in to_spawn {
-            (self.spawn_match)(self, table);
+            self.tasks.spawn(MatchTask::new(table).run(self.clone()));
         }
     }
 
@@ -159,5 +175,19 @@ impl Shared {
     /// A panic ends one connection or one game, so the others carry on with a poisoned mutex.
     fn lock(&self) -> MutexGuard<'_, Locked> {
         self.locked.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Backend for Arc<Shared> {
+    fn with_core<T>(&mut self, call: impl FnOnce(&mut Core, Instant) -> T) -> T {
+        Shared::with_core(self, call)
+    }
+
+    fn start_search(&mut self, question: Question) -> PendingSearch {
+        self.searches.submit(question)
+    }
+
+    fn time_since(&self, start: Instant) -> Duration {
+        now() - start
     }
 }

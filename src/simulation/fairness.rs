@@ -63,7 +63,7 @@ fn an_address_that_wastes_a_minute_is_paired_only_with_itself_for_five() {
 fn silent_connections_from_one_address_keep_two_people_apart_for_a_minute_at_most() {
     let mut script = Script::new("");
     let table = |script: &mut Script, id| {
-        script.network.socket(id).link.as_ref().unwrap().status().location.table()
+        script.network.socket(id).link().unwrap().status().location.table()
     };
     let mut pest = script.silent(2);
     let (first, _, second) = (script.silent(1), script.silent(2), script.silent(3));
@@ -319,7 +319,7 @@ fn flood(script: &mut Script, clients: usize, lines: &str, answer: &str) -> usiz
         script.network.socket(pest).typed.extend(lines.repeat(2000).bytes());
     }
     script.wait(10);
-    assert!(pests.iter().all(|&pest| script.network.socket(pest).link.is_some()));
+    assert!(pests.iter().all(|&pest| script.network.socket(pest).link().is_some()));
     pests.iter().map(|&pest| script.shown(pest).matches(answer).count()).sum()
 }
 
@@ -361,7 +361,7 @@ fn a_pause_in_the_middle_of_an_escape_sequence_does_not_make_it_the_esc_key() {
     script.network.socket(player).typed.extend(b"view bot\x1b");
     script.network.settle();
     let until = script.network.now + Duration::from_millis(700);
-    script.network.socket(player).link.as_mut().unwrap().pause_input(Some(until));
+    script.network.socket(player).connection.as_mut().unwrap().link.pause_input(Some(until));
     script.network.socket(player).typed.extend(b"[A\r");
     script.wait(1);
     assert!(script.shown(player).ends_with("turn player=1 board=.........\n"));

@@ -1,19 +1,29 @@
 //! The core and its clients on pretend sockets, with a clock that moves only when it is told to.
 //!
-//! Like a real task, each pretend one runs only when its socket, its search, its deadline or a
-//! wake-up from the core calls for it. So a wake-up that the core forgets shows as a stuck client.
+//! The steps are those of the real tasks, and this stands in for their `select!`. A task runs only
+//! when its socket, its search, its deadline or a wake-up from the core calls for it. So a wake-up
+//! that the core forgets shows as a stuck client.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::mem::take;
+use std::pin::pin;
 use std::sync::Arc;
+use std::task::{Context, Poll, Waker};
 use std::time::{Duration, Instant};
+
+use tokio::sync::oneshot;
 
 use super::referee::Referee;
 use crate::computer::{Answer, Question, TranspositionTable};
 use crate::config::{Flags, RunMode};
-use crate::core::{ClientId, ConsoleNote, Core, Effect, GameResult, Task};
+use crate::core::{ClientId, ConsoleNote, Core, Effect, GameResult, Presence, Reply, Request};
 use crate::link::{Link, Peer, Wakeup};
 use crate::protocol::TableId;
+use crate::server::Connection;
+use crate::server::backend::Backend;
+use crate::server::match_task::{MatchTask, MatchWakeup};
+use crate::server::search_pool::PendingSearch;
+use crate::server::shared::Task;
 
 /// `view screen`, and then telnet's WILL NAWS, DO ECHO and DO SUPPRESS-GO-AHEAD.
 pub const SCREEN: &[u8] = b"view screen\n\xff\xfb\x1f\xff\xfd\x01\xff\xfd\x03";
@@ -27,33 +37,57 @@ pub struct Network {
     pub step_time: Duration,
     pub core: Core,
     pub sockets: BTreeMap<ClientId, FakeSocket>,
-    pub matches: BTreeMap<TableId, FakeMatchTask>,
+    pub matches: BTreeMap<TableId, MatchTask>,
     pub referee: Referee,
     /// What a tournament has put on record.
     pub results: Vec<GameResult>,
     pub notes: Vec<ConsoleNote>,
     woken: BTreeSet<Task>,
     timer: Option<Instant>,
+    searches: Vec<(Question, oneshot::Sender<Answer>)>,
     transpositions: TranspositionTable,
 }
 
 pub struct FakeSocket {
     /// `None` once the server has closed the socket.
-    pub link: Option<Link>,
+    pub connection: Option<Connection>,
     /// Sent to the server, and not read by it yet.
     pub typed: Vec<u8>,
     /// Written by the server.
     pub shown: Vec<u8>,
     pub is_reading: bool,
     pub is_reset: bool,
-    search: Option<Question>,
 }
 
-/// What a match's task is waiting for.
-#[derive(Default)]
-pub struct FakeMatchTask {
-    pub deadline: Option<Instant>,
-    pub search: Option<Question>,
+impl FakeSocket {
+    /// The server's side of the socket, until it is closed.
+    pub fn link(&self) -> Option<&Link> {
+        Some(&self.connection.as_ref()?.link)
+    }
+}
+
+impl Backend for Network {
+    fn with_core<T>(&mut self, call: impl FnOnce(&mut Core, Instant) -> T) -> T {
+        let result = call(&mut self.core, self.now);
+        self.after_call();
+        result
+    }
+
+    fn handle(&mut self, client: ClientId, presence: Presence, request: Request) -> Reply {
+        let reply = self.referee.oversee(&mut self.core, client, presence, request, self.now);
+        self.after_call();
+        reply
+    }
+
+    fn start_search(&mut self, question: Question) -> PendingSearch {
+        let (search, reply) = PendingSearch::new();
+        self.searches.push((question, reply));
+        search
+    }
+
+    fn time_since(&self, _: Instant) -> Duration {
+        self.step_time
+    }
 }
 
 impl Network {
@@ -73,24 +107,23 @@ impl Network {
             notes: Vec::new(),
             woken: BTreeSet::from([Task::Timer]),
             timer: None,
+            searches: Vec::new(),
             transpositions: TranspositionTable::default(),
         }
     }
 
-    /// Calls the core, has the referee check the outcome, and carries out the effects.
-    pub fn with_core<T>(&mut self, call: impl FnOnce(&mut Core, Instant) -> T) -> T {
-        let result = call(&mut self.core, self.now);
-        self.after_call();
-        result
-    }
-
+    /// Has the referee check the outcome of a call, and carries out its effects.
     fn after_call(&mut self) {
         self.referee.check(self.core.state());
-        while let Some(effect) = self.core.poll_effect() {
+        while let Some(id) = self.core.next_client_to_wake() {
+            self.woken.insert(Task::Connection(id));
+        }
+        while let Some(effect) = self.core.next_effect() {
             match effect {
-                Effect::Wake(task) => _ = self.woken.insert(task),
+                Effect::WakeMatch(id) => _ = self.woken.insert(Task::Match(id)),
+                Effect::WakeTimer => _ = self.woken.insert(Task::Timer),
                 Effect::SpawnMatch(id) => {
-                    assert!(self.matches.insert(id, FakeMatchTask::default()).is_none());
+                    assert!(self.matches.insert(id, MatchTask::new(id)).is_none());
                     self.woken.insert(Task::Match(id));
                 }
                 Effect::Record(result) => self.results.push(result),
@@ -104,19 +137,18 @@ impl Network {
     pub fn connect(&mut self, host: u8) -> ClientId {
         let peer = Peer::Socket(([127, 0, 0, host], 1).into());
         let id = self.core.add_client(peer.subnet());
-        let mut client = Link::new(peer, self.core.state().config.clone(), self.now);
-        client.greet(self.now);
-        self.with_core(|core, now| core.connect(id, now));
+        let link = Link::new(peer, self.core.state().config.clone(), self.now);
+        let mut connection = Connection::new(id, link);
+        connection.greet(self.now, self);
         let socket = FakeSocket {
-            link: Some(client),
+            connection: Some(connection),
             typed: Vec::new(),
             shown: Vec::new(),
             is_reading: true,
             is_reset: false,
-            search: None,
         };
         self.sockets.insert(id, socket);
-        self.serve_request(id, Wakeup::Notified);
+        self.wake_client(id, Wakeup::Notified);
         id
     }
 
@@ -126,82 +158,77 @@ impl Network {
 
     /// Wakes a connection once, if anything is ready for it. Returns whether anything was.
     pub fn run_client(&mut self, id: ClientId) -> bool {
+        self.end_searches();
         let socket = self.sockets.get_mut(&id).unwrap();
-        let Some(client) = &socket.link else { return false };
+        let Some(Connection { link, search, .. }) = &mut socket.connection else { return false };
         let read;
-        let wakeup = if let Some(bytes) = client.unsent()
+        let wakeup = if let Some(bytes) = link.unsent()
             && (socket.is_reading || socket.is_reset)
         {
             socket.shown.extend(bytes);
             Wakeup::Written((!socket.is_reset).then_some(bytes.len()))
-        } else if client.wants_bytes() && !socket.typed.is_empty() {
+        } else if link.wants_bytes() && !socket.typed.is_empty() {
             read = take(&mut socket.typed);
             Wakeup::Read(&read)
-        } else if client.wants_bytes() && socket.is_reset {
+        } else if link.wants_bytes() && socket.is_reset {
             Wakeup::ReadFailed
         } else if self.woken.remove(&Task::Connection(id)) {
             Wakeup::Notified
-        } else if let Some(question) = socket.search.take_if(|_| self.searches_end) {
-            Wakeup::Answer(Some(answer(&question, &mut self.transpositions)))
-        } else if client.deadline().is_some_and(|due| due <= self.now) {
+        } else if let Poll::Ready(answer) = poll_once(search.answer()) {
+            Wakeup::Answer(answer)
+        } else if link.deadline().is_some_and(|due| due <= self.now) {
             Wakeup::Timeout
         } else {
             return false;
         };
-        self.serve_request(id, wakeup);
+        self.wake_client(id, wakeup);
         true
     }
 
-    fn serve_request(&mut self, id: ClientId, wakeup: Wakeup) {
-        let now = self.now;
-        let mut client = self.socket(id).link.take().unwrap();
-        client.on_wakeup(wakeup, now);
-        let mut has_served = true;
-        while has_served {
-            let request = client.next_request(now);
-            has_served = request.is_some();
-            if let Some((request, presence)) = request {
-                let reply = self.referee.oversee(&mut self.core, id, presence, request, now);
-                self.after_call();
-                if let Some(question) = client.show(reply, now) {
-                    self.socket(id).search = Some(question);
-                }
-            }
-            if let Some(cost) = client.cost_of_step(|| self.step_time) {
-                client.pause_input(self.core.charge(id, cost, now));
-            }
-        }
-        self.socket(id).search.take_if(|_| !client.is_searching());
-        if let Some(bye) = client.bye() {
-            self.with_core(|core, now| core.disconnect(id, bye, now));
+    fn wake_client(&mut self, id: ClientId, wakeup: Wakeup) {
+        let mut connection = self.socket(id).connection.take().unwrap();
+        connection.link.on_wakeup(wakeup, self.now);
+        while connection.step(self.now, self) {}
+        if let Some(bye) = connection.link.bye() {
+            connection.leave(bye, self);
             self.woken.remove(&Task::Connection(id));
-            self.socket(id).shown.extend(client.close(bye));
+            self.socket(id).shown.extend(connection.link.close(bye));
         } else {
-            self.socket(id).link = Some(client);
+            self.socket(id).connection = Some(connection);
         }
     }
 
     /// Wakes a match's task once, if anything is ready for it. Returns whether anything was.
     pub fn run_match(&mut self, id: TableId) -> bool {
+        self.end_searches();
         let Some(task) = self.matches.get_mut(&id) else { return false };
         // A search may end just as the task is woken for something else.
-        if let Some(question) = task.search.take_if(|_| self.searches_end) {
-            let answer = answer(&question, &mut self.transpositions);
-            self.with_core(|core, now| core.on_search(id, Some(answer), now));
+        let wakeup = if let Poll::Ready(answer) = poll_once(task.search.answer()) {
+            MatchWakeup::Answer(answer)
         } else if task.deadline.is_some_and(|due| due <= self.now) {
-            self.with_core(|core, now| core.on_timeout(id, now));
-        } else if !self.woken.contains(&Task::Match(id)) {
+            MatchWakeup::Timeout
+        } else if self.woken.remove(&Task::Match(id)) {
+            MatchWakeup::Notified
+        } else {
             return false;
-        }
-        self.woken.remove(&Task::Match(id));
-        let Some(needs) = self.core.poll_match(id) else {
-            self.matches.remove(&id);
-            return true;
         };
-        let task = self.matches.get_mut(&id).unwrap();
-        task.deadline = needs.deadline;
-        task.search = needs.new_search.or(task.search.take()).filter(|_| needs.is_searching);
+        let mut task = self.matches.remove(&id).unwrap();
+        if task.step(wakeup, self) {
+            self.matches.insert(id, task);
+        }
         true
+    }
+
+    /// Answers the searches that are still wanted, as if each had run out of time as it started.
+    fn end_searches(&mut self) {
+        if !self.searches_end {
+            return;
+        }
+        for (question, reply) in take(&mut self.searches) {
+            if !reply.is_closed() {
+                let _ = reply.send(question.answer(&mut self.transpositions, &|| 1.0));
+            }
+        }
     }
 
     /// Wakes the timer of the lobby or tournament, if it is due. Returns whether it was.
@@ -242,7 +269,7 @@ impl Network {
         let end = self.now + time;
         while self.now < end {
             self.settle();
-            let clients = self.sockets.values().filter_map(|socket| socket.link.as_ref());
+            let clients = self.sockets.values().filter_map(|socket| socket.link());
             let matches = self.matches.values().filter_map(|task| task.deadline);
             let deadlines = clients.filter_map(Link::deadline).chain(matches).chain(self.timer);
             self.now = deadlines.fold(end, Instant::min);
@@ -251,7 +278,6 @@ impl Network {
     }
 }
 
-/// Every search has run out of time as it starts.
-fn answer(question: &Question, transpositions: &mut TranspositionTable) -> Answer {
-    question.answer(transpositions, &|| 1.0)
+fn poll_once<T>(future: impl Future<Output = T>) -> Poll<T> {
+    pin!(future).poll(&mut Context::from_waker(Waker::noop()))
 }

@@ -4,8 +4,9 @@ use rand::prelude::*;
 
 use super::network::Network;
 use super::script::Script;
-use crate::core::Request;
+use crate::core::{Core, Request};
 use crate::protocol::TableId;
+use crate::server::backend::Backend;
 
 #[test]
 fn a_rematch_accepted_as_the_other_leaves_ends_in_the_queue_in_either_order() {
@@ -201,4 +202,16 @@ fn a_player_who_waits_for_the_next_game_and_resumes_hears_of_an_open_offer() {
     let back = script.bot("");
     let shown = script.ask(back, &format!("resume {token}"));
     assert!(shown.contains("waiting room=den\n") && shown.contains("offer "), "{shown}");
+}
+
+#[test]
+fn a_stopping_server_starts_no_game_on_another_board() {
+    let mut script = Script::new("");
+    let [host, guest] = [script.bot("join den"), script.bot("join den")];
+    script.ask(host, "join den 4x4");
+    script.network.with_core(Core::drain);
+    for (friend, line) in [(guest, "accept"), (guest, "play 4x4"), (host, "play 5x5")] {
+        let shown = script.ask(friend, line);
+        assert!(shown.contains("error code=draining") && !shown.contains("\nstart"), "{shown}");
+    }
 }

@@ -7,6 +7,7 @@ use rand::prelude::*;
 use super::network::Network;
 use crate::core::{ClientId, Core};
 use crate::protocol::GameStatus;
+use crate::server::backend::Backend;
 
 const CROWD: usize = 12;
 
@@ -34,7 +35,7 @@ struct Crowd {
 impl Crowd {
     fn step(&mut self) {
         let (network, rng) = (&mut self.network, &mut self.rng);
-        network.sockets.retain(|_, socket| socket.link.is_some());
+        network.sockets.retain(|_, socket| socket.link().is_some());
         if network.sockets.len() < CROWD && self.takes_newcomers {
             network.connect(rng.random_range(1..5));
         }
@@ -81,7 +82,7 @@ impl Crowd {
         self.tokens.drain(..self.tokens.len().saturating_sub(12));
         socket.shown.drain(..shown.len().saturating_sub(8));
 
-        let status = socket.link.as_ref().unwrap().status();
+        let status = socket.link().unwrap().status();
         let line = match (status.require_turn(), rng.random_range(0..100)) {
             (_, ..50) if status.table.offer.is_some() => {
                 ["accept", "accept", "decline", "y"].choose(rng).unwrap().to_string()
@@ -106,7 +107,7 @@ impl Crowd {
     /// will end its wait.
     fn check_that_nobody_is_stranded(&mut self) {
         for (id, socket) in &self.network.sockets {
-            let Some(client) = &socket.link else { continue };
+            let Some(client) = socket.link() else { continue };
             let status = client.status();
             let session = &self.network.core.state().sessions[*id];
             assert!(session.waiting_updates().is_empty(), "{id:?} was not woken");
@@ -122,7 +123,7 @@ impl Crowd {
                 self.are_bots || is_prompted || status.prompt().is_none(),
                 "{id:?}: {status:?}"
             );
-            let clients = self.network.sockets.values().filter_map(|socket| socket.link.as_ref());
+            let clients = self.network.sockets.values().filter_map(|socket| socket.link());
             let table_has_one = status.location.table().is_some_and(|table| {
                 let mut members =
                     clients.filter(|other| other.status().location == status.location);
@@ -145,7 +146,7 @@ impl Crowd {
         }
         self.network.settle();
         assert_eq!(self.network.referee.starts, starts);
-        for client in self.network.sockets.values().filter_map(|socket| socket.link.as_ref()) {
+        for client in self.network.sockets.values().filter_map(|socket| socket.link()) {
             assert!(
                 matches!(client.status().game, GameStatus::Playing(..)),
                 "{:?}",
@@ -160,7 +161,7 @@ impl Crowd {
         }
         self.network.searches_end = true;
         self.network.wait(Duration::from_secs(200));
-        assert!(self.network.sockets.values().all(|socket| socket.link.is_none()));
+        assert!(self.network.sockets.values().all(|socket| socket.link().is_none()));
         assert_eq!(self.network.match_ids(), []);
         assert!(self.network.core.is_empty(), "{:?}", self.network.core);
     }

@@ -38,7 +38,7 @@ impl Script {
     pub fn catch_up(&mut self, id: ClientId) -> (usize, String) {
         let socket = self.network.socket(id);
         socket.is_reading = true;
-        let unsent = socket.link.as_ref().expect("it was closed").unsent().map_or(0, <[u8]>::len);
+        let unsent = socket.link().expect("it was closed").unsent().map_or(0, <[u8]>::len);
         (unsent, self.shown(id))
     }
 

@@ -8,6 +8,7 @@ use rand::prelude::*;
 use super::script::Script;
 use crate::core::{ClientId, ConsoleNote, Core, GameResult};
 use crate::protocol::{Cause, Ending, Standings, StandingsRow, TournamentProgress};
+use crate::server::backend::Backend;
 use crate::server::tournament_rows;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -175,7 +176,7 @@ fn play(habits: &[Habit], computers: &str, games: u32, flags: &str, seed: u64) -
         }
     }
     assert!(script.shown(watcher).ends_with("bye reason=finished\n"));
-    assert!(script.network.sockets.values().all(|socket| socket.link.is_none()));
+    assert!(script.network.sockets.values().all(|socket| socket.link().is_none()));
     assert!(script.network.match_ids().is_empty());
     check_the_books(&script, games, &bots);
     Outcome { bots, standings: script.network.core.standings().unwrap() }
@@ -409,7 +410,7 @@ fn a_watcher_who_stops_reading_is_not_buried_in_games() {
     let (watcher, entrant) = (script.bot("watch"), script.bot(""));
     script.stall(watcher);
     script.wait(2);
-    let unsent = script.network.socket(watcher).link.as_ref().unwrap().unsent().unwrap().len();
+    let unsent = script.network.socket(watcher).link().unwrap().unsent().unwrap().len();
     assert!(script.network.results.len() >= 200 && unsent < 6000, "{unsent}");
     script.reset(entrant);
 }

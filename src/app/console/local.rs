@@ -12,7 +12,7 @@ use super::{Console, ignore_broken_pipe};
 use crate::config::Config;
 use crate::link::Peer;
 use crate::protocol::Bye;
-use crate::server::{Connection, new_shared};
+use crate::server::{Connection, Shared};
 
 /// The capacity of the pipe in each direction. A writer waits when it is full, as on a socket.
 const PIPE_SIZE: usize = 8 * 1024;
@@ -23,12 +23,13 @@ const SHUTDOWN_TIMEOUT: Duration = Duration::from_millis(300);
 /// Plays until the connection closes or `shutdown` completes. An error means that it ended badly.
 pub async fn run(config: Config, shutdown: impl Future) -> io::Result<()> {
     let mut console = Console::open()?;
-    let shared = new_shared(config)?;
+    let shared = Shared::new(config)?;
     let (writer, input) = duplex(PIPE_SIZE);
     let (mut output, reader) = duplex(PIPE_SIZE);
-    let client = Connection::new(&shared, Peer::Console(console.window()));
+    let connection = Connection::open(shared.clone(), Peer::Console(console.window()));
+    let server = shared.clone();
     let served = shared.tasks.spawn(async move {
-        let (bye, last_bytes) = client.run(input, &mut output).await;
+        let (bye, last_bytes) = connection.run(server, input, &mut output).await;
         let _ = output.write_all(&last_bytes).await;
         bye
     });

@@ -28,7 +28,7 @@ use crate::config::TournamentConfig;
 use crate::core::ClientId;
 use crate::core::lobby::Destination;
 use crate::core::session::Session;
-use crate::core::state::{Effect, State, Task};
+use crate::core::state::{Effect, State};
 use crate::core::table::{Played, Report, StartPosition, TableKind};
 use crate::protocol::{
     Bye, Cause, Event, Excerpt, Headcount, Location, Name, Refusal, Standings, TableId,
@@ -398,7 +398,7 @@ impl Tournament {
         }
         self.stage = Stage::Over(standings, bye);
         self.ranked.take();
-        state.effects.push_back(Effect::Wake(Task::Timer));
+        state.effects.push_back(Effect::WakeTimer);
     }
 
     /// Why the tournament has ended, once it has.
