@@ -4,6 +4,7 @@
 //! then wakes the clients that have updates and carries out the other effects. The modules below
 //! are private, so a task can do nothing but call [`Core`].
 
+mod challengers;
 mod handler;
 mod ledger;
 mod lobby;
@@ -118,7 +119,7 @@ impl Core {
             session.presence = presence;
             self.on_presence_change(client, now);
         }
-        let from_others = self.take_updates(client);
+        let from_others = self.state.sessions[client].take_updates();
         if matches!(request, Request::Poll) || self.state.sessions[client].is_closing() {
             return Reply { from_others, ..Reply::default() };
         }
@@ -131,7 +132,12 @@ impl Core {
                 Handler { client, state, mode, now, missed_an_ending, has_moved: false };
             (handler.handle(request), handler.has_moved)
         });
-        Reply { from_others, from_request: self.take_updates(client), follow_up, was_a_move }
+        Reply {
+            from_others,
+            from_request: self.state.sessions[client].take_updates(),
+            follow_up,
+            was_a_move,
+        }
     }
 
     /// Charges a client's address for work that the client has caused. If the address is now over
@@ -147,15 +153,6 @@ impl Core {
             }
             mode.on_presence_change(client, state, now);
         });
-    }
-
-    fn take_updates(&mut self, client: ClientId) -> Vec<Update> {
-        let session = &mut self.state.sessions[client];
-        let mut updates = session.take_updates();
-        if let Mode::Lobby(lobby) = &mut self.mode {
-            lobby.mention_challenger(client, session, &mut updates, self.state.config.board);
-        }
-        updates
     }
 
     /// Forgets a client whose connection is closing.
@@ -280,7 +277,7 @@ impl Core {
     #[cfg(test)]
     pub fn is_empty(&self) -> bool {
         let is_mode_empty = match &self.mode {
-            Mode::Lobby(lobby) => lobby.is_empty(),
+            Mode::Lobby(lobby) => lobby.is_empty() && self.state.challengers.is_empty(),
             Mode::Tournament(tournament) => tournament.headcount(&self.state).watching == 0,
         };
         is_mode_empty && self.state.sessions.len() == 0 && self.state.table_ids().is_empty()

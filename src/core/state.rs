@@ -12,6 +12,7 @@ use super::table::{Context, Report, StartPosition, Table, TableKind};
 use super::{ClientId, ConsoleNote, GameResult};
 use crate::computer::{GameRng, Question};
 use crate::config::Config;
+use crate::core::challengers::Challengers;
 use crate::protocol::{Bye, Event, Location, Standings, Status, TableId};
 use crate::time::is_earlier;
 
@@ -21,6 +22,7 @@ use crate::time::is_earlier;
 pub struct State {
     pub config: Arc<Config>,
     pub sessions: Sessions,
+    pub challengers: Challengers,
     /// What tables have left for the lobby or tournament to do, oldest first.
     pub reports: VecDeque<(TableId, Report)>,
     pub effects: VecDeque<Effect>,
@@ -68,6 +70,7 @@ impl State {
         State {
             config,
             sessions: Sessions::default(),
+            challengers: Challengers::default(),
             reports: VecDeque::new(),
             effects: VecDeque::new(),
             tables: FxHashMap::default(),
@@ -107,6 +110,7 @@ impl State {
         let cx = &mut Context {
             table: id,
             sessions: &mut self.sessions,
+            challengers: &mut self.challengers,
             reports: &mut self.reports,
             now,
         };

@@ -1,7 +1,6 @@
 //! The lobby: it moves clients between queues, rooms and tables.
 
 mod abandons;
-mod challengers;
 mod destination;
 mod directory;
 mod queue;
@@ -10,17 +9,16 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use abandons::Abandons;
-use challengers::Challengers;
 pub use destination::Destination;
 use directory::Directory;
 use queue::Queue;
 
 use crate::core::ClientId;
-use crate::core::session::Session;
+use crate::core::challengers::Challengers;
 use crate::core::state::State;
 use crate::core::table::{Exit, Report, StartPosition, TableKind};
 use crate::protocol::{
-    Bye, Cause, Event, Headcount, Listing, Location, Menu, Refusal, Room, TableId, Update,
+    Bye, Cause, Event, Headcount, Listing, Location, Menu, Refusal, Room, TableId,
 };
 use crate::rules::Shape;
 
@@ -38,7 +36,6 @@ pub struct Lobby {
     /// The earliest of the queues' deadlines.
     deadline: Option<Instant>,
     abandons: Abandons,
-    challengers: Challengers,
     /// Tables that nobody may need any more. They stay open until the end of the change, because
     /// the table that a client has just left may also be its destination.
     maybe_unused: Vec<TableId>,
@@ -66,7 +63,7 @@ impl Lobby {
         state: &mut State,
         now: Instant,
     ) {
-        self.challengers.unsubscribe(client);
+        state.challengers.unsubscribe(client);
         self.stop_waiting(client, location, state, now);
     }
 
@@ -220,7 +217,9 @@ impl Lobby {
     /// is left waiting. Every change to a queue ends with this.
     fn pair_up(&mut self, shape: Shape, eager: Option<ClientId>, state: &mut State, now: Instant) {
         if self.is_draining {
-            return self.queues.retain(|_, queue| !queue.is_unused());
+            self.queues.retain(|_, queue| !queue.is_unused());
+            state.challengers.wanted = None;
+            return;
         }
         let queue = self.queues.entry(shape).or_default();
         let pairs = queue.pair_up(eager, &self.abandons, &mut state.sessions, now);
@@ -232,8 +231,9 @@ impl Lobby {
             self.queues.remove(&shape);
         }
         self.deadline = self.queues.values().filter_map(Queue::deadline).min();
+        state.challengers.wanted = self.wanted_board(state.config.board);
         if someone_waits {
-            self.challengers.announce(shape, state);
+            Challengers::announce(shape, state);
         }
         for pair in pairs {
             let start = StartPosition::empty(state.config.rules(shape));
@@ -345,22 +345,10 @@ impl Lobby {
         }
     }
 
-    /// Adds word of a waiting person to the updates of a client that is playing the computer.
-    pub fn mention_challenger(
-        &mut self,
-        client: ClientId,
-        session: &mut Session,
-        updates: &mut [Update],
-        usual: Shape,
-    ) {
-        let wanted_board = || {
-            let is_wanted =
-                |shape: &Shape| self.queues.get(shape).is_some_and(Queue::someone_waits);
-            [usual].into_iter().chain(self.queues.keys().copied()).find(is_wanted)
-        };
-        for update in updates {
-            self.challengers.mention(client, session, update, wanted_board);
-        }
+    /// A board that a person is waiting for: the `usual` one if there is a choice.
+    fn wanted_board(&self, usual: Shape) -> Option<Shape> {
+        let is_wanted = |shape: &Shape| self.queues.get(shape).is_some_and(Queue::someone_waits);
+        [usual].into_iter().chain(self.queues.keys().copied()).find(is_wanted)
     }
 
     /// The board of a room, if there is such a room.
@@ -391,6 +379,6 @@ impl Lobby {
 
     #[cfg(test)]
     pub fn is_empty(&self) -> bool {
-        self.queues.is_empty() && self.directory.is_empty() && self.challengers.is_empty()
+        self.queues.is_empty() && self.directory.is_empty()
     }
 }

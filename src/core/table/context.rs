@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use crate::core::challengers::Challengers;
 use crate::core::session::Sessions;
 use crate::core::{ClientId, Subnet};
 use crate::protocol::{Ending, TableId};
@@ -13,6 +14,7 @@ use crate::rules::{ByPlayer, Game, Player, Shape};
 pub struct Context<'a> {
     pub table: TableId,
     pub sessions: &'a mut Sessions,
+    pub challengers: &'a mut Challengers,
     pub reports: &'a mut VecDeque<(TableId, Report)>,
     pub now: Instant,
 }

@@ -77,8 +77,14 @@ impl Table {
         if let Some(ending) = self.phase.active_game().and_then(ActiveGame::ending) {
             self.end_game(ending, cx);
         }
-        while let Some((client, events)) = self.members.take_events() {
-            cx.sessions.send_from_table(client, events, self.status(client), cx.now);
+        while let Some((client, mut events)) = self.members.take_events() {
+            let status = self.status(client);
+            if let TableKind::Computer(..) = self.kind
+                && let Some(session) = cx.sessions.get_mut(client)
+            {
+                cx.challengers.mention(client, session, &mut events, &status);
+            }
+            cx.sessions.send_from_table(client, events, status, cx.now);
         }
         if self.kind.is_public_or_room() {
             cx.report(Report::Changed);

@@ -5,28 +5,30 @@ use std::collections::BTreeSet;
 use crate::core::ClientId;
 use crate::core::session::Session;
 use crate::core::state::State;
-use crate::protocol::{Event, GameKind, GameStatus, StartReason, Status, Update};
+use crate::protocol::{Event, GameKind, GameStatus, StartReason, Status};
 use crate::rules::Shape;
 
-/// The clients to tell as soon as a person is waiting. The lobby holds it.
+/// Whether a person is waiting, and whom to tell when one is. The core's `State` holds it: the
+/// lobby keeps it up to date, and a table with the computer consults it as it sends an update.
 #[derive(Debug, Default)]
 pub struct Challengers {
+    /// The board that a person is waiting for, if anyone is.
+    pub wanted: Option<Shape>,
     subscribers: BTreeSet<ClientId>,
 }
 
 impl Challengers {
-    /// After a turn or the end of a game in `update`, mentions a person who is already waiting. If
+    /// After a turn or the end of a game in `events`, mentions a person who is already waiting. If
     /// there is none, the client is subscribed to hear of the next.
     pub fn mention(
         &mut self,
         client: ClientId,
         session: &mut Session,
-        update: &mut Update,
-        wanted_board: impl Fn() -> Option<Shape>,
+        events: &mut Vec<Event>,
+        status: &Status,
     ) {
-        let Some(status) = &update.status else { return };
         let mut index = 0;
-        while let Some(event) = update.events.get(index) {
+        while let Some(event) = events.get(index) {
             index += 1;
             match event {
                 Event::Start(_, StartReason::NewGame) => {
@@ -35,8 +37,8 @@ impl Challengers {
                 Event::Turn(_) | Event::End(..)
                     if !session.challenger.is_subscribed && should_hear(session, status) =>
                 {
-                    if let Some(shape) = wanted_board() {
-                        update.events.insert(index, notice(session, shape));
+                    if let Some(shape) = self.wanted {
+                        events.insert(index, notice(session, shape));
                     } else {
                         session.challenger.is_subscribed = true;
                         self.subscribers.insert(client);
@@ -48,8 +50,8 @@ impl Challengers {
     }
 
     /// Tells the subscribers that a person is waiting for that board, and ends their subscriptions.
-    pub fn announce(&mut self, shape: Shape, state: &mut State) {
-        for client in std::mem::take(&mut self.subscribers) {
+    pub fn announce(shape: Shape, state: &mut State) {
+        for client in std::mem::take(&mut state.challengers.subscribers) {
             let status = state.status(client);
             let session = &mut state.sessions[client];
             session.challenger.is_subscribed = false;
