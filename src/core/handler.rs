@@ -8,9 +8,10 @@ use super::lobby::Destination;
 use super::mode::Mode;
 use super::session::Session;
 use super::state::State;
-use super::table::{Context, StartPosition, Table};
+use super::table::{Action, Context, StartPosition, Table};
 use super::{ClientId, FollowUp, Request};
 use crate::computer::{Answer, Effort, Question};
+use crate::core::table::Signal;
 use crate::protocol::{
     self, Bye, Cause, Chat, Command, ComputerGame, Event, GameKind, Location, Menu, MoveList, Name,
     Prompt, Refusal, Room, Status, Topic, advise,
@@ -42,8 +43,8 @@ impl Handler<'_> {
             }
             Request::Refuse(refusal) => self.refuse(None, refusal),
             Request::ViewChanged => self.describe_everything(),
-            Request::Recap => self.call_table(|table, cx| table.recap(client, cx)),
-            Request::NextMove => self.call_table(Table::move_computer),
+            Request::Recap => self.signal(Signal::Recap(client)),
+            Request::NextMove => self.signal(Signal::NextMove),
             Request::Poll => {}
         }
         None
@@ -98,23 +99,18 @@ impl Handler<'_> {
                 self.try_call_table(|table, cx| table.play(square, cx))?;
                 self.has_moved = true;
             }
-            Command::Undo => self.undo(status)?,
-            Command::Draw => {
-                let (_, player) = status.playing()?;
-                self.try_call_table(|table, cx| table.draw(player, cx))?;
-            }
+            Command::Undo if status.may_reopen() => self.act(Action::Undo)?,
+            Command::Undo => self.act_in_game(Action::Undo, status)?,
+            Command::Draw => self.act_in_game(Action::Draw, status)?,
             Command::Resign => {
                 let (_, player) = status.playing()?;
                 self.call_table(|table, cx| table.forfeit(player, Cause::Resigned, cx));
             }
-            Command::Mark(mark) => {
-                let (_, player) = status.playing()?;
-                self.try_call_table(|table, cx| table.choose_mark(player, mark, cx))?;
-            }
+            Command::Mark(mark) => self.act_in_game(Action::ChooseMark(mark), status)?,
             Command::Swap if status.game_kind() != Some(GameKind::OneKeyboard) => {
                 return Err(Refusal::NoSwap);
             }
-            Command::Swap => self.try_call_table(Table::swap)?,
+            Command::Swap => self.act(Action::Swap)?,
             Command::Accept => self.answer_offer(true, status)?,
             Command::Decline => self.answer_offer(false, status)?,
             Command::Yes => self.answer_yes_or_no(true, status)?,
@@ -199,19 +195,8 @@ impl Handler<'_> {
         Ok(true)
     }
 
-    fn undo(&mut self, status: &Status) -> Result<(), Refusal> {
-        let client = self.client;
-        if status.is_between_games() && !status.game_kind().is_some_and(GameKind::is_between_people)
-        {
-            return self.try_call_table(|table, cx| table.reopen(client, cx));
-        }
-        let (_, player) = status.playing()?;
-        self.try_call_table(|table, cx| table.undo(player, cx))
-    }
-
     /// `y` and `n` answer an offer during a game with a person, and "Play again?" after any game.
     fn answer_yes_or_no(&mut self, is_yes: bool, status: &Status) -> Result<(), Refusal> {
-        let client = self.client;
         let is_bot = self.session().presence.is_bot;
         // It was meant for an offer in the game that has ended, and `n` would now leave.
         if self.missed_an_ending && !is_bot {
@@ -228,7 +213,7 @@ impl Handler<'_> {
             return Err(Refusal::NoOffer);
         }
         if is_yes {
-            self.call_table(|table, cx| table.accept_rematch(client, cx));
+            self.act(Action::AcceptRematch)?;
         } else {
             self.tell(Event::Bye(Bye::Quit));
         }
@@ -236,13 +221,12 @@ impl Handler<'_> {
     }
 
     fn answer_offer(&mut self, accepts: bool, status: &Status) -> Result<(), Refusal> {
-        let client = self.client;
         if status.table.offer.is_none() {
             Err(advise(Refusal::NothingToAnswer, "", status, self.state.config.chat))
         } else if accepts {
-            self.try_call_table(|table, cx| table.accept(client, cx))
+            self.act(Action::Accept)
         } else {
-            self.try_call_table(|table, _| table.decline(client))
+            self.act(Action::Decline)
         }
     }
 
@@ -310,7 +294,6 @@ impl Handler<'_> {
         moves: Option<MoveList>,
         status: &Status,
     ) -> Result<(), Refusal> {
-        let client = self.client;
         let config = &self.state.config;
         let present_board = match (&room, &*self.mode) {
             (Some(room), Mode::Lobby(lobby)) => lobby.board_of(room, self.state),
@@ -324,7 +307,7 @@ impl Handler<'_> {
 
         let is_own_room = room.is_some() && room == self.own_room(status);
         if is_own_room && status.may_offer_a_board() && (shape.is_some() || has_opening) {
-            return self.try_call_table(|table, cx| table.offer_board(client, board, opening, cx));
+            return self.act(Action::OfferBoard(board, opening));
         }
         // A code that someone has typed has to exist already.
         let may_create = !room.as_ref().is_some_and(Room::is_code);
@@ -333,7 +316,7 @@ impl Handler<'_> {
         self.go(Destination::Room(room, may_create.then_some(start)), status)?;
         if present_board.is_some_and(|present| present != board || has_opening) {
             // The client is in the room even if there is nothing to offer, as for a watcher.
-            let _ = self.try_call_table(|table, cx| table.offer_board(client, board, opening, cx));
+            let _ = self.act(Action::OfferBoard(board, opening));
         }
         Ok(())
     }
@@ -349,7 +332,6 @@ impl Handler<'_> {
         if let Some(room) = self.own_room(status) {
             return self.join(Some(room), Some(shape), None, status);
         }
-        let client = self.client;
         let config = &self.state.config;
         let has_opponent = status.is_queued_or_at_table() && !status.is_watching();
         let level = match status.game_kind() {
@@ -357,8 +339,7 @@ impl Handler<'_> {
             Some(GameKind::OneKeyboard)
                 if status.is_between_games() && status.shown_game()?.shape() != shape =>
             {
-                return self
-                    .try_call_table(|table, cx| table.offer_board(client, shape, Vec::new(), cx));
+                return self.act(Action::OfferBoard(shape, Vec::new()));
             }
             Some(GameKind::AgainstComputer(level)) => level,
             _ if !has_opponent && config.setup().against_computer => config.level,
@@ -385,21 +366,21 @@ impl Handler<'_> {
         name: Name,
         status: &Status,
     ) -> Result<(), Refusal> {
+        let client = self.client;
         if status.game_kind() == Some(GameKind::OneKeyboard) {
             let player = player.unwrap_or(status.shown_game()?.to_move());
-            self.call_table(|table, _| table.name_seat(player, name));
+            self.call_table(|table, cx| table.rename(client, Some(player), name, cx));
             return Ok(());
         }
         if player.is_some() {
             return Err(Refusal::NumberedName);
         }
-        let client = self.client;
         if let Mode::Tournament(tournament) = self.mode {
             tournament.rename(client, &name, self.state, self.now)?;
         }
         self.session().name = Some(name.clone());
         self.tell(Event::Named(name.clone()));
-        self.call_table(|table, cx| table.rename(client, name, cx));
+        self.call_table(|table, cx| table.rename(client, None, name, cx));
         Ok(())
     }
 
@@ -431,7 +412,7 @@ impl Handler<'_> {
             self.tell(Event::Audience(standings.unasked(None)));
         }
         match status.location {
-            Location::Table(_) => self.call_table(|table, cx| table.recap(client, cx)),
+            Location::Table(_) => self.signal(Signal::Recap(client)),
             Location::Idle => self.tell(Event::Idle),
             Location::Menu(_) => self.tell(Event::Menu),
             Location::Queue(_) => self.state.sessions.tell_waiting(client),
@@ -468,6 +449,21 @@ impl Handler<'_> {
                 self.tell(Event::Turn(game.clone()));
             }
         }
+    }
+
+    /// Asks the match for something that needs the client to be playing a game.
+    fn act_in_game(&mut self, action: Action, status: &Status) -> Result<(), Refusal> {
+        status.playing()?;
+        self.act(action)
+    }
+
+    fn act(&mut self, action: Action) -> Result<(), Refusal> {
+        let client = self.client;
+        self.try_call_table(|table, cx| table.act(client, action, cx))
+    }
+
+    fn signal(&mut self, signal: Signal) {
+        self.call_table(|table, cx| table.signal(signal, cx));
     }
 
     /// Calls the client's table with something that it may refuse.

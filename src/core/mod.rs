@@ -36,6 +36,7 @@ pub use tournament::{ConsoleNote, Diagnosis, GameResult, RefusedLine};
 
 use crate::computer::{Answer, Question};
 use crate::config::Config;
+use crate::core::table::Signal;
 use crate::protocol::{Bye, Event, Refusal, Standings, TableId, Update, ViewKind};
 use crate::time::is_earlier;
 
@@ -149,7 +150,7 @@ impl Core {
     fn on_presence_change(&mut self, client: ClientId, now: Instant) {
         self.change(now, |state, mode| {
             if let Some(id) = state.sessions[client].location.table() {
-                state.with_table(id, now, |table, cx| table.on_presence_change(cx));
+                state.signal(id, Signal::PresenceChanged, now);
             }
             mode.on_presence_change(client, state, now);
         });
@@ -160,7 +161,7 @@ impl Core {
         let Some(session) = self.state.sessions.remove(client) else { return };
         self.change(now, |state, mode| {
             if let Some(id) = session.location.table() {
-                state.with_table(id, now, |table, cx| table.disconnect(client, bye, cx));
+                state.with_table(id, now, |table, cx| table.remove(client, Some(bye), cx));
             }
             mode.disconnect(client, &session, bye, state, now);
         });
@@ -173,14 +174,14 @@ impl Core {
 
     /// Meets a table's deadline, if it has passed.
     pub fn on_timeout(&mut self, id: TableId, now: Instant) {
-        self.change(now, |state, _| state.with_table(id, now, |table, cx| table.on_timeout(cx)));
+        self.change(now, |state, _| state.signal(id, Signal::Timeout, now));
     }
 
     /// Takes the answer to a table's search. `None` is a search that panicked.
     pub fn on_search(&mut self, id: TableId, answer: Option<Answer>, now: Instant) {
         self.change(now, |state, _| match answer {
             Some(Answer::Move(squares)) => {
-                state.with_table(id, now, |table, cx| table.on_search(&squares, cx));
+                state.signal(id, Signal::SearchResult(squares), now);
             }
             _ => state.reports.push_back((id, Report::Failed)),
         });
@@ -209,7 +210,7 @@ impl Core {
         self.change(now, |state, mode| {
             mode.drain(state, now);
             for id in state.table_ids() {
-                state.with_table(id, now, |table, cx| table.drain(cx));
+                state.signal(id, Signal::Drain, now);
             }
         });
     }
@@ -225,7 +226,7 @@ impl Core {
                 state.sessions.tell(client, Event::Bye(bye));
             }
             for id in state.table_ids() {
-                state.with_table(id, now, |table, cx| table.cut_short(bye.code(), cx));
+                state.signal(id, Signal::CutShort(bye.code()), now);
             }
         });
     }

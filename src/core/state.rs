@@ -13,6 +13,7 @@ use super::{ClientId, ConsoleNote, GameResult};
 use crate::computer::{GameRng, Question};
 use crate::config::Config;
 use crate::core::challengers::Challengers;
+use crate::core::table::{ActiveGame, Arrival, Signal};
 use crate::protocol::{Bye, Event, Location, Standings, Status, TableId};
 use crate::time::is_earlier;
 
@@ -91,15 +92,16 @@ impl State {
     }
 
     pub fn games_in_progress(&self) -> usize {
-        self.tables.values().filter(|open| open.table.game_kind().is_some()).count()
+        self.tables.values().filter(|open| open.table.active_game().is_some()).count()
     }
 
     pub fn table_ids(&self) -> Vec<TableId> {
         self.tables.keys().copied().collect()
     }
 
-    /// Calls a table, and then has it send its updates. Returns `None` if there is no such table,
-    /// or if it panics, which closes that table and its connections, and ends any tournament.
+    /// Calls a table, and wakes its task if that now has something else to wait for. Returns `None`
+    /// if there is no such table, or if it panics, which closes that table and its connections, and
+    /// ends any tournament.
     pub fn with_table<T>(
         &mut self,
         id: TableId,
@@ -114,17 +116,22 @@ impl State {
             reports: &mut self.reports,
             now,
         };
-        let result = catch_unwind(AssertUnwindSafe(|| {
-            let result = call(&mut open.table, cx);
-            open.table.finish_call(cx);
-            result
-        }));
+        let result = catch_unwind(AssertUnwindSafe(|| call(&mut open.table, cx)));
         if result.is_err() {
             cx.report(Report::Failed);
         } else if open.needs_its_task() {
             self.effects.push_back(Effect::WakeMatch(id));
         }
         result.ok()
+    }
+
+    pub fn signal(&mut self, id: TableId, signal: Signal, now: Instant) {
+        self.with_table(id, now, |table, cx| table.signal(signal, cx));
+    }
+
+    /// Brings a client to a table, and returns whether it is now there.
+    pub fn admit(&mut self, id: TableId, client: ClientId, arrival: Arrival, now: Instant) -> bool {
+        self.with_table(id, now, |table, cx| table.admit(client, arrival, cx)) == Some(true)
     }
 
     /// Opens a table that nobody is at yet, and has a task spawned for it.
@@ -152,7 +159,7 @@ impl State {
     pub fn poll_match(&mut self, id: TableId) -> Option<MatchNeeds> {
         let open = self.tables.get_mut(&id)?;
         open.task_deadline = open.table.deadline();
-        open.task_is_searching = open.table.is_searching();
+        open.task_is_searching = open.is_searching();
         Some(MatchNeeds {
             deadline: open.task_deadline,
             new_search: open.table.take_new_search(),
@@ -170,7 +177,11 @@ impl OpenTable {
     /// most moves, needs no wake-up: the task finds out when the old one passes.
     fn needs_its_task(&self) -> bool {
         is_earlier(self.table.deadline(), self.task_deadline)
-            || self.table.has_new_search()
-            || self.table.is_searching() != self.task_is_searching
+            || self.table.active_game().is_some_and(ActiveGame::has_new_search)
+            || self.is_searching() != self.task_is_searching
+    }
+
+    fn is_searching(&self) -> bool {
+        self.table.active_game().is_some_and(ActiveGame::is_searching)
     }
 }

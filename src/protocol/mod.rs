@@ -30,7 +30,7 @@ pub use names::{Name, Room, TableId, Token};
 pub use negotiation::{Agreement, Negotiation, ResumeTicket};
 pub use refusal::{Excerpt, Refusal};
 pub use results::{Cause, Ending, Standings, StandingsRow, Tally, TournamentProgress};
-pub use status::{GameKind, GameStatus, Location, Status, TableStatus, Update};
+pub use status::{GameKind, GameStatus, Location, Status, TableStatus, Takeback, Update};
 
 /// Checks that the first column of the table under `heading` in `protocol.md` has just these names.
 #[cfg(test)]

@@ -34,6 +34,7 @@ pub struct Status {
 #[derive(Clone, Debug, Default)]
 pub struct TableStatus {
     pub is_room: bool,
+    pub takeback: Takeback,
     /// The board of the table's next game.
     pub board: Option<Shape>,
     /// The opponent's offer that the client can accept or decline.
@@ -42,6 +43,19 @@ pub struct TableStatus {
     pub opening: u16,
     /// When the player to move runs out of time, if the game is timed.
     pub turn_ends: Option<Instant>,
+}
+
+/// Whether a player may take back a move.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Takeback {
+    #[default]
+    Never,
+    /// Their own last move, if the opponent agrees.
+    ByAgreement,
+    /// Their own last move, even after the game's end.
+    OwnMove,
+    /// The last move of either player, even after the game's end.
+    AnyMove,
 }
 
 /// Where a client is. It is in exactly one place at a time.
@@ -194,6 +208,12 @@ impl Status {
     /// Returns whether the client has a seat at a table whose game has ended.
     pub fn is_between_games(&self) -> bool {
         matches!(self.game, GameStatus::Finished { .. }) && !self.is_watching()
+    }
+
+    /// Returns whether `undo` would be about the end of a game, at a table that allows that.
+    pub fn may_reopen(&self) -> bool {
+        self.is_between_games()
+            && matches!(self.table.takeback, Takeback::OwnMove | Takeback::AnyMove)
     }
 
     /// Whether the client has a seat in a room, and is in no game or in one with no move made.

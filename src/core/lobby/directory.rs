@@ -132,7 +132,7 @@ impl Directory {
     /// Enters a table that has just opened.
     pub fn add(&mut self, id: TableId, kind: &TableKind) {
         self.totals.replace(PlayerCounts::default(), PlayerCounts::of_private_table(kind));
-        if kind.is_public_or_room() {
+        if kind.policy().is_shared {
             self.tables.insert(id, IndexEntry::default());
         }
         if let Some(room) = kind.room() {
@@ -158,7 +158,7 @@ impl Directory {
         }
 
         let is_full = members.seats.free().is_none();
-        let is_listed = is_full && *table.kind() == TableKind::Public;
+        let is_listed = is_full && table.kind().policy().is_public;
         match (std::mem::replace(&mut indexed.is_listed, is_listed), is_listed) {
             (false, true) => _ = self.listed.insert(table.id()),
             (true, false) => _ = self.listed.remove(&table.id()),

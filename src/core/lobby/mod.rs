@@ -16,7 +16,7 @@ use queue::Queue;
 use crate::core::ClientId;
 use crate::core::challengers::Challengers;
 use crate::core::state::State;
-use crate::core::table::{Exit, Report, StartPosition, TableKind};
+use crate::core::table::{Arrival, Exit, Report, Signal, StartPosition, TableKind};
 use crate::protocol::{
     Bye, Cause, Event, Headcount, Listing, Location, Menu, Refusal, Room, TableId,
 };
@@ -82,7 +82,7 @@ impl Lobby {
         let table = self.directory.find(client, &destination, state, now)?;
         match state.sessions[client].location.clone() {
             Location::Table(old) => {
-                state.with_table(old, now, |table, cx| table.leave(client, Cause::Left, cx));
+                state.with_table(old, now, |table, cx| table.remove(client, None, cx));
             }
             location => self.stop_waiting(client, location, state, now),
         }
@@ -104,16 +104,13 @@ impl Lobby {
         self.issue_ticket(client, state);
         if let Some(id) = table {
             self.directory.count_seat_taken(id, &destination, state, now);
-            let has_arrived = state.with_table(id, now, |table, cx| {
-                match destination {
-                    Destination::Resume(token) => return table.resume(client, &token, cx),
-                    Destination::Room(..) => table.join(client, false, cx),
-                    _ => table.watch(client, cx),
-                }
-                true
-            });
+            let arrival = match destination {
+                Destination::Resume(token) => Arrival::Resume(token),
+                Destination::Room(..) => Arrival::Join { created: false },
+                _ => Arrival::Watch,
+            };
             // The client's own leaving may have ended the game that its token was for.
-            if has_arrived != Some(true) {
+            if !state.admit(id, client, arrival, now) {
                 state.sessions.place(client, Location::Idle, Some(Event::Idle));
             }
             return;
@@ -146,11 +143,9 @@ impl Lobby {
     ) -> TableId {
         let id = state.open_table(kind.clone(), start, state.sessions[clients[0]].rng.clone());
         self.directory.add(id, &kind);
-        state.with_table(id, now, |table, cx| {
-            for &client in clients {
-                table.join(client, true, cx);
-            }
-        });
+        for &client in clients {
+            state.admit(id, client, Arrival::Join { created: true }, now);
+        }
         id
     }
 
@@ -165,7 +160,7 @@ impl Lobby {
         let watchers = self.directory.let_in(&room);
         let id = self.open(TableKind::Room(room), start, &[host], state, now);
         for watcher in watchers {
-            state.with_table(id, now, |table, cx| table.watch(watcher, cx));
+            state.admit(id, watcher, Arrival::Watch, now);
         }
     }
 
@@ -225,7 +220,7 @@ impl Lobby {
         let pairs = queue.pair_up(eager, &self.abandons, &mut state.sessions, now);
         let someone_waits = queue.someone_waits();
         for id in queue.take_tables_to_tell() {
-            state.with_table(id, now, |table, cx| table.on_queue_change(someone_waits, cx));
+            state.signal(id, Signal::QueueChanged { someone_waits }, now);
         }
         if queue.is_unused() {
             self.queues.remove(&shape);
@@ -318,7 +313,7 @@ impl Lobby {
         };
         if table.members().seats.held().next().is_some() {
             let Err(limit) = self.directory.keep_deserted(table, &state.config) else { return };
-            state.with_table(id, now, |table, cx| table.cut_short(limit.code(), cx));
+            state.signal(id, Signal::CutShort(limit.code()), now);
         }
         self.close(id, state);
     }

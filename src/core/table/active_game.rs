@@ -9,7 +9,9 @@ use super::members::Members;
 use super::offers::Offers;
 use super::seats::{Occupant, Seats};
 use crate::computer::{Answer, Question};
-use crate::protocol::{Ending, Event, GameKind, GameStatus, Offer, Refusal, StartReason, Viewer};
+use crate::protocol::{
+    Ending, Event, GameKind, GameStatus, Offer, Refusal, StartReason, Takeback, Viewer,
+};
 use crate::rules::{ByPlayer, Game, Mark, Outcome, Player, Square};
 
 /// One game at a table, from its first turn until the table ends it.
@@ -174,10 +176,11 @@ impl ActiveGame {
     }
 
     /// Takes back `player`'s last move, or asks the opponent to allow it. Returns whether it was
-    /// taken back. At one keyboard it is the last move of either player.
+    /// taken back.
     pub fn undo(
         &mut self,
         player: Player,
+        takeback: Takeback,
         members: &mut Members,
         cx: &mut Context,
     ) -> Result<bool, Refusal> {
@@ -186,10 +189,10 @@ impl ActiveGame {
         let is_agreed = self.offers.would_agree(player, &any_undo)?;
         let asker = if is_agreed { !player } else { player };
         let is_theirs =
-            |&index: &usize| self.kind == GameKind::OneKeyboard || Player::of_move(index) == asker;
+            |&index: &usize| takeback == Takeback::AnyMove || Player::of_move(index) == asker;
         let kept =
             (self.opening..self.game.moves().len()).rfind(is_theirs).ok_or(Refusal::NoUndo)?;
-        if self.kind.is_between_people() && !is_agreed {
+        if takeback == Takeback::ByAgreement && !is_agreed {
             let squares = self.game.moves()[kept..].into();
             members.tell_all(self.offers.add(player, Offer::Undo { shape, squares }));
             return Ok(false);
@@ -208,8 +211,9 @@ impl ActiveGame {
             GameKind::Provisional => return Err(Refusal::EarlyDraw),
             GameKind::Binding => self.offers.would_agree(player, &Offer::Draw)?,
             GameKind::OneKeyboard => true,
-            GameKind::Tournament => return Err(Refusal::TournamentDraw),
-            GameKind::AgainstComputer(_) | GameKind::Exhibition => return Err(Refusal::NoDraw),
+            GameKind::AgainstComputer(_) | GameKind::Exhibition | GameKind::Tournament => {
+                return Err(Refusal::NoDraw);
+            }
         };
         if !is_agreed {
             members.tell_all(self.offers.add(player, Offer::Draw));

@@ -1,4 +1,4 @@
-//! What a table can reach while it is being called, and what it reports to the lobby or tournament.
+//! What passes between a table and the rest of the core: what it is lent, told, and reports.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 use crate::core::challengers::Challengers;
 use crate::core::session::Sessions;
 use crate::core::{ClientId, Subnet};
-use crate::protocol::{Ending, TableId};
-use crate::rules::{ByPlayer, Game, Player, Shape};
+use crate::protocol::{Ending, Name, Score, TableId, Token};
+use crate::rules::{ByPlayer, Game, Player, Shape, Square};
 
 /// The rest of the core, lent to a table for the length of one call.
 pub struct Context<'a> {
@@ -35,7 +35,7 @@ pub enum Report {
     Changed,
     /// A start at a public table came to nothing, after that much of the leaver's own time on turn.
     Abandoned { by: Subnet, against: Subnet, after: Duration },
-    /// Asks for one call of `Table::on_queue_change`, as soon as `someone_waits` has this value.
+    /// Asks for one [`Signal::QueueChanged`], as soon as `someone_waits` has this value.
     WatchQueue { someone_waits: bool },
     /// A tournament's game has ended.
     Played(Played),
@@ -62,4 +62,39 @@ pub struct Played {
     pub has_moved: ByPlayer<bool>,
     /// The client that was next to move, if the game did not end on the board. It may yet send a move.
     pub awaited: Option<Player>,
+}
+
+/// How a client comes to a table.
+#[derive(Debug)]
+pub enum Arrival {
+    /// For a free seat, or else to watch. A room's host has `created` it.
+    Join {
+        created: bool,
+    },
+    Watch,
+    /// For the seat that has this token.
+    Resume(Token),
+}
+
+/// Something that happens to a table, and is not a player's doing.
+#[derive(Debug)]
+pub enum Signal {
+    /// The table's deadline may have passed.
+    Timeout,
+    /// The computer's search has ended, and likes these squares equally.
+    SearchResult(Vec<Square>),
+    /// The watcher of two computers is ready for their next move.
+    NextMove,
+    /// That client needs to be told the whole present state.
+    Recap(ClientId),
+    /// The answer to a [`Report::WatchQueue`].
+    QueueChanged { someone_waits: bool },
+    /// A client at the table has spoken for the first time, or stopped or started reading.
+    PresenceChanged,
+    /// A tournament's game is to start, now that its players and watchers have arrived.
+    Begin(ByPlayer<Name>, Score),
+    /// The server is stopping. Any game that is on is the last, and nobody can resume it.
+    Drain,
+    /// Everyone is sent away, with no word of any game that this ends. The log gets the reason.
+    CutShort(&'static str),
 }

@@ -1,9 +1,10 @@
-//! What a table is for: who can come to it, and how each of its games starts.
+//! What a table is for, and the policy that follows from that. No other file of the table asks
+//! which kind it is.
 
 use super::clock::Timing;
 use crate::computer::Level;
 use crate::config::Config;
-use crate::protocol::{GameKind, Room};
+use crate::protocol::{GameKind, Room, Takeback};
 use crate::rules::{ByPlayer, Game, Mark, Player, Rules, Square};
 
 /// Who plays at a table. It never changes: to do something else, a client goes to another table.
@@ -22,13 +23,89 @@ pub enum TableKind {
     Tournament(ByPlayer<Option<Level>>),
 }
 
-impl TableKind {
-    pub fn is_public_or_room(&self) -> bool {
-        matches!(self, TableKind::Public | TableKind::Room(_))
-    }
+/// The rules of one kind of table. The table holds a copy.
+#[derive(Clone, Copy, Debug)]
+pub struct Policy {
+    /// The kind of game that starts here.
+    pub game_kind: GameKind,
+    pub seating: Seating,
+    pub takeback: Takeback,
+    /// Whether the table belongs to one client, and closes when that client leaves.
+    pub is_private: bool,
+    /// Whether others can come, through the lobby. The players get tokens, a dropped player's seat
+    /// is held, and the two change places for a rematch.
+    pub is_shared: bool,
+    /// Whether the players are strangers from a queue. Nobody can take a seat that one of them
+    /// frees, so the other goes back to the queue, and an abandoned start is reported.
+    pub is_public: bool,
+    /// Whether the players are friends, who may talk between games for as long as they like.
+    pub is_room: bool,
+    pub offers_rematch: bool,
+    /// Whether the table has one game, which it reports to the tournament.
+    pub reports_result: bool,
+    /// Whether the player is told when a person is waiting for a game.
+    pub mentions_challengers: bool,
+}
 
-    pub(super) fn is_tournament(&self) -> bool {
-        matches!(self, TableKind::Tournament(_))
+/// What a client gets by joining a table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Seating {
+    /// A seat if one is free. The game starts when both are taken.
+    FirstCome,
+    /// A seat. The game starts when the tournament says so.
+    Assigned,
+    BothSeats,
+    NoSeat,
+}
+
+impl TableKind {
+    pub fn policy(&self) -> Policy {
+        let private = Policy {
+            game_kind: GameKind::OneKeyboard,
+            seating: Seating::FirstCome,
+            takeback: Takeback::Never,
+            is_private: true,
+            is_shared: false,
+            is_public: false,
+            is_room: false,
+            offers_rematch: true,
+            reports_result: false,
+            mentions_challengers: false,
+        };
+        let shared = Policy {
+            game_kind: GameKind::Provisional,
+            takeback: Takeback::ByAgreement,
+            is_private: false,
+            is_shared: true,
+            ..private
+        };
+        match *self {
+            TableKind::Computer(_, level) => Policy {
+                game_kind: GameKind::AgainstComputer(level),
+                takeback: Takeback::OwnMove,
+                mentions_challengers: true,
+                ..private
+            },
+            TableKind::Keyboard => {
+                Policy { seating: Seating::BothSeats, takeback: Takeback::AnyMove, ..private }
+            }
+            TableKind::Exhibition(_) => Policy {
+                game_kind: GameKind::Exhibition,
+                seating: Seating::NoSeat,
+                offers_rematch: false,
+                ..private
+            },
+            TableKind::Public => Policy { is_public: true, ..shared },
+            TableKind::Room(_) => Policy { is_room: true, ..shared },
+            TableKind::Tournament(_) => Policy {
+                game_kind: GameKind::Tournament,
+                seating: Seating::Assigned,
+                is_private: false,
+                offers_rematch: false,
+                reports_result: true,
+                ..private
+            },
+        }
     }
 
     pub fn room(&self) -> Option<&Room> {
@@ -36,11 +113,6 @@ impl TableKind {
             TableKind::Room(room) => Some(room),
             _ => None,
         }
-    }
-
-    /// Whether names are hidden here. A name is text too, so `--no-chat` shows none to strangers.
-    pub(super) fn hides_names(&self, config: &Config) -> bool {
-        !config.chat && *self == TableKind::Public
     }
 
     pub(super) fn computers(&self) -> ByPlayer<Option<Level>> {
@@ -62,40 +134,5 @@ impl TableKind {
             }
             TableKind::Computer(..) | TableKind::Exhibition(_) | TableKind::Keyboard => None,
         }
-    }
-
-    /// The kind of game that starts here.
-    pub(super) fn game_kind(&self) -> GameKind {
-        match self {
-            TableKind::Computer(_, level) => GameKind::AgainstComputer(*level),
-            TableKind::Keyboard => GameKind::OneKeyboard,
-            TableKind::Exhibition(_) => GameKind::Exhibition,
-            TableKind::Public | TableKind::Room(_) => GameKind::Provisional,
-            TableKind::Tournament(_) => GameKind::Tournament,
-        }
-    }
-}
-
-/// The position that each game at a table starts from.
-#[derive(Clone, Debug)]
-pub struct StartPosition {
-    pub rules: Rules,
-    pub first_mark: Mark,
-    /// Legal moves that do not end the game.
-    pub opening: Vec<Square>,
-}
-
-impl StartPosition {
-    pub fn empty(rules: Rules) -> StartPosition {
-        StartPosition { rules, first_mark: Mark::X, opening: Vec::new() }
-    }
-
-    pub(super) fn game(&self) -> Game {
-        let mut game = Game::new(self.rules);
-        game.first_mark = self.first_mark;
-        for &square in &self.opening {
-            game.play(square).expect("the opening was checked when it was asked for");
-        }
-        game
     }
 }

@@ -1,4 +1,4 @@
-//! The phases of a table, and how each looks to someone who is there.
+//! The phases of a match, and how each looks to someone who is there.
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -25,6 +25,10 @@ pub enum Phase {
 
 impl Phase {
     pub fn active_game(&self) -> Option<&ActiveGame> {
+        if let Phase::Playing(active) = self { Some(active) } else { None }
+    }
+
+    pub fn active_game_mut(&mut self) -> Option<&mut ActiveGame> {
         if let Phase::Playing(active) = self { Some(active) } else { None }
     }
 

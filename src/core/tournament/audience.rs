@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use crate::core::ClientId;
 use crate::core::session::Sessions;
 use crate::core::state::State;
-use crate::core::table::MAX_WATCHERS;
+use crate::core::table::{Arrival, MAX_WATCHERS};
 use crate::protocol::{Event, Location, Standings, TableId};
 
 /// The least time between two scoreboards. Thousands of games may end in a second, and nobody reads
@@ -53,7 +53,7 @@ impl Audience {
             .take(MAX_WATCHERS.saturating_sub(watching))
             .collect();
         for client in free {
-            state.with_table(id, now, |table, cx| table.watch(client, cx));
+            state.admit(id, client, Arrival::Watch, now);
         }
     }
 

@@ -29,7 +29,7 @@ use crate::core::ClientId;
 use crate::core::lobby::Destination;
 use crate::core::session::Session;
 use crate::core::state::{Effect, State};
-use crate::core::table::{Played, Report, StartPosition, TableKind};
+use crate::core::table::{Arrival, Played, Report, Signal, StartPosition, TableKind};
 use crate::protocol::{
     Bye, Cause, Event, Excerpt, Headcount, Location, Name, Refusal, Standings, TableId,
     TournamentProgress, Update,
@@ -363,7 +363,7 @@ impl Tournament {
             self.audience.send_to(table, state, now);
         }
         for (id, Fixture { names, score }) in fixtures {
-            state.with_table(id, now, |table, cx| table.begin(names, score, cx));
+            state.signal(id, Signal::Begin(names, score), now);
         }
     }
 
@@ -393,7 +393,7 @@ impl Tournament {
             state.sessions.send(client, goodbye(own_standings, bye));
         }
         for id in state.table_ids() {
-            state.with_table(id, now, |table, cx| table.cut_short(bye.code(), cx));
+            state.signal(id, Signal::CutShort(bye.code()), now);
             state.close_table(id);
         }
         self.stage = Stage::Over(standings, bye);
@@ -459,7 +459,7 @@ fn open_table(
     let id = state.open_table(kind, start, GameRng::seed_from_u64(rng.random()));
     for seat in seats.0 {
         if let Participant::Client(client) = seat {
-            state.with_table(id, now, |table, cx| table.join(client, false, cx));
+            state.admit(id, client, Arrival::Join { created: false }, now);
         }
     }
     id

@@ -76,7 +76,7 @@ impl RoundRobin {
     pub fn awaited(&self, time: Duration, state: &State, now: Instant) -> Vec<Name> {
         let awaited = |pairing: &Pairing| match pairing.table() {
             Some(table) => {
-                let (player, since) = state.table(table)?.timed_turn()?;
+                let (player, since) = state.table(table)?.active_game()?.timed_turn()?;
                 (since + time <= now).then_some(pairing.seats()[player])
             }
             None => pairing.awaits_late_move_from(),

@@ -1,6 +1,6 @@
 //! Which buttons the full screen offers in each situation, and what each one does.
 
-use crate::protocol::{GameKind, GameStatus, Location, Menu, Prompt, Status};
+use crate::protocol::{GameKind, GameStatus, Location, Menu, Prompt, Status, Takeback};
 use crate::rules::{Game, Player, Shape};
 
 /// A choice that can be clicked.
@@ -151,8 +151,11 @@ pub fn toolbar(status: &Status) -> Vec<Button> {
     if is_playing && matches!(kind, GameKind::Binding | GameKind::OneKeyboard) {
         buttons.push(Button::send("Draw", "draw"));
     }
-    let may_reopen = game.outcome().is_some() && !kind.is_between_people();
-    if (is_playing || may_reopen) && kind != GameKind::Tournament && has_moved(status, game) {
+    let may_reopen = game.outcome().is_some() && status.may_reopen();
+    if (is_playing || may_reopen)
+        && status.table.takeback != Takeback::Never
+        && has_moved(status, game)
+    {
         buttons.push(Button::send("Undo", "undo"));
     }
     // Giving up a game that does not count yet would put a player out of their room.

@@ -1,0 +1,200 @@
+//! A match: the games that are played at one table, one after another, and what players ask of them.
+
+use super::active_game::ActiveGame;
+use super::clock::Timing;
+use super::context::Context;
+use super::kind::Policy;
+use super::members::Members;
+use super::phase::Phase;
+use crate::Shape;
+use crate::core::ClientId;
+use crate::protocol::{Ending, Event, Offer, Refusal};
+use crate::rules::{Game, Mark, Player, Rules, Square};
+
+/// A game and its rematches. The table holds it for as long as it is open.
+#[derive(Debug)]
+pub struct Match {
+    pub start: StartPosition,
+    pub phase: Phase,
+    policy: Policy,
+    timing: Option<Timing>,
+    /// Whether the server is stopping, so that any game that is on is the last.
+    pub is_draining: bool,
+}
+
+/// What a seated player can ask for, beside a move.
+#[derive(Debug)]
+pub enum Action {
+    ChooseMark(Mark),
+    Undo,
+    Draw,
+    AcceptRematch,
+    /// Another board or opening, for between games or before the first move.
+    OfferBoard(Shape, Vec<Square>),
+    /// Agrees to the opponent's latest offer, which is the same as asking for it too.
+    Accept,
+    Decline,
+    /// At one keyboard, lets the other player start this game, or the next if this one is over.
+    Swap,
+}
+
+/// What an action leaves for the table to do.
+#[must_use]
+pub enum Next {
+    Nothing,
+    /// Tell everyone the whole present state.
+    Recap,
+    EndGame(Ending),
+    StartGame,
+    /// Start the next game if both players want it.
+    Regroup,
+}
+
+impl Match {
+    pub fn new(start: StartPosition, policy: Policy, timing: Option<Timing>) -> Match {
+        Match { start, phase: Phase::Waiting, policy, timing, is_draining: false }
+    }
+
+    /// Starts a game with the seats as they are.
+    pub fn set_up_board(&mut self, members: &mut Members, cx: &mut Context) {
+        let (game, kind) = (self.start.game(), self.policy.game_kind);
+        self.phase = Phase::Playing(ActiveGame::start(game, kind, self.timing, members, cx));
+    }
+
+    /// Carries out what `client`, who plays as `player`, has asked for.
+    pub fn act(
+        &mut self,
+        (client, player): (ClientId, Player),
+        action: Action,
+        members: &mut Members,
+        cx: &mut Context,
+    ) -> Result<Next, Refusal> {
+        match (action, &mut self.phase) {
+            (Action::ChooseMark(mark), Phase::Playing(active)) => {
+                active.choose_mark(player, mark, members, cx)?;
+                self.start.first_mark = mark;
+                Ok(Next::Nothing)
+            }
+            (Action::Undo, Phase::Playing(active)) => {
+                let is_undone = active.undo(player, self.policy.takeback, members, cx)?;
+                Ok(if is_undone { Next::Recap } else { Next::Nothing })
+            }
+            (Action::Undo, _) => self.reopen(player, members, cx),
+            (Action::Draw, Phase::Playing(active)) => {
+                let is_drawn = active.draw(player, members)?;
+                Ok(if is_drawn { Next::EndGame(Ending::Agreed) } else { Next::Nothing })
+            }
+            (Action::AcceptRematch, Phase::Finished(finished)) => {
+                let is_settled = finished.accept_rematch(client, members);
+                Ok(if is_settled { Next::Regroup } else { Next::Nothing })
+            }
+            (Action::ChooseMark(_) | Action::Draw | Action::AcceptRematch, _) => {
+                Err(Refusal::NoGame)
+            }
+            (Action::OfferBoard(shape, opening), _) => {
+                self.offer_board((client, player), shape, opening, members, cx)
+            }
+            (Action::Accept, phase) => {
+                let offer = phase.offers().and_then(|offers| offers.to_answer(player));
+                let same = match offer.ok_or(Refusal::NothingToAnswer)? {
+                    Offer::Undo { .. } => Action::Undo,
+                    Offer::Draw => Action::Draw,
+                    Offer::Board { shape, opening } => Action::OfferBoard(*shape, opening.to_vec()),
+                };
+                self.act((client, player), same, members, cx)
+            }
+            (Action::Decline, phase) => {
+                let declined = phase.offers_mut().and_then(|offers| offers.decline(player));
+                members.tell_all(declined.ok_or(Refusal::NothingToAnswer)?);
+                Ok(Next::Nothing)
+            }
+            (Action::Swap, Phase::Playing(active)) if !active.game().moves().is_empty() => {
+                Err(Refusal::NoSwap)
+            }
+            (Action::Swap, phase) => {
+                members.seats.swap();
+                Ok(if phase.active_game().is_some() { Next::Recap } else { Next::StartGame })
+            }
+        }
+    }
+
+    /// Takes back the end of a game.
+    fn reopen(
+        &mut self,
+        player: Player,
+        members: &mut Members,
+        cx: &mut Context,
+    ) -> Result<Next, Refusal> {
+        let Phase::Finished(finished) = &self.phase else { return Err(Refusal::NoGame) };
+        let reopened = finished.reopen(self.start.opening.len(), self.timing, cx.now);
+        let mut active = reopened.ok_or(Refusal::NoReopening)?;
+        active.undo(player, self.policy.takeback, members, cx)?;
+        members.seats.retract(finished.ending);
+        self.phase = Phase::Playing(active);
+        Ok(Next::Recap)
+    }
+
+    /// Changes the board or the opening, once everyone in the seats has asked for the same.
+    fn offer_board(
+        &mut self,
+        (client, player): (ClientId, Player),
+        shape: Shape,
+        opening: Vec<Square>,
+        members: &mut Members,
+        cx: &mut Context,
+    ) -> Result<Next, Refusal> {
+        if shape == self.start.rules.shape && opening == self.start.opening {
+            return Err(Refusal::AlreadyThere);
+        }
+        if self.is_draining {
+            return Err(Refusal::Draining);
+        }
+        let opponent = members.seats.client(!player).filter(|&other| other != client);
+        if opponent.is_some() {
+            // A table that has two players and no game is about to start one.
+            let offers = self.phase.offers_mut().ok_or(Refusal::AlreadyThere)?;
+            let offer = Offer::Board { shape, opening: opening.as_slice().into() };
+            if !offers.would_agree(player, &offer)? {
+                members.seats.allow_chat(player, cx.now)?;
+                members.tell_all(offers.add(player, offer));
+                return Ok(Next::Nothing);
+            }
+        }
+        members.seats.allow_chat(player, cx.now)?;
+        self.start.rules.shape = shape;
+        self.start.opening = opening;
+        members.tell_all(Event::NewBoard(shape));
+        if self.phase.active_game().is_some() {
+            self.set_up_board(members, cx);
+            return Ok(Next::Nothing);
+        }
+        for client in opponent.into_iter().chain([client]) {
+            members.seats.make_ready(client);
+        }
+        Ok(Next::Regroup)
+    }
+}
+
+/// The position that each game at a table starts from.
+#[derive(Clone, Debug)]
+pub struct StartPosition {
+    pub rules: Rules,
+    pub first_mark: Mark,
+    /// Legal moves that do not end the game.
+    pub opening: Vec<Square>,
+}
+
+impl StartPosition {
+    pub fn empty(rules: Rules) -> StartPosition {
+        StartPosition { rules, first_mark: Mark::X, opening: Vec::new() }
+    }
+
+    fn game(&self) -> Game {
+        let mut game = Game::new(self.rules);
+        game.first_mark = self.first_mark;
+        for &square in &self.opening {
+            game.play(square).expect("the opening was checked when it was asked for");
+        }
+        game
+    }
+}
