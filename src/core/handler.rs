@@ -52,7 +52,7 @@ impl Handler<'_> {
 
     /// A line that is refused has changed nothing, but in a queue it may have started a game.
     fn handle_line(&mut self, line: &str) -> Result<Option<FollowUp>, Refusal> {
-        let parsed = protocol::parse(line, self.state.config.network);
+        let parsed = protocol::parse(line, self.state.config.server_kind());
         // In a queue, a command that needs a game starts one now, if there is anyone to play.
         if parsed.as_ref().is_ok_and(Command::needs_game)
             && !self.missed_an_ending
@@ -179,10 +179,6 @@ impl Handler<'_> {
     /// Runs the commands that mean something else in a tournament. Returns false for the others.
     fn run_in_tournament(&mut self, command: &Command, status: &Status) -> Result<bool, Refusal> {
         match command {
-            Command::Hint => return Err(Refusal::TournamentHint),
-            Command::Undo => return Err(Refusal::TournamentUndo),
-            Command::Draw => return Err(Refusal::TournamentDraw),
-            Command::Yes | Command::No => return Err(Refusal::NoOffer),
             Command::PlayHuman(_) if status.location == Location::Entrant => {
                 self.tell(Event::Entrant(self.state.config.move_time))
             }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::Peer;
 use crate::protocol::input::{CONTROL_D, Decoded, Decoder, Verb};
-use crate::protocol::{self, Command, Refusal};
+use crate::protocol::{self, Command, Refusal, ServerKind};
 
 /// How far reading runs ahead of a search, to look for Ctrl-C. It is more lines than anyone types
 /// while the computer thinks.
@@ -163,7 +163,8 @@ impl Input {
     pub fn refuse_held_moves(&mut self) {
         for held in &mut self.held {
             if let OrderedInput::Line(line) = held
-                && let Ok(Command::Move(_)) = protocol::parse(&Command::tidy(line), true)
+                && let Ok(Command::Move(_)) =
+                    protocol::parse(&Command::tidy(line), ServerKind::USUAL)
             {
                 *held = OrderedInput::Unreadable(Refusal::NotYourTurn);
             }

@@ -4,6 +4,7 @@ use super::command::COMMANDS;
 use super::refusal::{Excerpt, Refusal};
 use super::status::{GameKind, Status};
 use crate::computer::Level;
+use crate::protocol::Takeback;
 use crate::rules::Shape;
 
 /// Returns `refusal`, with the likeliest way to type what `line` meant added to its text. The
@@ -39,7 +40,9 @@ pub fn advise(refusal: Refusal, line: &str, status: &Status, has_chat: bool) -> 
         Refusal::NothingToAnswer if status.is_playing_a_person() => {
             Some("To make one, type 'draw' or 'undo'.".into())
         }
-        Refusal::NoOffer => Some("To agree to a draw or an undo, type 'draw' or 'undo'.".into()),
+        Refusal::NoOffer if status.table.takeback == Takeback::ByAgreement => {
+            Some("To agree to a draw or an undo, type 'draw' or 'undo'.".into())
+        }
         _ => None,
     };
     match advice {

@@ -133,6 +133,8 @@ pub struct CommandSpec {
 enum Feature {
     /// Games that players choose for themselves, which a tournament does not have.
     FreePlay,
+    /// Games that are not for a grade. A tournament answers the command with this refusal.
+    Casual(&'static Refusal),
     OneKeyboard,
     Network,
     Chat,
@@ -177,7 +179,7 @@ impl CommandSpec {
     pub fn works_on(&self, server: ServerKind) -> bool {
         match self.needs {
             None => true,
-            Some(Feature::FreePlay) => !server.is_tournament,
+            Some(Feature::FreePlay | Feature::Casual(_)) => !server.is_tournament,
             Some(Feature::OneKeyboard) => !server.has_network,
             Some(Feature::Network) => server.has_network,
             Some(Feature::Chat) => server.has_network && server.has_chat,
@@ -203,11 +205,11 @@ const PLAY_COMPUTER: &str = "play computer [LEVEL] [first|second] [x|o] [BOARD] 
 #[rustfmt::skip]
 pub const COMMANDS: &[CommandSpec] = &[
     spec(&["move"], "move POSITION", "play a square; the position alone will do", make_move).example("move b2"),
-    spec(&["undo"], "undo", "take back your last move; someone online has to agree", |rest| no_arguments(rest, Command::Undo)).needs(Feature::FreePlay),
-    spec(&["hint"], "hint", "a best move, and why; not against a person", |rest| no_arguments(rest, Command::Hint)).needs(Feature::FreePlay),
+    spec(&["undo"], "undo", "take back your last move; someone online has to agree", |rest| no_arguments(rest, Command::Undo)).needs(Feature::Casual(&Refusal::TournamentUndo)),
+    spec(&["hint"], "hint", "a best move, and why; not against a person", |rest| no_arguments(rest, Command::Hint)).needs(Feature::Casual(&Refusal::TournamentHint)),
     spec(&["board"], "board", "show the board again", |rest| no_arguments(rest, Command::Board)),
     spec(&["resign"], "resign", "give up this game", |rest| no_arguments(rest, Command::Resign)),
-    spec(&["draw"], "draw", "offer a person a draw, or agree to one", |rest| no_arguments(rest, Command::Draw)).needs(Feature::FreePlay),
+    spec(&["draw"], "draw", "offer a person a draw, or agree to one", |rest| no_arguments(rest, Command::Draw)).needs(Feature::Casual(&Refusal::TournamentDraw)),
     spec(&["review"], "review [[BOARD] MOVES]", "the mistakes of the last game, or of any list of moves", review).brief("review [MOVES]").example("review 3x3 5,2,1,9,7,3,4"),
     spec(&["play computer"], PLAY_COMPUTER, "play the computer, as easy, medium, hard or advanced", play_computer).brief("play computer ...").example("play computer medium second gomoku").needs(Feature::FreePlay),
     spec(&["play human"], "play human [BOARD]", "play a person; BOARD is like 4x4, 5x5x4 or gomoku", play_human).example("play human gomoku"),
@@ -224,8 +226,8 @@ pub const COMMANDS: &[CommandSpec] = &[
     spec(&["rules"], "rules", "say how the game is won", |rest| no_arguments(rest, Command::Rules)).rare(),
     spec(&["mark"], "mark x|o", "as Player 1, choose your mark before the first move", mark).example("mark o").rare(),
     spec(&["swap"], "swap", "at one keyboard: let the other player start", |rest| no_arguments(rest, Command::Swap)).rare().needs(Feature::OneKeyboard),
-    spec(&["y", "yes", "rematch"], "y", "play again; during a game, accept an offer", |rest| no_arguments(rest, Command::Yes)).rare().needs(Feature::FreePlay),
-    spec(&["n", "no"], "n", "leave after a game; during one, decline an offer", |rest| no_arguments(rest, Command::No)).rare().needs(Feature::FreePlay),
+    spec(&["y", "yes", "rematch"], "y", "play again; during a game, accept an offer", |rest| no_arguments(rest, Command::Yes)).rare().needs(Feature::Casual(&Refusal::NoOffer)),
+    spec(&["n", "no"], "n", "leave after a game; during one, decline an offer", |rest| no_arguments(rest, Command::No)).rare().needs(Feature::Casual(&Refusal::NoOffer)),
     spec(&["accept"], "accept", "agree to an offer of an undo, a draw or a board", |rest| no_arguments(rest, Command::Accept)).rare().needs(Feature::Lobby),
     spec(&["decline"], "decline", "turn down such an offer", |rest| no_arguments(rest, Command::Decline)).rare().needs(Feature::Lobby),
     spec(&["games"], "games", "list the public games", |rest| no_arguments(rest, Command::Games)).rare().needs(Feature::Lobby),
@@ -235,9 +237,9 @@ pub const COMMANDS: &[CommandSpec] = &[
     spec(&["help", "h", "?"], "help [COMMAND]", "list the commands, or explain one", help).example("help join").rare(),
 ];
 
-/// Parses a line that has been through [`Command::tidy`]. If `network` is false, commands that need
-/// a network are refused.
-pub fn parse(line: &str, network: bool) -> Result<Command<'_>, Refusal> {
+/// Parses a line that has been through [`Command::tidy`]. A command that needs a network is refused
+/// without one, and one that a tournament forbids is refused there.
+pub fn parse(line: &str, server: ServerKind) -> Result<Command<'_>, Refusal> {
     if let Some(position) = SquareName::parse(line) {
         return Ok(Command::Move(position));
     }
@@ -250,14 +252,18 @@ pub fn parse(line: &str, network: bool) -> Result<Command<'_>, Refusal> {
         else {
             continue;
         };
-        if spec.needs_network() && !network {
+        if spec.needs_network() && !server.has_network {
             return Err(Refusal::NeedsNetwork);
         }
         // `h 8` is far likelier to be a mistyped square than a request for help.
         let misuse = || {
             if words == "h" { Refusal::Unknown(line.into()) } else { Refusal::Usage(spec.usage) }
         };
-        return (spec.parse)(rest)?.ok_or_else(misuse);
+        let command = (spec.parse)(rest)?.ok_or_else(misuse)?;
+        return match spec.needs {
+            Some(Feature::Casual(refusal)) if server.is_tournament => Err(refusal.clone()),
+            _ => Ok(command),
+        };
     }
     Err(Refusal::Unknown(line.into()))
 }
@@ -470,7 +476,7 @@ mod tests {
     use crate::protocol::refusal::ErrorCode;
 
     fn parse(line: &str) -> Result<Command<'static>, Refusal> {
-        super::parse(Command::tidy(line).into_owned().leak(), true)
+        super::parse(Command::tidy(line).into_owned().leak(), ServerKind::USUAL)
     }
 
     fn square(line: &str, shape: &str) -> Result<usize, String> {

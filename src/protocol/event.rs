@@ -178,6 +178,12 @@ pub struct ServerKind {
     pub is_tournament: bool,
 }
 
+impl ServerKind {
+    /// A server that was started with no flags.
+    pub const USUAL: ServerKind =
+        ServerKind { has_network: true, has_chat: true, is_tournament: false };
+}
+
 /// Something that one player proposes, and that happens only if the other agrees.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Offer {

@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::protocol::{Command, parse};
+use crate::protocol::{Command, ServerKind, parse};
 
 fn decode(bytes: &[u8]) -> Vec<Decoded> {
     let mut decoder = Decoder::default();
@@ -188,7 +188,7 @@ proptest! {
         }
         for input in decode(&bytes) {
             let Decoded::Line(line) = input else { continue };
-            let is_move = matches!(parse(&line, true), Ok(Command::Move(_)));
+            let is_move = matches!(parse(&line, ServerKind::USUAL), Ok(Command::Move(_)));
             prop_assert!(line == typed || !is_move, "{} gave {line}", bytes.escape_ascii());
         }
     }
