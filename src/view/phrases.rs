@@ -33,7 +33,13 @@ impl Display for SquareLabel {
 
 /// Returns squares joined by commas, as the `from` of a `play` command takes them.
 pub fn list(shape: Shape, squares: &[Square]) -> String {
-    squares.iter().map(|&square| SquareLabel(shape, square).short()).collect::<Vec<_>>().join(",")
+    list_with(shape, squares, ",")
+}
+
+pub fn list_with(shape: Shape, squares: &[Square], separator: &str) -> String {
+    let labels: Vec<String> =
+        squares.iter().map(|&square| SquareLabel(shape, square).short()).collect();
+    labels.join(separator)
 }
 
 /// A number and a noun that agrees with it: "1 second", "2 seconds".

@@ -1,16 +1,20 @@
 //! Each event in English, for every view that a person reads.
 
 use std::fmt::{self, Display};
+use std::time::Duration;
 
 use super::phrases::{Count, Sink, SquareLabel, list, say};
 use super::{coaching, help};
 use crate::protocol::{
-    Cause, Chat, Ending, Event, Headcount, Identity, Lineup, Listing, Offer, Score, Viewer,
+    Cause, Chat, Ending, Event, Headcount, Identity, Lineup, Listing, Offer, Room, Score, Viewer,
 };
-use crate::rules::{Player, Shape};
+use crate::rules::{Game, Player, Shape};
+use crate::view::phrases::list_with;
 
 /// The first line that a person is sent.
 pub const GREETING: &str = "Welcome to tic-tac-toe!";
+
+pub const WAITING: &str = "Waiting for an opponent...";
 
 /// Returns what a view calls a board.
 pub type BoardName = fn(Shape) -> String;
@@ -41,16 +45,15 @@ pub fn tell_with(event: &Event, viewer: Viewer, name: BoardName, to: Sink) {
                 say!(to, "  {option:9} {what}");
             }
         }
-        Event::Entered { ref room, created: true, shape } => {
-            say!(to, "You created room {room}, with a {} board.", name(shape));
-            say!(to, "Your friend connects and types: join {room}");
-        }
-        Event::Entered { ref room, shape, .. } => {
-            say!(to, "You joined room {room}, with a {} board.", name(shape))
+        Event::Entered { ref room, created, shape } => {
+            entered(room, created, &name(shape), to);
+            if created {
+                say!(to, "Your friend connects and types: join {room}");
+            }
         }
         Event::Waiting(ref room) => {
             let friend = if room.is_some() { "" } else { ", or 'join' to meet a friend" };
-            say!(to, "Waiting for an opponent...");
+            say!(to, "{WAITING}");
             say!(to, "Type 'play computer' to play the computer instead{friend}.");
         }
         Event::OthersConnected(0) => say!(to, "Nobody else is connected just now."),
@@ -80,10 +83,8 @@ pub fn tell_with(event: &Event, viewer: Viewer, name: BoardName, to: Sink) {
         Event::Games { ref newest, total } => games(newest, total, name, to),
 
         Event::Entrant(move_time) => {
-            say!(to, "Waiting for an opponent...");
-            let time = Count(move_time.unwrap_or_default().as_secs(), "second");
-            say!(to, "This is a tournament. A move has {time}, and three tries.");
-            say!(to, "Until it starts you can set your 'name', or type 'watch' to sit it out.")
+            say!(to, "{WAITING}");
+            tournament_rules(move_time, to);
         }
         Event::RoundPlayed => say!(to, "Your next game comes when this round is over."),
         Event::Withdrawn { games } => {
@@ -105,8 +106,15 @@ pub fn tell_with(event: &Event, viewer: Viewer, name: BoardName, to: Sink) {
         Event::Turn(ref game) if viewer.is(game.to_move()) => {}
         Event::Turn(ref game) => say!(to, "It is {}'s turn.", game.to_move()),
         Event::Moves(ref game) if game.moves().is_empty() => say!(to, "No moves have been made."),
-        Event::Moves(ref game) => say!(to, "Moves: {}", list(game.shape(), game.moves())),
-        Event::Offered(player, ref offer) => offered(player, offer, viewer, name, to),
+        Event::Moves(ref game) => moves(game, ",", to),
+        Event::Offered(player, ref offer) => {
+            offered(player, offer, viewer, name, to);
+            match offer {
+                _ if viewer != Viewer::Player(!player) => {}
+                Offer::Board { .. } => say!(to, "To keep this board, type: decline"),
+                Offer::Undo { .. } | Offer::Draw => say!(to, "Or answer y or n."),
+            }
+        }
         Event::Declined(player, ref offer) if viewer.is(player) => {
             say!(to, "You have declined {}.", offer_name(offer))
         }
@@ -188,19 +196,42 @@ pub fn chat_prefix(Chat { player, name, .. }: &Chat) -> String {
     }
 }
 
-fn start(Lineup { id, game, players, .. }: &Lineup, viewer: Viewer, to: Sink) {
+pub fn entered(room: &Room, created: bool, board: &str, to: Sink) {
+    let how = if created { "created" } else { "joined" };
+    say!(to, "You {how} room {room}, with a {board} board.");
+}
+
+pub fn tournament_rules(move_time: Option<Duration>, to: Sink) {
+    let time = Count(move_time.unwrap_or_default().as_secs(), "second");
+    say!(to, "This is a tournament. A move has {time}, and three tries.");
+    say!(to, "Until it starts you can set your 'name', or type 'watch' to sit it out.")
+}
+
+pub fn moves(game: &Game, separator: &str, to: Sink) {
+    say!(to, "Moves: {}", list_with(game.shape(), game.moves(), separator));
+}
+
+/// Says in one sentence what the viewer's part in a game is.
+pub fn role(lineup: &Lineup, viewer: Viewer, to: Sink) {
     match viewer {
-        Viewer::Player(me) => say!(to, "You are {me} ({}).", game.mark(me)),
-        Viewer::Both => {}
-        Viewer::Onlooker => say!(to, "You are watching game {id}."),
+        Viewer::Player(me) => say!(to, "You are {me} ({}).", lineup.game.mark(me)),
+        Viewer::Both => marks(lineup, to),
+        Viewer::Onlooker => say!(to, "You are watching game {}.", lineup.id),
     }
-    if !matches!(viewer, Viewer::Player(_))
-        || players.iter().any(|who| *who != Identity::Person(None))
-    {
-        let [one, two] = Player::BOTH.map(|player| Seated(player, &players[player]));
-        say!(to, "{one} is {}; {two} is {}.", game.mark(Player::One), game.mark(Player::Two));
+}
+
+fn marks(Lineup { game, players, .. }: &Lineup, to: Sink) {
+    let [one, two] = Player::BOTH.map(|player| Seated(player, &players[player]));
+    say!(to, "{one} is {}; {two} is {}.", game.mark(Player::One), game.mark(Player::Two));
+}
+
+fn start(lineup: &Lineup, viewer: Viewer, to: Sink) {
+    role(lineup, viewer, to);
+    let has_names = lineup.players.iter().any(|who| *who != Identity::Person(None));
+    if viewer == Viewer::Onlooker || (viewer != Viewer::Both && has_names) {
+        marks(lineup, to);
     }
-    let shape = game.shape();
+    let shape = lineup.game.shape();
     if shape != Shape::CLASSIC {
         say!(
             to,
@@ -245,7 +276,8 @@ fn games(newest: &[Listing], total: usize, name: BoardName, to: Sink) {
     say!(to, "Type 'watch' and a game's number to watch it.");
 }
 
-fn offered(player: Player, offer: &Offer, viewer: Viewer, name: BoardName, to: Sink) {
+/// Says what is on offer, and one way to agree.
+pub fn offered(player: Player, offer: &Offer, viewer: Viewer, name: BoardName, to: Sink) {
     let is_own = viewer == Viewer::Player(player);
     let (what, command) = match offer {
         Offer::Undo { shape, squares } => {
@@ -267,13 +299,7 @@ fn offered(player: Player, offer: &Offer, viewer: Viewer, name: BoardName, to: S
     };
     match viewer {
         _ if is_own => say!(to, "You would like {what}. Your opponent has to agree."),
-        Viewer::Player(_) => {
-            say!(to, "{player} would like {what}. To agree, type: {command}");
-            match offer {
-                Offer::Board { .. } => say!(to, "To keep this board, type: decline"),
-                Offer::Undo { .. } | Offer::Draw => say!(to, "Or answer y or n."),
-            }
-        }
+        Viewer::Player(_) => say!(to, "{player} would like {what}. To agree, type: {command}"),
         Viewer::Both | Viewer::Onlooker => say!(to, "{player} would like {what}."),
     }
 }

@@ -11,6 +11,7 @@ use crate::protocol::{
     Ending, Event, Identity, Prompt, Score, Standings, StartReason, Status, Token, Topic, Viewer,
 };
 use crate::rules::{ByPlayer, Game, Shape, Square};
+use crate::view::phrases::Sink;
 use crate::view::{standings, words};
 
 /// The tallest panel shows no more messages than this.
@@ -80,17 +81,14 @@ impl ScreenModel {
 
     /// Puts what `event` says where it belongs: in the panel, on a page or on the scoreboard.
     fn show_text(&mut self, event: &Event, viewer: Viewer) {
-        let mut lines = Vec::new();
-        let mut keep = |line: &dyn Display| lines.push(line.to_string());
-        words::tell_with(event, viewer, Shape::short_name, &mut keep);
+        let mut lines = sentences(event, viewer);
         match event {
             Event::Review(review) => self.replay = Some(Replay::new(Review::clone(review))),
             Event::Help(Topic::Commands(_) | Topic::Rules(_)) | Event::Games { total: 1.., .. } => {
                 self.page = Some(Page { lines, top: 0 });
             }
-            // A window has to wrap a long list. It does so between moves, and a paste joins the rows.
             Event::Moves(game) if game.moves().len() > MAX_PANEL_MOVES => {
-                self.page = Some(Page { lines: vec![lines.concat().replace(',', ", ")], top: 0 });
+                self.page = Some(Page { lines: lines, top: 0 });
             }
             Event::Standings(all) if self.scoreboard.is_none() && !all.progress.is_over() => {
                 standings::table(all, true, &mut |line| lines.push(line.to_string()));
@@ -101,8 +99,7 @@ impl ScreenModel {
             }
             Event::Entrant(_) => {
                 self.scoreboard = None;
-                // The first line is already the heading above the buttons.
-                for line in lines.into_iter().skip(1) {
+                for line in lines {
                     self.messages.push(Message::OfGame(line));
                 }
             }
@@ -130,16 +127,14 @@ impl ScreenModel {
             // Each of these has a place of its own on the screen.
             Event::Token(_) | Event::Question(_) | Event::ReviewTip => {}
             Event::Turn(_) | Event::Score(_) | Event::Waiting(_) | Event::Idle | Event::Menu => {}
-            Event::Start(..) | Event::Entered { .. } => {
-                self.messages.push(Message::OfGame(lines.swap_remove(0)))
-            }
-            // The first line has the offer and one way to agree. The buttons are the other.
-            Event::Offered(..) => self.messages.push(Message::OfGame(lines.swap_remove(0))),
             // The next game may start at once, and this is the only word of why.
             Event::End(Ending::Abandoned(..), _) => {
                 self.messages.push(Message::Notice(lines.join(" ")))
             }
-            Event::Moved(_)
+            Event::Start(..)
+            | Event::Entered { .. }
+            | Event::Offered(..)
+            | Event::Moved(_)
             | Event::End(..)
             | Event::Declined(..)
             | Event::Undone(_)
@@ -289,6 +284,27 @@ impl ScreenModel {
         self.replay = None;
         self.set_dialog(None);
     }
+}
+
+/// Returns the sentences for an event. The panel is narrow, and the screen has buttons and headings
+/// of its own, so some events get fewer than in the views that scroll.
+fn sentences(event: &Event, viewer: Viewer) -> Vec<String> {
+    let mut lines = Vec::new();
+    let to: Sink = &mut |line| lines.push(line.to_string());
+    match event {
+        Event::Start(lineup, _) => words::role(lineup, viewer, to),
+        Event::Entered { room, created, shape } => {
+            words::entered(room, *created, &shape.short_name(), to)
+        }
+        Event::Entrant(move_time) => words::tournament_rules(*move_time, to),
+        Event::Offered(player, offer) => {
+            words::offered(*player, offer, viewer, Shape::short_name, to)
+        }
+        // A window has to wrap a long list. It does so between moves, and a paste joins the rows.
+        Event::Moves(game) if game.moves().len() > MAX_PANEL_MOVES => words::moves(game, ", ", to),
+        _ => words::tell_with(event, viewer, Shape::short_name, to),
+    }
+    lines
 }
 
 /// One entry in the panel beside the board.
