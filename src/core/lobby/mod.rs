@@ -17,9 +17,7 @@ use crate::core::ClientId;
 use crate::core::challengers::Challengers;
 use crate::core::state::State;
 use crate::core::table::{Arrival, Exit, Report, Signal, StartPosition, TableKind};
-use crate::protocol::{
-    Bye, Cause, Event, Headcount, Listing, Location, Menu, Refusal, Room, TableId,
-};
+use crate::protocol::{Bye, Event, Headcount, Listing, Location, Menu, Refusal, Room, TableId};
 use crate::rules::Shape;
 
 /// How long a new connection is hidden from the others in its queue. By then a health probe, a

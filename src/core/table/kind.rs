@@ -5,7 +5,7 @@ use super::clock::Timing;
 use crate::computer::Level;
 use crate::config::Config;
 use crate::protocol::{GameKind, Room, Takeback};
-use crate::rules::{ByPlayer, Game, Mark, Player, Rules, Square};
+use crate::rules::{ByPlayer, Player};
 
 /// Who plays at a table. It never changes: to do something else, a client goes to another table.
 #[derive(Clone, Debug, PartialEq, Eq)]

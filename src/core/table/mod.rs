@@ -29,8 +29,8 @@ use crate::computer::{GameRng, Question};
 use crate::config::Config;
 use crate::core::ClientId;
 use crate::protocol::{
-    Bye, Cause, Ending, Event, GameKind, Location, Name, Offer, Refusal, Score, Status, TableId,
-    TableStatus, Token, Viewer,
+    Bye, Cause, Ending, Event, GameKind, Location, Name, Refusal, Score, Status, TableId,
+    TableStatus, Viewer,
 };
 use crate::rules::{ByPlayer, Mark, Player, Shape, Square};
 use crate::time::{PauseGrace, earliest, whole_seconds};

@@ -17,11 +17,12 @@ mod status_line;
 mod theme;
 mod tiles;
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use buttons::Action;
 use frame::{Frame, Target};
-use model::{Page, Scene, ScreenModel};
+use model::{Page, ScreenModel};
 
 use super::buffer::OutputBuffer;
 use super::text::{self, Flavor};
@@ -92,12 +93,11 @@ impl Screen {
             && standings.progress.is_over()
         {
             projector::leave_behind(standings, layout::window(self.size), out);
-        } else if let Scene::Match(current) = &self.model.scene
-            && let Some(ending) = current.ending
+        } else if let Some((game, details)) = self.model.game()
+            && let Some(ending) = details.ending()
         {
-            for event in
-                &[Event::Board(current.game.clone()), Event::End(ending, current.game.clone())]
-            {
+            let game = Arc::new(game.clone());
+            for event in &[Event::Board(game.clone()), Event::End(ending, game)] {
                 text::render(Flavor::Plain, event, self.model.viewer, out);
             }
         }
@@ -185,9 +185,10 @@ impl Screen {
                 .focus
                 .map_or(0, |focus| focus.saturating_add_signed((down + right).into()));
             self.model.focus = Some(moved.min(buttons - 1));
-        } else if let Scene::Match(current) = &mut self.model.scene {
-            current.cursor =
-                current.game.shape().step(current.cursor, (down, right)).unwrap_or(current.cursor);
+        } else if let Some(shape) = self.model.game().map(|(game, _)| game.shape())
+            && let Some(details) = &mut self.model.details
+        {
+            details.cursor = shape.step(details.cursor, (down, right)).unwrap_or(details.cursor);
         }
         None
     }
@@ -233,10 +234,10 @@ impl Screen {
         if self.model.replay.is_some() || self.model.page.is_some() {
             return Some(Target::Page);
         }
-        if let Scene::Match(current) = &self.model.scene
+        if let Some(details) = &self.model.details
             && self.model.has_cursor()
         {
-            return Some(Target::Square(current.cursor));
+            return Some(Target::Square(details.cursor));
         }
         let button = self.model.choices().into_iter().nth(self.model.focus?)?;
         Some(Target::Button(button.action))
@@ -245,7 +246,7 @@ impl Screen {
     /// Acts on a target that was clicked or entered, and returns the line to send, if any.
     fn activate(&mut self, target: Target) -> Option<String> {
         self.model.set_dialog(None);
-        match (target, &mut self.model.scene) {
+        match (target, &mut self.model.details) {
             (Target::Button(Action::Send(line)), _) => return Some(line),
             (Target::Button(Action::Open(dialog)), _) => self.model.set_dialog(Some(dialog)),
             (Target::Button(Action::CloseDialog), _) => {}
@@ -258,8 +259,8 @@ impl Screen {
                     _ => None,
                 };
             }
-            (Target::Square(square), Scene::Match(current)) => {
-                current.cursor = square;
+            (Target::Square(square), Some(details)) => {
+                details.cursor = square;
                 // Out of turn it only moves the cursor; a line would be kept and played later.
                 if let Some(Prompt::Move(_, shape)) = self.model.prompt {
                     return Some(shape.number(square).to_string());

@@ -1,14 +1,14 @@
 //! What the full-screen view knows, and how each event changes it. Painting only reads it.
 
 use std::collections::VecDeque;
-use std::fmt::Display;
 use std::sync::Arc;
 
 use super::buttons::{self, Action, Button, Dialog};
 use super::replay::Replay;
 use crate::computer::Review;
 use crate::protocol::{
-    Ending, Event, Identity, Prompt, Score, Standings, StartReason, Status, Token, Topic, Viewer,
+    Ending, Event, Identity, Location, Prompt, Score, Standings, StartReason, Status, Token, Topic,
+    Viewer,
 };
 use crate::rules::{ByPlayer, Game, Shape, Square};
 use crate::view::phrases::Sink;
@@ -23,7 +23,7 @@ const MAX_PANEL_MOVES: usize = 6;
 /// `Screen` holds one for as long as it is open.
 #[derive(Default)]
 pub struct ScreenModel {
-    pub scene: Scene,
+    pub details: Option<GameDetails>,
     /// The client's part in the latest game to start.
     pub viewer: Viewer,
     pub status: Status,
@@ -39,29 +39,25 @@ pub struct ScreenModel {
     pub focus: Option<usize>,
 }
 
-/// Where the client is, which decides what fills the middle of the screen.
-#[derive(Default)]
-pub enum Scene {
-    #[default]
-    Idle,
-    Waiting,
-    /// The client is in a tournament or watching one, with no game to show.
-    Entrant,
-    Match(Box<Match>),
-}
-
-/// The game on the screen. It stays after its end, until another scene replaces it.
-pub struct Match {
-    pub game: Arc<Game>,
+/// What the screen shows of a game, beyond the board that the client's status has. It stays after
+/// the game's end, until the client goes elsewhere.
+pub struct GameDetails {
     pub players: ByPlayer<Identity>,
     pub score: Score,
-    pub ending: Option<Ending>,
+    /// The result and the last board, which stay on show when the status has moved on.
+    end: Option<(Ending, Arc<Game>)>,
     /// The square that the arrow keys have reached, and that Enter plays.
     pub cursor: Square,
     /// The square that a hint has suggested for this move.
     pub hint: Option<Square>,
     /// The client's resume token, in a game between people.
     pub token: Option<Token>,
+}
+
+impl GameDetails {
+    pub fn ending(&self) -> Option<Ending> {
+        self.end.as_ref().map(|&(ending, _)| ending)
+    }
 }
 
 /// A long answer, such as the help, shown in place of the board until it is dismissed.
@@ -72,10 +68,10 @@ pub struct Page {
 }
 
 impl ScreenModel {
-    /// Applies an event. The scene changes first, because a new game clears the old game's messages
+    /// Applies an event. The details change first, because a new game clears the old game's messages
     /// and must not clear its own.
     pub fn observe(&mut self, event: &Event, viewer: Viewer) {
-        self.update_scene(event, viewer);
+        self.update_details(event, viewer);
         self.show_text(event, viewer);
     }
 
@@ -158,11 +154,11 @@ impl ScreenModel {
         }
     }
 
-    /// Keeps the scene in step with the table.
-    fn update_scene(&mut self, event: &Event, viewer: Viewer) {
+    /// Keeps the game's details in step with the table.
+    fn update_details(&mut self, event: &Event, viewer: Viewer) {
         let is_new_game = matches!(
-            (event, &self.scene),
-            (Event::Start(_, StartReason::NewGame), _) | (Event::Start(..), Scene::Waiting)
+            (event, &self.details),
+            (Event::Start(_, StartReason::NewGame), _) | (Event::Start(..), None)
         );
         if is_new_game
             || matches!(event, Event::Idle | Event::Menu | Event::Entered { .. } | Event::Undone(_))
@@ -170,59 +166,61 @@ impl ScreenModel {
             self.messages.forget_game();
             self.close_overlays();
         }
-        match (event, &mut self.scene) {
-            (Event::Idle | Event::Menu | Event::Outside(_), scene) => *scene = Scene::Idle,
-            (Event::Entrant(_) | Event::Audience(_), scene) => *scene = Scene::Entrant,
-            (Event::Waiting(_), scene) => *scene = Scene::Waiting,
-            (Event::Start(lineup, _), scene) => {
-                let game = lineup.game.clone();
+        match (event, &mut self.details) {
+            (
+                Event::Idle
+                | Event::Menu
+                | Event::Outside(_)
+                | Event::Entrant(_)
+                | Event::Audience(_)
+                | Event::Waiting(_),
+                details,
+            ) => *details = None,
+            (Event::Start(lineup, _), details) => {
+                let game = &lineup.game;
                 let players = lineup.players.clone();
                 let cursor =
                     Square { row: game.shape().rows() / 2, column: game.shape().columns() / 2 };
                 let is_between_people =
                     players.iter().all(|who| matches!(who, Identity::Person(_)));
                 // A change of marks starts the game again without repeating the resume token.
-                let token = match scene {
-                    Scene::Match(old) if viewer == self.viewer && is_between_people => {
-                        old.token.take()
-                    }
+                let token = match details {
+                    Some(old) if viewer == self.viewer && is_between_people => old.token.take(),
                     _ => None,
                 };
-                *scene = Scene::Match(Box::new(Match {
-                    game,
+                *details = Some(GameDetails {
                     players,
                     score: lineup.score,
-                    ending: None,
+                    end: None,
                     cursor,
                     hint: None,
                     token,
-                }));
+                });
                 self.viewer = viewer;
             }
-            (Event::Moved(game), Scene::Match(current)) => {
-                current.game.clone_from(game);
-                current.hint = None;
+            (Event::Moved(game), Some(details)) => {
+                details.hint = None;
                 if let Some(square) = game.last_move().filter(|_| viewer.is(!game.to_move())) {
-                    current.cursor = square;
+                    details.cursor = square;
                 }
                 // Reading must not cost a player their turn.
                 if viewer.is(game.to_move()) {
                     self.page = None;
                 }
             }
-            (Event::Hint(hint), Scene::Match(current)) => current.hint = Some(hint.square),
-            (Event::End(ending, _), Scene::Match(current)) => {
-                current.ending = Some(*ending);
-                current.hint = None;
+            (Event::Hint(hint), Some(details)) => details.hint = Some(hint.square),
+            (Event::End(ending, game), Some(details)) => {
+                details.end = Some((*ending, game.clone()));
+                details.hint = None;
             }
-            (Event::Score(score), Scene::Match(current)) => current.score = *score,
-            (Event::Token(token), Scene::Match(current)) => current.token = Some(token.clone()),
-            (Event::Renamed(player, name), Scene::Match(current)) => {
-                current.players[*player] = Identity::Person(Some(name.clone()))
+            (Event::Score(score), Some(details)) => details.score = *score,
+            (Event::Token(token), Some(details)) => details.token = Some(token.clone()),
+            (Event::Renamed(player, name), Some(details)) => {
+                details.players[*player] = Identity::Person(Some(name.clone()))
             }
-            (Event::Named(name), Scene::Match(current)) => {
+            (Event::Named(name), Some(details)) => {
                 if let Viewer::Player(me) = viewer {
-                    current.players[me] = Identity::Person(Some(name.clone()));
+                    details.players[me] = Identity::Person(Some(name.clone()));
                 }
             }
             _ => {}
@@ -249,7 +247,7 @@ impl ScreenModel {
 
     /// Returns the choice that has the focus when it first appears.
     fn first_focus(&self) -> Option<usize> {
-        match (self.prompt, &self.scene) {
+        match (self.prompt, &self.status.location) {
             _ if self.dialog.is_some() => Some(0),
             // A stray Enter must not agree to an offer.
             _ if self.status.table.offer.is_some() => None,
@@ -258,7 +256,7 @@ impl ScreenModel {
                 let default = Action::Send(menu.default_answer());
                 self.choices().iter().position(|button| button.action == default)
             }
-            (Some(Prompt::PlayAgain), _) | (_, Scene::Idle) => Some(0),
+            (Some(Prompt::PlayAgain), _) | (_, Location::Idle | Location::Outside(_)) => Some(0),
             // Nor must it take someone away from the friend that they are waiting for.
             _ => None,
         }
@@ -272,13 +270,21 @@ impl ScreenModel {
         }
     }
 
-    /// Returns whether the arrow keys move over the board, and not over the choices.
-    pub fn has_cursor(&self) -> bool {
-        self.dialog.is_none()
-            && matches!(&self.scene, Scene::Match(current) if current.ending.is_none())
+    /// Returns the game that is on show, if any is.
+    pub fn game(&self) -> Option<(&Game, &GameDetails)> {
+        let details = self.details.as_ref()?;
+        match &details.end {
+            Some((_, last_board)) => Some((last_board, details)),
+            None => Some((self.status.shown_game().ok()?, details)),
+        }
     }
 
-    /// Dismisses the page, the replay and the dialog, which uncovers the scene.
+    /// Returns whether the arrow keys move over the board, and not over the choices.
+    pub fn has_cursor(&self) -> bool {
+        self.dialog.is_none() && self.game().is_some_and(|(_, details)| details.end.is_none())
+    }
+
+    /// Dismisses the page, the replay and the dialog, which uncovers the game.
     pub fn close_overlays(&mut self) {
         self.page = None;
         self.replay = None;

@@ -7,31 +7,28 @@ use anstyle::Style;
 use super::buttons::{Dialog, menu_label};
 use super::frame::{Frame, Rect, Target};
 use super::layout::{self, Layout};
-use super::model::{Match, Message, Page, Scene, ScreenModel};
+use super::model::{GameDetails, Message, Page, ScreenModel};
 use super::replay::Replay;
 use super::status_line::{self, draw_button};
 use super::tiles::{self, Pointers};
 use super::{projector, theme};
 use crate::protocol::input::Size;
-use crate::protocol::{Identity, Menu, Prompt, Viewer};
-use crate::rules::{Player, Shape};
+use crate::protocol::{Identity, Location, Menu, Prompt, Viewer};
+use crate::rules::{Game, Player, Shape};
 use crate::time::whole_seconds;
+use crate::view::words;
 use crate::view::wrap::{clip, columns, wrap};
 
 /// Paints the whole screen, with `typed` on the command line.
 pub fn frame(model: &ScreenModel, size: Size, typed: &str, now: Instant) -> Frame {
     let window = layout::window(size);
     let mut frame = Frame::new(window.height);
-    let current = match &model.scene {
-        Scene::Match(current) => Some(&**current),
-        _ => None,
-    };
     if let (Some(standings), None, None) = (&model.scoreboard, &model.page, &model.replay) {
         projector::draw(
             &mut frame,
             Rect { height: window.height - 1, ..window },
             standings,
-            current,
+            model.game(),
         );
         // The rest of the messages are for players, and chat is not for a whole room.
         if let (Some(Message::Error(text)), "") = (model.messages.iter().last(), typed) {
@@ -46,7 +43,7 @@ pub fn frame(model: &ScreenModel, size: Size, typed: &str, now: Instant) -> Fram
         return frame;
     }
     let shape =
-        model.replay.as_ref().map(Replay::shape).or(current.map(|current| current.game.shape()));
+        model.replay.as_ref().map(Replay::shape).or(model.game().map(|(game, _)| game.shape()));
     let layout = match Layout::fit(window, shape) {
         Ok(layout) => layout,
         Err((columns, rows)) => {
@@ -67,20 +64,20 @@ pub fn frame(model: &ScreenModel, size: Size, typed: &str, now: Instant) -> Fram
         replay.draw(&mut frame, &layout, status_line);
     } else if let Some(page) = &model.page {
         show_page(&mut frame, layout.body, status_line, page);
-    } else if let Some(current) = current {
-        let playing = current.ending.is_none() && model.viewer != Viewer::Onlooker;
+    } else if let Some((game, details)) = model.game() {
+        let playing = details.ending().is_none() && model.viewer != Viewer::Onlooker;
         tiles::draw(
             &mut frame,
             layout.stage,
             layout.tile,
-            &current.game,
-            Pointers { cursor: playing.then_some(current.cursor), hint: current.hint },
+            game,
+            Pointers { cursor: playing.then_some(details.cursor), hint: details.hint },
         );
-        let rest = players(&mut frame, layout.panel, current, model.viewer);
+        let rest = players(&mut frame, layout.panel, game, details, model.viewer);
         let rest = clock(&mut frame, rest, model.status.table.turn_ends, now);
-        let rest = token(&mut frame, rest, current);
+        let rest = token(&mut frame, rest, details);
         messages(&mut frame, rest, model);
-        status_line::draw(&mut frame, status_line, model, current);
+        status_line::draw(&mut frame, status_line, model, game, details);
     } else {
         question(&mut frame, layout.stage, model);
         let rest = explanations(&mut frame, layout.panel, model);
@@ -123,14 +120,20 @@ fn command_line(frame: &mut Frame, area: Rect, typed: &str) {
 }
 
 /// Draws both players and their scores, and returns the rest of the panel.
-fn players(frame: &mut Frame, panel: Rect, current: &Match, viewer: Viewer) -> Rect {
+fn players(
+    frame: &mut Frame,
+    panel: Rect,
+    game: &Game,
+    details: &GameDetails,
+    viewer: Viewer,
+) -> Rect {
     let score = |frame: &mut Frame, row, points: u32| {
         frame.put(panel.left + panel.width - 3, row, theme::STRONG, format!("{points:3}"));
     };
     for (row, player) in (panel.top..).zip(Player::BOTH) {
-        let mark = current.game.mark(player);
-        let on_turn = current.ending.is_none() && current.game.to_move() == player;
-        let who = match &current.players[player] {
+        let mark = game.mark(player);
+        let on_turn = details.ending().is_none() && game.to_move() == player;
+        let who = match &details.players[player] {
             Identity::Computer(level) => format!("({})", level.name()),
             Identity::Person(Some(name)) => format!("({name})"),
             Identity::Person(None) if viewer == Viewer::Player(player) => "(you)".into(),
@@ -146,10 +149,10 @@ fn players(frame: &mut Frame, panel: Rect, current: &Match, viewer: Viewer) -> R
         );
         let room = panel.left + panel.width - 3 - column;
         frame.put(column, row, theme::FAINT, clip(&who, room));
-        score(frame, row, current.score.wins[player]);
+        score(frame, row, details.score.wins[player]);
     }
     frame.put(panel.left + 5, panel.top + 2, theme::PLAIN, "Draws");
-    score(frame, panel.top + 2, current.score.draws);
+    score(frame, panel.top + 2, details.score.draws);
     Rect { top: panel.top + 4, height: panel.height - 4, ..panel }
 }
 
@@ -168,8 +171,8 @@ fn clock(frame: &mut Frame, panel: Rect, turn_ends: Option<Instant>, now: Instan
 
 /// Draws the resume token at the foot of the panel, where no message pushes it away. Returns the
 /// rest of the panel.
-fn token(frame: &mut Frame, panel: Rect, current: &Match) -> Rect {
-    let Some(token) = &current.token else { return panel };
+fn token(frame: &mut Frame, panel: Rect, details: &GameDetails) -> Rect {
+    let Some(token) = &details.token else { return panel };
     let command = format!("resume {token}");
     let mut lines = vec!["If cut off, come back:"];
     lines.extend(wrap(&command, panel.width));
@@ -225,13 +228,15 @@ fn messages(frame: &mut Frame, area: Rect, model: &ScreenModel) {
 /// Draws a heading over a column of buttons, for when there is no board.
 fn question(frame: &mut Frame, stage: Rect, model: &ScreenModel) {
     let buttons = model.choices();
-    let heading = match (model.dialog, model.prompt, &model.scene) {
+    let heading = match (model.dialog, model.prompt, &model.status.location) {
         (Some(dialog), ..) => dialog.question().into(),
         (_, Some(Prompt::Menu(menu)), _) => {
             format!("{} [{}]", menu.question().1, menu_label(&menu.default_answer()))
         }
-        (.., Scene::Waiting | Scene::Entrant) => "Waiting for an opponent...".into(),
-        _ => "You are not in a game.".into(),
+        (.., Location::Idle | Location::Outside(_) | Location::Menu(_)) => {
+            "You are not in a game.".into()
+        }
+        _ => words::WAITING.into(),
     };
     let pitch = if 2 * buttons.len() < stage.height { 2 } else { 1 };
     frame.put(stage.left, stage.top, theme::STRONG, format!("{heading:^0$}", stage.width));

@@ -5,11 +5,11 @@
 
 use super::frame::{Frame, Rect};
 use super::layout::{self, Tile};
-use super::model::Match;
+use super::model::GameDetails;
 use super::theme;
 use super::tiles::{self, Pointers};
 use crate::protocol::{Identity, Name, Standings, StandingsRow, TournamentProgress};
-use crate::rules::Player;
+use crate::rules::{Game, Player};
 use crate::view::buffer::OutputBuffer;
 use crate::view::standings::{WITHDRAWAL_RULE, heading};
 use crate::view::wrap::clip;
@@ -22,7 +22,12 @@ const SHORTEST_NAME: usize = 10;
 const CAPTION: usize = 3;
 const CAPTION_WIDTH: usize = 22;
 
-pub fn draw(frame: &mut Frame, area: Rect, standings: &Standings, game: Option<&Match>) {
+pub fn draw(
+    frame: &mut Frame,
+    area: Rect,
+    standings: &Standings,
+    game: Option<(&Game, &GameDetails)>,
+) {
     let title = heading(standings.progress);
     let title = format!("{:^1$}", clip(&title, area.width), area.width);
     frame.put(area.left, area.top, theme::TITLE, title);
@@ -35,10 +40,10 @@ pub fn draw(frame: &mut Frame, area: Rect, standings: &Standings, game: Option<&
         frame.put(body.left, body.bottom(), theme::FAINT, clip(&rule, body.width));
     }
     let list = Leaderboard::new(standings);
-    if let Some(game) = game
+    if let Some((game, details)) = game
         && let Some((tile, side)) = fit(game, &list, body)
     {
-        draw_game(frame, side, tile, game);
+        draw_game(frame, side, tile, game, details);
         body.width -= side.width + GUTTER;
     }
     list.draw(frame, body, game);
@@ -59,45 +64,45 @@ pub fn leave_behind(standings: &Standings, window: Rect, out: &mut OutputBuffer)
 
 /// Returns the largest squares that leave room for every entrant, or else the smallest, and the
 /// part of `body` that they take.
-fn fit(game: &Match, list: &Leaderboard, body: Rect) -> Option<(Tile, Rect)> {
+fn fit(game: &Game, list: &Leaderboard, body: Rect) -> Option<(Tile, Rect)> {
     let side = |&tile: &Tile| {
-        let (width, height) = layout::board_size(game.game.shape(), tile);
+        let (width, height) = layout::board_size(game.shape(), tile);
         let width = width.max(CAPTION_WIDTH);
         let room = body.width.checked_sub(width + GUTTER).filter(|&room| room >= list.width(1))?;
         let side = Rect { left: body.left + room + GUTTER, width, ..body };
         (height <= body.height).then_some((tile, side))
     };
-    let fitting = layout::tiles(game.game.shape()).iter().filter_map(side);
+    let fitting = layout::tiles(game.shape()).iter().filter_map(side);
     let needed = list.width(list.columns(body.height));
     let shows_all = |(_, side): &(Tile, Rect)| needed + GUTTER + side.width <= body.width;
     fitting.clone().find(shows_all).or(fitting.clone().next_back())
 }
 
-fn draw_game(frame: &mut Frame, side: Rect, tile: Tile, game: &Match) {
-    let (width, height) = layout::board_size(game.game.shape(), tile);
+fn draw_game(frame: &mut Frame, side: Rect, tile: Tile, game: &Game, details: &GameDetails) {
+    let (width, height) = layout::board_size(game.shape(), tile);
     let margin = if height + CAPTION < side.height { 1 } else { 0 };
     let side = Rect { top: side.top + margin, height: side.height - margin, ..side };
     let gap = if height + CAPTION < side.height { 1 } else { 0 };
     let block = side.centre(width, height + gap + CAPTION);
-    tiles::draw(frame, Rect { height, ..block }, tile, &game.game, Pointers::default());
+    tiles::draw(frame, Rect { height, ..block }, tile, game, Pointers::default());
     frame.forget_targets();
 
     let left = side.centre(CAPTION_WIDTH, 1).left;
     let mut rows = block.top + height + gap..side.bottom();
     for (player, row) in Player::BOTH.into_iter().zip(rows.by_ref()) {
-        let mark = game.game.mark(player);
+        let mark = game.mark(player);
         let column = frame.put(left, row, theme::chip(mark), format!(" {mark} "));
-        frame.put(column + 1, row, theme::mark(mark), name(game, player));
+        frame.put(column + 1, row, theme::mark(mark), name(details, player));
     }
-    if let Some((row, ending)) = rows.next().zip(game.ending) {
-        let winner = ending.winner().map(|winner| game.game.mark(winner));
+    if let Some((row, ending)) = rows.next().zip(details.ending()) {
+        let winner = ending.winner().map(|winner| game.mark(winner));
         let result = winner.map_or("A draw".into(), |mark| format!("{mark} wins"));
         frame.put(left, row, theme::WINNING, format!("{result:^CAPTION_WIDTH$}"));
     }
 }
 
-fn name(game: &Match, player: Player) -> &str {
-    match &game.players[player] {
+fn name(details: &GameDetails, player: Player) -> &str {
+    match &details.players[player] {
         Identity::Person(name) => name.as_ref().map_or("", Name::as_str),
         Identity::Computer(level) => level.name(),
     }
@@ -152,7 +157,7 @@ impl Leaderboard<'_> {
         columns * (self.figures() + self.name.min(SHORTEST_NAME) + GUTTER) - GUTTER
     }
 
-    fn draw(&self, frame: &mut Frame, area: Rect, game: Option<&Match>) {
+    fn draw(&self, frame: &mut Frame, area: Rect, game: Option<(&Game, &GameDetails)>) {
         let fits = |&columns: &usize| self.width(columns) <= area.width;
         let Some(columns) = (1..=self.columns(area.height)).rfind(fits) else { return };
         let pitch = (area.width + GUTTER) / columns;
@@ -180,16 +185,16 @@ impl Leaderboard<'_> {
         line: Rect,
         index: usize,
         name_width: usize,
-        game: Option<&Match>,
+        game: Option<(&Game, &GameDetails)>,
     ) {
         let StandingsRow { rank, name: whose, tally, is_withdrawn } = &self.rows[index];
         let points = tally.points();
         let most = self.rows[0].tally.points();
         let style = if *rank == 1 && points > 0.0 { theme::WINNING } else { theme::STRONG };
-        let mark = game.and_then(|game| {
+        let mark = game.and_then(|(game, details)| {
             let player =
-                Player::BOTH.into_iter().find(|&player| name(game, player) == whose.as_str());
-            player.map(|player| game.game.mark(player))
+                Player::BOTH.into_iter().find(|&player| name(details, player) == whose.as_str());
+            player.map(|player| game.mark(player))
         });
         let number = if self.points.is_some() { *rank } else { index + 1 };
         let flag = if *is_withdrawn { '*' } else { ' ' };

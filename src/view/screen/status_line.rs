@@ -2,9 +2,10 @@
 
 use super::buttons::Button;
 use super::frame::{Frame, Rect, Target};
-use super::model::{Match, ScreenModel};
+use super::model::{GameDetails, ScreenModel};
 use super::{buttons, theme};
 use crate::protocol::{Offer, Prompt, Viewer};
+use crate::rules::Game;
 use crate::view::words::Verdict;
 use crate::view::wrap::clip;
 
@@ -14,8 +15,14 @@ const NARROW_PADDING: usize = 2;
 
 /// Draws a headline, a detail and the choices from the left, and the toolbar from the right. In a
 /// narrow window the choices come first, then the toolbar, and the detail last.
-pub fn draw(frame: &mut Frame, area: Rect, model: &ScreenModel, current: &Match) {
-    let (headline, detail) = wording(model, current);
+pub fn draw(
+    frame: &mut Frame,
+    area: Rect,
+    model: &ScreenModel,
+    game: &Game,
+    details: &GameDetails,
+) {
+    let (headline, detail) = wording(model, game, details);
     let choices = model.choices();
     let mut toolbar = buttons::toolbar(&model.status);
     let end = area.left + area.width;
@@ -38,12 +45,12 @@ pub fn draw(frame: &mut Frame, area: Rect, model: &ScreenModel, current: &Match)
 }
 
 /// Returns the headline and the detail.
-fn wording(model: &ScreenModel, current: &Match) -> (String, String) {
+fn wording(model: &ScreenModel, game: &Game, details: &GameDetails) -> (String, String) {
     if let Some(dialog) = model.dialog {
         return (dialog.question().into(), String::new());
     }
-    let to_move = current.game.to_move();
-    let headline = match (current.ending, model.prompt) {
+    let to_move = game.to_move();
+    let headline = match (details.ending(), model.prompt) {
         (Some(ending), _) => Verdict(ending).to_string(),
         (None, Some(_)) if model.viewer == Viewer::Both => format!("{to_move}'s move."),
         (None, Some(_)) => "Your move.".into(),
@@ -58,7 +65,7 @@ fn wording(model: &ScreenModel, current: &Match) -> (String, String) {
         (None, None) => String::new(),
     };
     // A detail is left out if it does not fit, but nobody must accept an offer without seeing it.
-    if model.status.table.offer.is_some() && current.ending.is_none() {
+    if model.status.table.offer.is_some() && details.ending().is_none() {
         return (detail, String::new());
     }
     (headline, detail)
