@@ -84,7 +84,7 @@ impl ScreenModel {
                 self.page = Some(Page { lines, top: 0 });
             }
             Event::Moves(game) if game.moves().len() > MAX_PANEL_MOVES => {
-                self.page = Some(Page { lines: lines, top: 0 });
+                self.page = Some(Page { lines, top: 0 });
             }
             Event::Standings(all) if self.scoreboard.is_none() && !all.progress.is_over() => {
                 standings::table(all, true, &mut |line| lines.push(line.to_string()));
