@@ -54,6 +54,12 @@ async fn every_transcript_replays_exactly() {
     }
 }
 
+#[test]
+fn the_python_bot_is_shown_as_it_is_in_the_examples() {
+    let example = include_str!("../../examples/bot.py");
+    assert!(code_blocks("python")[0].lines().eq(example.lines()));
+}
+
 #[tokio::test]
 #[ignore = "needs python3"]
 async fn the_python_bot_plays_the_computer_and_another_copy_of_itself() {
