@@ -15,6 +15,13 @@ use crate::os;
 use crate::server::Server;
 
 /// Runs the `tictactoe` program with this process's arguments.
+///
+/// ```no_run
+/// fn main() -> std::process::ExitCode {
+///     tictactoe::main()
+/// }
+/// ```
+#[allow(clippy::needless_doctest_main, reason = "the example is about `main`")]
 pub fn main() -> ExitCode {
     let mode = Flags::read(std::env::args_os().skip(1)).unwrap_or_else(|usage| usage.exit());
     match run(mode) {

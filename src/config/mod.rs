@@ -34,6 +34,19 @@ const DEFAULT_TOURNAMENT_GAMES: u32 = 10;
 /// How a [`Server`](crate::Server) is set up. The default is `tictactoe` with no flags.
 ///
 /// The server takes it when it is made, and it does not change afterwards.
+///
+/// ```
+/// use tictactoe::{Config, Level, Opponent, ViewKind};
+///
+/// // The same as: tictactoe -c 2 --level hard --board gomoku --view color
+/// let mut config = Config::default();
+/// config.opponent = Opponent::ComputerSecond;
+/// config.level = Level::Hard;
+/// config.board = "gomoku".parse()?;
+/// config.view = ViewKind::Color;
+/// assert_eq!(config.port, 4000);
+/// # Ok::<(), tictactoe::ShapeError>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Config {

@@ -28,6 +28,15 @@ pub type Direction = (i8, i8);
 
 /// A board's dimensions: its columns, its rows, and how many marks in a row win. Parse it from
 /// `15x15` or `5x5x4`.
+///
+/// ```
+/// use tictactoe::{Shape, ShapeError};
+///
+/// let gomoku: Shape = "gomoku".parse()?;
+/// assert_eq!(gomoku, "15x15x5".parse()?);
+/// assert_eq!("chess".parse::<Shape>(), Err(ShapeError::Spelling));
+/// # Ok::<(), ShapeError>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Shape {
     columns: u8,

@@ -94,6 +94,17 @@ impl Server {
     /// # Errors
     ///
     /// If parts of `config` conflict, or the address cannot be listened on.
+    ///
+    /// ```
+    /// # #[tokio::main]
+    /// # async fn main() {
+    /// let mut config = tictactoe::Config::default();
+    /// config.level = tictactoe::Level::Book; // which plays only 3x3
+    /// config.board = "4x4".parse().unwrap();
+    /// let error = tictactoe::Server::new(config).err().unwrap();
+    /// assert_eq!(error.kind(), std::io::ErrorKind::InvalidInput);
+    /// # }
+    /// ```
     pub fn new(config: Config) -> io::Result<Server> {
         match config.conflict() {
             Some(cause) => Err(invalid_input(cause)),
@@ -130,6 +141,16 @@ impl Server {
     ///
     /// If the flags are illegal or include `--local` or `--connect`, or the address cannot be
     /// listened on.
+    ///
+    /// ```
+    /// # #[tokio::main]
+    /// # async fn main() -> std::io::Result<()> {
+    /// let server = tictactoe::Server::bind(["--bind", "127.0.0.1", "--port", "0", "-c", "2"])?;
+    /// assert!(server.address().ip().is_loopback());
+    /// assert_eq!(server.load().connections, 0);
+    /// # Ok(())
+    /// # }
+    /// ```
     pub fn bind(flags: impl IntoIterator<Item: Into<OsString>>) -> io::Result<Server> {
         match Flags::read(flags) {
             Ok(RunMode::Play(config))
@@ -163,6 +184,21 @@ impl Server {
     /// Serves until `shutdown` completes, then tells everyone and returns within two seconds.
     /// With [`Config::drain`], it first stops listening and gives the games that long to finish.
     /// A tournament also returns when it is over.
+    ///
+    /// ```
+    /// use tokio::io::{AsyncBufReadExt, BufReader};
+    ///
+    /// # #[tokio::main]
+    /// # async fn main() -> std::io::Result<()> {
+    /// let server = tictactoe::Server::bind(["--bind", "127.0.0.1", "--port", "0"])?;
+    /// let client = tokio::net::TcpStream::connect(server.address()).await?;
+    /// let mut greeting = String::new();
+    /// // Serve until one client has been greeted.
+    /// server.run(async { _ = BufReader::new(client).read_line(&mut greeting).await }).await;
+    /// assert_eq!(greeting, "Welcome to tic-tac-toe!\r\n");
+    /// # Ok(())
+    /// # }
+    /// ```
     pub async fn run(&self, shutdown: impl Future<Output = ()>) {
         let shutdown = async {
             shutdown.await;
