@@ -3,6 +3,7 @@
 use crate::rules::Shape;
 
 /// The table has 2^19 entries of 16 bytes. That is 8 MiB, about what a search of one second fills.
+/// A table eight times as large searches no deeper at the default think time.
 const ENTRIES: usize = 1 << 19;
 
 /// How an entry's score relates to the true one.
