@@ -2,9 +2,9 @@
 
 use crate::rules::Shape;
 
-/// The table has 2^19 entries of 16 bytes. That is 8 MiB, about what a search of one second fills.
+/// The usual size of a table is about what a search of one second fills.
 /// A table eight times as large searches no deeper at the default think time.
-const ENTRIES: usize = 1 << 19;
+const USUAL_BYTES: usize = 8 << 20;
 
 /// How an entry's score relates to the true one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -28,23 +28,38 @@ pub struct CacheEntry {
 }
 
 /// A cache of positions that have been searched, so that one reached again by another order of
-/// moves is not searched twice. Each search thread holds one for as long as it runs. It allocates
-/// nothing until the first entry is stored. Keys include the board's shape, so one table serves
-/// game after game without being cleared.
-#[derive(Default)]
-pub struct TranspositionTable(Vec<CacheEntry>);
+/// moves is not searched twice. Each search thread holds one for as long as it runs, and each review
+/// has its own. It allocates nothing until the first entry is stored. Keys include the board's shape,
+/// so one table serves game after game without being cleared.
+pub struct TranspositionTable {
+    entries: Vec<CacheEntry>,
+    /// One less than the number of entries, which is a power of two.
+    mask: usize,
+}
+
+impl Default for TranspositionTable {
+    fn default() -> TranspositionTable {
+        TranspositionTable::within(USUAL_BYTES)
+    }
+}
 
 impl TranspositionTable {
+    /// Returns the largest table that takes no more than that many bytes.
+    pub fn within(bytes: usize) -> TranspositionTable {
+        let entries = (bytes / size_of::<CacheEntry>()).max(1);
+        TranspositionTable { entries: Vec::new(), mask: (1 << entries.ilog2()) - 1 }
+    }
+
     pub(super) fn get(&self, key: u64) -> Option<CacheEntry> {
-        self.0.get(key as usize % ENTRIES).copied().filter(|entry| entry.key == key)
+        self.entries.get(key as usize & self.mask).copied().filter(|entry| entry.key == key)
     }
 
     /// Stores an entry, replacing whichever one was in its slot.
     pub(super) fn put(&mut self, entry: CacheEntry) {
-        if self.0.is_empty() {
-            self.0 = vec![CacheEntry::default(); ENTRIES];
+        if self.entries.is_empty() {
+            self.entries = vec![CacheEntry::default(); self.mask + 1];
         }
-        self.0[entry.key as usize % ENTRIES] = entry;
+        self.entries[entry.key as usize & self.mask] = entry;
     }
 }
 
