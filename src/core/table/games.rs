@@ -161,6 +161,14 @@ impl Match {
             }
         }
         members.seats.allow_chat(player, cx.now)?;
+        // Two who take up their last game again keep their sides.
+        if let Phase::Finished(finished) = &self.phase
+            && finished.lineup.game.shape() == shape
+            && !opening.is_empty()
+            && finished.lineup.game.moves().starts_with(&opening)
+        {
+            members.seats.keep_sides();
+        }
         self.start.rules.shape = shape;
         self.start.opening = opening;
         members.tell_all(Event::NewBoard(shape));

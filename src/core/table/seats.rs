@@ -274,6 +274,11 @@ impl Seats {
         self.draws = draws;
     }
 
+    /// Has the two stay in their seats for the next game.
+    pub fn keep_sides(&mut self) {
+        self.should_swap = false;
+    }
+
     pub fn swap(&mut self) {
         self.seats.swap();
     }
