@@ -8,6 +8,7 @@ mod flood;
 mod floor;
 mod instructions;
 mod players;
+mod reviews;
 mod searches;
 mod subject;
 mod tournament;
@@ -41,7 +42,7 @@ fn main() {
         ("instructions", instructions::run),
         ("scale", scale),
         ("search", searches::run),
-        ("review", searches::reviews),
+        ("review", reviews::run),
         ("tournament", tournament::run),
         ("flood", flood::run),
     ];

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use rand::prelude::*;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
-use tokio::net::TcpStream;
+use tokio::net::{TcpSocket, TcpStream};
 
 const LINES: [u16; 8] = [0o7, 0o70, 0o700, 0o111, 0o222, 0o444, 0o421, 0o124];
 
@@ -22,7 +22,16 @@ pub struct BenchClient {
 
 impl BenchClient {
     pub async fn connect(address: SocketAddr) -> BenchClient {
-        let stream = TcpStream::connect(address).await.unwrap();
+        BenchClient::connect_from(1, address).await
+    }
+
+    /// Connects from the address 127.0.0.`host`.
+    pub async fn connect_from(host: u8, address: SocketAddr) -> BenchClient {
+        let socket = TcpSocket::new_v4().unwrap();
+        if host != 1 {
+            socket.bind(([127, 0, 0, host], 0).into()).unwrap();
+        }
+        let stream = socket.connect(address).await.unwrap();
         stream.set_nodelay(true).unwrap();
         // Closing by reset leaves no ports in TIME_WAIT for the next round to run out of.
         socket2::SockRef::from(&stream).set_linger(Some(Duration::ZERO)).unwrap();
@@ -37,6 +46,19 @@ impl BenchClient {
     pub async fn receive(&mut self, ends: &[&str]) {
         self.reply.clear();
         while !ends.iter().any(|end| self.reply.ends_with(end.as_bytes())) {
+            let read = self.stream.read_buf(&mut self.reply).await.unwrap();
+            assert!(read > 0, "closed after {:?}", self.text());
+        }
+    }
+
+    /// Reads until a whole line that starts with `start` has come, and returns that line.
+    pub async fn receive_line(&mut self, start: &str) -> String {
+        self.reply.clear();
+        loop {
+            let mut lines = self.text().split_inclusive('\n');
+            if let Some(line) = lines.find(|line| line.starts_with(start) && line.ends_with('\n')) {
+                return line.into();
+            }
             let read = self.stream.read_buf(&mut self.reply).await.unwrap();
             assert!(read > 0, "closed after {:?}", self.text());
         }

@@ -12,7 +12,6 @@ use crate::players::{BenchClient, Matchup};
 use crate::subject::Subject;
 
 const GAMES: usize = 50;
-const REVIEWERS: usize = 98;
 const THINK_TIME: Duration = Duration::from_millis(500);
 const RUN: Duration = Duration::from_secs(10);
 /// Every board that is solved, and not from the 3x3 table.
@@ -90,54 +89,4 @@ async fn answer_time(client: &mut BenchClient, options: &str) -> Duration {
     timeout(STUCK_TIMEOUT, client.receive(&["): "])).await.unwrap();
     assert!(client.text().contains("Player 1 chooses position"), "{}", client.text());
     asked.elapsed()
-}
-
-/// One honest player's wait for the computer, while many have long games reviewed again and again
-/// and one holds Ctrl-L on a large screen.
-#[tokio::main(flavor = "current_thread")]
-pub async fn reviews() {
-    let server = Subject::server("-c 2 -a");
-    let mut load = JoinSet::new();
-    // In each row the marks alternate in pairs, so nobody gets five.
-    let square = |index: usize| {
-        let row = index / 16;
-        let at = [0, 2, 1, 3][index % 4];
-        format!("{}\n", 19 * row + index % 16 / 4 * 4 + (at + 2 * row) % 4 + 1)
-    };
-    for index in 0..REVIEWERS / 2 {
-        let mut pair = [greeted(server.address).await, greeted(server.address).await];
-        for (client, end) in pair.iter_mut().zip(["instead.\r\n", "turn.\r\n"]) {
-            client.send(format!("join r{index} 19x19\n").as_bytes()).await;
-            client.receive(&[end]).await;
-        }
-        pair[0].receive(&["): "]).await;
-        for (index, line) in (0..300).map(square).chain(["resign\n".into()]).enumerate() {
-            pair[index % 2].send(line.as_bytes()).await;
-            for client in &mut pair {
-                client.receive(&["): ", "turn.\r\n"]).await;
-            }
-        }
-        for mut client in pair {
-            load.spawn(async move {
-                loop {
-                    client.send(b"review\n").await;
-                    client.receive(&["): "]).await;
-                }
-            });
-        }
-    }
-    let mut screen = greeted(server.address).await;
-    screen.send(&[b"play computer 19x19\n", crate::flood::SCREEN].concat()).await;
-    load.spawn(async move {
-        loop {
-            screen.send(&[0x0c; 100]).await;
-            screen.send(b"\x1b[A").await;
-            let _ = timeout(Duration::from_millis(1), screen.receive(&[])).await;
-        }
-    });
-    let waits = gomoku(server.address, 0, Instant::now() + RUN).await;
-    let slowest = waits.iter().max().unwrap().div_duration_f64(THINK_TIME);
-    let verdict = Target::AtMost(4.0).verdict(slowest);
-    println!("{} honest answers, in think times: slowest {slowest:.2}  {verdict}", waits.len());
-    assert!(load.try_join_next().is_none(), "part of the load has stopped");
 }

@@ -25,12 +25,10 @@ impl Not for GameValue {
     }
 }
 
-/// What the side to move can force, and the squares that do it. The solver or a search makes one
+/// What the side to move can force, and the squares that do it. The solver makes one
 /// for a single position, and a move, a hint or a review is then made from it.
 #[derive(Debug)]
 pub struct Analysis {
     pub prospect: GameValue,
     pub best: Vec<Square>,
-    /// The search's score, or `None` if the position was solved.
-    pub score: Option<i32>,
 }

@@ -14,7 +14,7 @@ mod transposition_table;
 use std::sync::Arc;
 
 pub use analysis::GameValue;
-pub use coach::{Hint, Mistake, Reason, Review};
+pub use coach::{Chance, Hint, Judgement, Mistake, Reason, Review, ReviewedMove, Reviewer};
 pub use levels::Level;
 pub use perfect::{can_solve, prepare};
 use search::TimeSpent;
@@ -42,8 +42,10 @@ pub enum Question {
 pub enum Answer {
     /// The squares to draw from. There is at least one, and the likelier ones are repeated.
     Move(Vec<Square>),
-    Hint(Hint),
+    Hint(Box<Hint>),
     Review(Box<Review>),
+    /// A review has judged this many moves, and goes on.
+    Progress(usize),
 }
 
 /// What an answer costs, which decides where it is worked out.
@@ -53,36 +55,31 @@ pub enum Effort {
     Instant,
     /// The answer takes milliseconds, and must not be cut short.
     Solve,
-    /// The answer takes as long as it is given. It asks for this many times `--think-time`, and
-    /// gets less if the server is busy.
-    Search(u32),
+    /// The answer takes as long as it is given. That is `--think-time`, or less if the server is busy.
+    Search,
+    /// The answer is a review, which takes up to seconds, and must not be cut short.
+    Review,
 }
 
 impl Question {
+    pub fn game(&self) -> &Game {
+        let (Question::Move(_, game, _) | Question::Hint(game) | Question::Review(game)) = self;
+        game
+    }
+
     pub fn effort(&self) -> Effort {
-        let (shape, think_times) = match self {
-            Question::Move(Level::Basic | Level::Book, ..) => return Effort::Instant,
-            Question::Move(_, game, _)
-                if !perfect::can_solve(game.shape()) && levels::urgent(game.board()).is_some() =>
-            {
-                return Effort::Instant;
+        let game = self.game();
+        let is_solved = perfect::can_solve(game.shape());
+        match self {
+            _ if game.shape() == Shape::CLASSIC => Effort::Instant,
+            Question::Move(Level::Basic | Level::Book, ..) => Effort::Instant,
+            Question::Move(..) if !is_solved && levels::urgent(game.board()).is_some() => {
+                Effort::Instant
             }
-            Question::Move(Level::Advanced, game, _) | Question::Hint(game) => (game.shape(), 1),
-            Question::Move(Level::Easy | Level::Medium | Level::Hard, game, _) => {
-                return if game.shape() == Shape::CLASSIC {
-                    Effort::Instant
-                } else {
-                    Effort::Solve
-                };
-            }
-            Question::Review(game) => (game.shape(), 4),
-        };
-        if shape == Shape::CLASSIC {
-            Effort::Instant
-        } else if perfect::can_solve(shape) {
-            Effort::Solve
-        } else {
-            Effort::Search(think_times)
+            Question::Move(Level::Easy | Level::Medium | Level::Hard, ..) => Effort::Solve,
+            Question::Move(Level::Advanced, ..) | Question::Hint(_) if is_solved => Effort::Solve,
+            Question::Move(Level::Advanced, ..) | Question::Hint(_) => Effort::Search,
+            Question::Review(_) => Effort::Review,
         }
     }
 
@@ -98,9 +95,16 @@ impl Question {
             Question::Move(level, game, random) => {
                 Answer::Move(level.choices(game, *random, transpositions, time_spent))
             }
-            Question::Hint(game) => Answer::Hint(coach::hint(game, transpositions, time_spent)),
+            Question::Hint(game) => {
+                Answer::Hint(coach::hint(game, transpositions, time_spent).into())
+            }
             Question::Review(game) => {
-                Answer::Review(coach::review(game, transpositions, time_spent).into())
+                let mut reviewer = Reviewer::new(game.clone());
+                loop {
+                    if let Some(review) = reviewer.step(transpositions, time_spent) {
+                        return Answer::Review(review.into());
+                    }
+                }
             }
         }
     }

@@ -17,19 +17,43 @@ pub fn can_solve(shape: Shape) -> bool {
 /// all those that keep the best result.
 pub fn solve(board: &Board, transpositions: &mut TranspositionTable) -> Analysis {
     let shape = board.shape();
-    let (mut mine, mut theirs) = (0, 0);
-    // Multiplying avoids a branch for each square, which a busy server could never predict.
-    shape.squares().for_each(|square| {
-        mine |= bit(shape, square) * Squares::from(board[square] == Some(board.to_move()));
-        theirs |= bit(shape, square) * Squares::from(board[square] == Some(!board.to_move()));
-    });
+    let (mine, theirs) = marks(board);
     let (prospect, best) = if shape == Shape::CLASSIC {
         CLASSIC[classic_index(mine, theirs)]
     } else {
         Solver::new(shape, transpositions).solve(mine, theirs)
     };
     let square = |bit: Squares| shape.numbered(bit.trailing_zeros() as usize + 1);
-    Analysis { prospect, best: each(best).filter_map(square).collect(), score: None }
+    Analysis { prospect, best: each(best).filter_map(square).collect() }
+}
+
+/// Returns how many more moves of their own the winner needs after the side to move plays `square`,
+/// in a position that one of them is known to win. The loser holds out for as long as possible.
+pub fn moves_to_win(board: &Board, square: Square, prospect: GameValue) -> u32 {
+    if board.wins_at(board.to_move(), square) {
+        return 0;
+    }
+    let (mine, theirs) = marks(board);
+    let mine = mine | bit(board.shape(), square);
+    let unused = &mut TranspositionTable::default();
+    let solver = Solver::new(board.shape(), unused);
+    let is_enough = |&moves: &u32| match prospect {
+        GameValue::Win => solver.cannot_hold(theirs, mine, moves),
+        GameValue::Draw | GameValue::Loss => solver.wins_within(theirs, mine, moves),
+    };
+    (1..=Squares::BITS).find(is_enough).expect("one side wins")
+}
+
+/// Returns the marks of the side to move, and of the other.
+fn marks(board: &Board) -> (Squares, Squares) {
+    let shape = board.shape();
+    let (mut mine, mut theirs) = (0, 0);
+    // Multiplying avoids a branch for each square, which a busy server could never predict.
+    shape.squares().for_each(|square| {
+        mine |= bit(shape, square) * Squares::from(board[square] == Some(board.to_move()));
+        theirs |= bit(shape, square) * Squares::from(board[square] == Some(!board.to_move()));
+    });
+    (mine, theirs)
 }
 
 /// The solution of every way to fill a 3x3 board, worked out on first use.
@@ -135,6 +159,25 @@ impl Solver<'_> {
         let forced = each(moves).any(|bit| self.secures(mine | bit, theirs, goal));
         self.transpositions.put(CacheEntry { key, score: forced.into(), ..CacheEntry::default() });
         forced
+    }
+
+    /// Returns whether the side to move wins with no more than that many moves of its own.
+    fn wins_within(&self, mine: Squares, theirs: Squares, moves: u32) -> bool {
+        let (me, them) = (self.chances(mine, theirs), self.chances(theirs, mine));
+        if me.winning != 0 || moves == 1 {
+            return me.winning != 0;
+        }
+        let tries = if them.winning == 0 { me.useful | them.useful } else { them.winning };
+        each(tries).any(|bit| self.cannot_hold(theirs, mine | bit, moves - 1))
+    }
+
+    /// Returns whether the side to move loses to no more than that many moves of the other's.
+    fn cannot_hold(&self, mine: Squares, theirs: Squares, moves: u32) -> bool {
+        let (me, them) = (self.chances(mine, theirs), self.chances(theirs, mine));
+        let tries = if them.winning == 0 { me.useful | them.useful } else { them.winning };
+        me.winning == 0
+            && them.useful != 0
+            && each(tries).all(|bit| self.wins_within(theirs, mine | bit, moves))
     }
 
     fn chances(&self, mine: Squares, theirs: Squares) -> Chances {

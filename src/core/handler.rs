@@ -10,7 +10,7 @@ use super::session::Session;
 use super::state::State;
 use super::table::{Action, Context, StartPosition, Table};
 use super::{ClientId, FollowUp, Request};
-use crate::computer::{Answer, Effort, Question};
+use crate::computer::{Answer, Question, can_solve};
 use crate::core::table::Signal;
 use crate::protocol::{
     self, Bye, Cause, Chat, Command, ComputerGame, Event, GameKind, Location, Menu, MoveList, Name,
@@ -122,17 +122,19 @@ impl Handler<'_> {
                 self.tell(Event::Moves(game.ok_or(Refusal::NoGame)?));
             }
             Command::Hint if status.is_playing_a_person() => return Err(Refusal::NoHint),
-            Command::Hint => return Ok(self.consult(Question::Hint(status.playing()?.0.clone()))),
+            Command::Hint => {
+                return Ok(self.consult(Question::Hint(status.playing()?.0.clone()), status));
+            }
             Command::Review => {
                 let game = self.session().last_game.clone().ok_or(Refusal::NoReview)?;
-                return Ok(self.consult(Question::Review(game)));
+                return Ok(self.consult(Question::Review(game), status));
             }
             Command::ReviewMoves(..) if status.is_playing_a_person() => {
                 return Err(Refusal::ReviewInGame);
             }
             Command::ReviewMoves(shape, moves) => {
                 let game = self.replay(shape, &moves, status)?;
-                return Ok(self.consult(Question::Review(Arc::new(game))));
+                return Ok(self.consult(Question::Review(Arc::new(game)), status));
             }
 
             Command::Menu => self.go(Destination::Menu, status)?,
@@ -248,12 +250,14 @@ impl Handler<'_> {
     }
 
     /// Answers a hint or a review now if that is quick, or else leaves it to the connection.
-    fn consult(&mut self, question: Question) -> Option<FollowUp> {
+    fn consult(&mut self, question: Question, status: &Status) -> Option<FollowUp> {
         match question.answer_at_once() {
             Some(Answer::Hint(hint)) => self.tell(Event::Hint(hint)),
-            Some(Answer::Review(review)) => self.tell(Event::Review(review)),
-            Some(Answer::Move(_)) | None => {
-                if matches!(question.effort(), Effort::Search(_)) {
+            Some(Answer::Review(review)) => {
+                self.tell(Event::Review(review, status.room_with_friend()))
+            }
+            Some(Answer::Move(_) | Answer::Progress(_)) | None => {
+                if !can_solve(question.game().shape()) {
                     self.tell(Event::Thinking);
                 }
                 return Some(FollowUp::Search(question));
@@ -301,7 +305,7 @@ impl Handler<'_> {
         let opening = moves.unwrap_or_default().opening(rules);
         let opening = opening.map_err(Refusal::BadOpening)?;
 
-        let is_own_room = room.is_some() && room == self.own_room(status);
+        let is_own_room = room.is_some() && room == status.own_room();
         if is_own_room && status.may_offer_a_board() && (shape.is_some() || has_opening) {
             return self.act(Action::OfferBoard(board, opening));
         }
@@ -317,15 +321,9 @@ impl Handler<'_> {
         Ok(())
     }
 
-    /// The room in which the client has a seat.
-    fn own_room(&self, status: &Status) -> Option<Room> {
-        let table = self.state.table(status.location.table()?)?;
-        table.kind().room().filter(|_| !status.is_watching()).cloned()
-    }
-
     /// `play BOARD`, which keeps the kind of opponent that the client has.
     fn play_on_board(&mut self, shape: Shape, status: &Status) -> Result<(), Refusal> {
-        if let Some(room) = self.own_room(status) {
+        if let Some(room) = status.own_room() {
             return self.join(Some(room), Some(shape), None, status);
         }
         let config = &self.state.config;

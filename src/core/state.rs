@@ -12,6 +12,7 @@ use super::table::{Context, Report, StartPosition, Table, TableKind};
 use super::{ClientId, ConsoleNote, GameResult};
 use crate::computer::{GameRng, Question};
 use crate::config::Config;
+use crate::core::Subnet;
 use crate::core::challengers::Challengers;
 use crate::core::table::{ActiveGame, Arrival, Signal};
 use crate::protocol::{Bye, Event, Location, Standings, Status, TableId};
@@ -52,8 +53,8 @@ pub enum Effect {
 #[derive(Debug)]
 pub struct MatchNeeds {
     pub deadline: Option<Instant>,
-    /// A search to start, in place of any that is running.
-    pub new_search: Option<Question>,
+    /// A search to start, in place of any that is running, and the address that it is for.
+    pub new_search: Option<(Subnet, Question)>,
     /// Whether an answer is still wanted.
     pub is_searching: bool,
 }

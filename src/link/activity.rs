@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
+use super::progress::ReviewProgress;
 use crate::computer::Question;
 use crate::config::Config;
 use crate::protocol::{Location, Prompt, StartReason, Status};
@@ -19,10 +20,9 @@ pub struct Activity {
 }
 
 /// What a search is working out for the client.
-#[derive(Clone, Copy, PartialEq, Eq)]
 enum Advice {
     Hint,
-    Review,
+    Review(Box<ReviewProgress>),
 }
 
 impl Activity {
@@ -48,9 +48,22 @@ impl Activity {
             || matches!(self.status.location, Location::Outside(_))
     }
 
-    pub fn start_search(&mut self, question: &Question) {
-        let is_review = matches!(question, Question::Review(_));
-        self.search = Some(if is_review { Advice::Review } else { Advice::Hint });
+    pub fn start_search(&mut self, question: &Question, now: Instant) {
+        self.search = Some(match question {
+            Question::Review(game) => {
+                Advice::Review(Box::new(ReviewProgress::new(game.moves().len(), now)))
+            }
+            Question::Move(..) | Question::Hint(_) => Advice::Hint,
+        });
+    }
+
+    /// The review that the client is waiting for, if any.
+    pub fn review(&self) -> Option<&ReviewProgress> {
+        if let Some(Advice::Review(progress)) = &self.search { Some(progress) } else { None }
+    }
+
+    pub fn review_mut(&mut self) -> Option<&mut ReviewProgress> {
+        if let Some(Advice::Review(progress)) = &mut self.search { Some(progress) } else { None }
     }
 
     pub fn end_search(&mut self) {
@@ -67,7 +80,7 @@ impl Activity {
         if reason == StartReason::NewGame {
             self.restart_idle_time(now);
         }
-        let is_cut_short = self.search == Some(Advice::Review) && self.status.starts_a_game(reason);
+        let is_cut_short = self.review().is_some() && self.status.starts_a_game(reason);
         if is_cut_short {
             self.end_search();
         }

@@ -19,6 +19,7 @@ pub struct Deadlines {
     wait: Option<Instant>,
     next_move: Option<Instant>,
     pause: Option<Instant>,
+    progress: Option<Instant>,
 }
 
 /// A deadline that has passed. Those that are not named here only need the task to wake.
@@ -32,6 +33,8 @@ pub enum Timeout {
     Wait,
     /// Two computers on show are due to move.
     NextMove,
+    /// A person is due to hear how far their review has got.
+    Progress,
 }
 
 impl Deadlines {
@@ -45,17 +48,28 @@ impl Deadlines {
             wait: input.deadline(output.flow.allows_input()),
             next_move: output.next_move_due(!activity.config.pace.is_zero()),
             pause: input.paused_until,
+            progress: activity
+                .review()
+                .filter(|_| !output.renderer.is_bot())
+                .map(|review| review.next_report),
         }
     }
 
     pub fn next(&self, grace: &PauseGrace) -> Option<Instant> {
-        earliest([self.for_client().map(|due| grace.apply(due)), self.next_move, self.pause])
+        earliest([
+            self.for_client().map(|due| grace.apply(due)),
+            self.next_move,
+            self.pause,
+            self.progress,
+        ])
     }
 
     /// Returns the most pressing deadline that has passed.
     pub fn passed(&self, grace: &mut PauseGrace, now: Instant) -> Option<Timeout> {
         let has_passed = |deadline: Option<Instant>| deadline.is_some_and(|due| due <= now);
-        if !self.for_client().is_some_and(|due| grace.has_passed(due, now)) {
+        if has_passed(self.progress) {
+            Some(Timeout::Progress)
+        } else if !self.for_client().is_some_and(|due| grace.has_passed(due, now)) {
             has_passed(self.next_move).then_some(Timeout::NextMove)
         } else if has_passed(self.idle) {
             Some(Timeout::Idle)

@@ -5,6 +5,7 @@ use std::time::Instant;
 use super::activity::Activity;
 use super::input::{Input, OrderedInput, Wait};
 use super::output::{Output, SocketState};
+use super::progress::ReviewProgress;
 use crate::core::Request;
 use crate::protocol::input::{Decoded, TIMING_MARK, Verb};
 use crate::protocol::{Bye, Event, Viewer};
@@ -24,6 +25,8 @@ pub enum Taken {
     Line(Request),
     /// Something that the link could answer or hold. A change of view needs this request too.
     Answered(Option<Request>),
+    /// A line that a person has typed in place of waiting for their review. It is taken next.
+    CancelsReview,
     End(Bye),
 }
 
@@ -98,8 +101,10 @@ impl Intake<'_> {
         };
         let Some(in_order) = in_order else { return NOTHING_MORE };
         if self.activity.holds_lines() {
+            let cancels_review = self.activity.review().is_some_and(ReviewProgress::has_reported)
+                && matches!(&in_order, OrderedInput::Line(line) if !line.trim().is_empty());
             self.input.hold(in_order);
-            return NOTHING_MORE;
+            return if cancels_review { Taken::CancelsReview } else { NOTHING_MORE };
         }
         self.act_on(in_order)
     }

@@ -9,6 +9,7 @@ mod input;
 mod intake;
 mod meter;
 mod output;
+mod progress;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -24,7 +25,7 @@ pub use output::{MAX_STALL, Peer, refusal_bytes};
 
 use crate::computer::{Answer, Question};
 use crate::config::Config;
-use crate::core::{FollowUp, Presence, Reply, Request};
+use crate::core::{FollowUp, Presence, Reply, Request, Subnet};
 use crate::protocol::{Bye, Event, Refusal, Update};
 use crate::time::PauseGrace;
 
@@ -76,6 +77,10 @@ impl Link {
 
     pub fn greet(&mut self, now: Instant) {
         self.output.greet(self.activity.config.view, now);
+    }
+
+    pub fn subnet(&self) -> Subnet {
+        self.output.renderer.peer().subnet()
     }
 
     // Bytes in.
@@ -154,6 +159,10 @@ impl Link {
                 return Some(request);
             }
             Taken::Answered(request) => self.agenda.add(request),
+            Taken::CancelsReview => {
+                self.activity.end_search();
+                self.show_event(&Event::ReviewCancelled, now);
+            }
             Taken::End(bye) => self.end(bye),
         }
         None
@@ -177,7 +186,7 @@ impl Link {
         match reply.follow_up {
             Some(FollowUp::SwitchView(kind)) => self.agenda.add(self.output.switch_view(kind, now)),
             Some(FollowUp::Search(question)) => {
-                self.activity.start_search(&question);
+                self.activity.start_search(&question, now);
                 search = Some(question);
             }
             None => {}
@@ -220,13 +229,22 @@ impl Link {
     }
 
     fn show_answer(&mut self, answer: Option<Answer>, now: Instant) {
+        if let Some(Answer::Progress(judged)) = answer {
+            if let Some(progress) = self.activity.review_mut() {
+                progress.judged = judged;
+            }
+            return;
+        }
         self.activity.end_search();
         self.meter.on_input();
         self.output.flow.start_reply();
         match answer {
             Some(Answer::Hint(hint)) => self.show_event(&Event::Hint(hint), now),
-            Some(Answer::Review(review)) => self.show_event(&Event::Review(review), now),
-            Some(Answer::Move(_)) | None => self.end(Bye::Fault),
+            Some(Answer::Review(review)) => {
+                let room = self.activity.status.room_with_friend();
+                self.show_event(&Event::Review(review, room), now)
+            }
+            Some(Answer::Move(_) | Answer::Progress(_)) | None => self.end(Bye::Fault),
         }
     }
 
@@ -281,6 +299,13 @@ impl Link {
                 let taken = self.intake(now).end_wait();
                 let line = self.on_taken(taken, now);
                 self.agenda.add(line);
+            }
+            Some(Timeout::Progress) => {
+                if let Some(event) =
+                    self.activity.review_mut().and_then(|review| review.report(now))
+                {
+                    self.show_event(&event, now);
+                }
             }
             Some(Timeout::NextMove) if !self.agenda.has_request() => {
                 self.output.on_next_move_asked();

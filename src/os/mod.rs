@@ -75,7 +75,8 @@ pub async fn all_sent(_: &TcpStream) -> io::Result<bool> {
 
 /// Lowers the calling thread's priority, so that other threads preempt it at once. This works only
 /// on Linux, where each thread has a priority of its own.
-pub fn lower_thread_priority() {
+#[cfg_attr(not(target_os = "linux"), allow(unused_variables))]
+pub fn lower_thread_priority(niceness: i32) {
     #[cfg(target_os = "linux")]
-    let _ = rustix::process::nice(10);
+    let _ = rustix::process::nice(niceness);
 }

@@ -143,8 +143,17 @@ pub enum Event {
     /// The answer to `mute`: whether chat is hidden from here on.
     Muted(bool),
     Chat(Arc<Chat>),
-    Hint(Hint),
-    Review(Box<Review>),
+    Hint(Box<Hint>),
+    /// A review, and the room in which the viewer sits with a friend, if any. Trying a move again
+    /// there is an offer to that friend.
+    Review(Box<Review>, Option<Room>),
+    /// The viewer's review has judged that many moves so far.
+    ReviewProgress {
+        judged: usize,
+        total: usize,
+    },
+    /// The viewer has typed something else, and the review has been dropped.
+    ReviewCancelled,
 
     /// Some events were left out, as the client had fallen behind.
     Skipped,

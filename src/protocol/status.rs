@@ -33,7 +33,8 @@ pub struct Status {
 /// What else the client's table is doing. At no table, it is the default.
 #[derive(Clone, Debug, Default)]
 pub struct TableStatus {
-    pub is_room: bool,
+    pub room: Option<Room>,
+    pub has_free_seat: bool,
     pub takeback: Takeback,
     /// The board of the table's next game.
     pub board: Option<Shape>,
@@ -221,7 +222,17 @@ impl Status {
         let has_begun = self.playing().is_ok_and(|(game, _)| {
             self.is_committed() || game.moves().len() > self.table.opening.into()
         });
-        self.table.is_room && !self.is_watching() && !has_begun
+        self.own_room().is_some() && !has_begun
+    }
+
+    /// Returns the room in which the client has a seat.
+    pub fn own_room(&self) -> Option<Room> {
+        self.table.room.clone().filter(|_| !self.is_watching())
+    }
+
+    /// Returns the room in which the client has a seat, if the other seat is taken too.
+    pub fn room_with_friend(&self) -> Option<Room> {
+        self.own_room().filter(|_| !self.table.has_free_seat)
     }
 
     pub fn is_queued_or_at_table(&self) -> bool {

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::search_pool::PendingSearch;
 use crate::computer::Question;
-use crate::core::{ClientId, Core, Presence, Reply, Request};
+use crate::core::{ClientId, Core, Presence, Reply, Request, Subnet};
 
 /// The server, as one step of a task sees it. The real one is `Arc<Shared>`.
 pub trait Backend {
@@ -17,7 +17,8 @@ pub trait Backend {
         self.with_core(|core, now| core.handle(client, presence, request, now))
     }
 
-    fn start_search(&mut self, question: Question) -> PendingSearch;
+    /// Starts a search on behalf of that address.
+    fn start_search(&mut self, from: Subnet, question: Question) -> PendingSearch;
 
     /// How long the step that began at `start` has taken.
     fn time_since(&self, start: Instant) -> Duration;

@@ -123,7 +123,7 @@ impl Connection {
         let new_search = self.link.show(reply, now);
 
         if let Some(question) = new_search {
-            self.search = server.start_search(question);
+            self.search = server.start_search(self.link.subnet(), question);
         } else if !self.link.is_searching() {
             self.search.cancel();
         }

@@ -71,8 +71,8 @@ impl MatchTask {
         }
         let Some(needs) = server.with_core(|core, _| core.poll_match(table)) else { return false };
         self.deadline = needs.deadline;
-        if let Some(question) = needs.new_search {
-            self.search = server.start_search(question);
+        if let Some((from, question)) = needs.new_search {
+            self.search = server.start_search(from, question);
         } else if !needs.is_searching {
             self.search.cancel();
         }

@@ -15,7 +15,7 @@ use super::timer::{Timer, now};
 use super::tournament_files::TournamentFiles;
 use crate::computer::Question;
 use crate::config::Config;
-use crate::core::{ClientId, ConsoleNote, Core, Effect};
+use crate::core::{ClientId, ConsoleNote, Core, Effect, Subnet};
 use crate::protocol::{Bye, TableId};
 
 /// How long shutdown waits for connections to close. It is just over the second for which a closing
@@ -183,8 +183,8 @@ impl Backend for Arc<Shared> {
         Shared::with_core(self, call)
     }
 
-    fn start_search(&mut self, question: Question) -> PendingSearch {
-        self.searches.submit(question)
+    fn start_search(&mut self, from: Subnet, question: Question) -> PendingSearch {
+        self.searches.submit(from, question)
     }
 
     fn time_since(&self, start: Instant) -> Duration {

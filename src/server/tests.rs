@@ -6,7 +6,6 @@ use tokio::time::timeout;
 use super::*;
 use crate::computer::Level;
 use crate::config::{Opponent, TournamentConfig};
-use crate::core::Subnet;
 
 /// Only a failing test waits this long.
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -33,12 +32,17 @@ async fn read_to_end(mut stream: TcpStream) -> String {
 }
 
 async fn until_searches(server: &Server, count: usize) {
+    let loopback = server.address().ip().into();
     let reached = timeout(PATIENCE, async {
-        while server.shared.searches.jobs() != count {
+        while server.shared.searches.jobs(loopback) != count {
             tokio::time::sleep(Duration::from_millis(2)).await;
         }
     });
-    assert!(reached.await.is_ok(), "{} searches are running", server.shared.searches.jobs());
+    assert!(
+        reached.await.is_ok(),
+        "{} searches are running",
+        server.shared.searches.jobs(loopback)
+    );
 }
 
 #[tokio::test]
@@ -91,7 +95,7 @@ async fn a_search_stops_when_its_move_is_taken_back() {
     let think_time = Duration::from_secs(3600);
     let server = accept_with(Config { menu: true, think_time, ..Config::default() });
     // A connection holds its lines back during a search, so this client goes straight to the core.
-    let client = server.shared.with_core(|core, _| core.add_client(Subnet::default()));
+    let client = server.shared.with_core(|core, _| core.add_client(server.address().ip().into()));
     for (line, searches) in
         [("play advanced gomoku", 0), ("h8", 1), ("undo", 0), ("h9", 1), ("play", 0)]
     {

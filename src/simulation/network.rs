@@ -11,18 +11,18 @@ use std::sync::Arc;
 use std::task::{Context, Poll, Waker};
 use std::time::{Duration, Instant};
 
-use tokio::sync::oneshot;
-
 use super::referee::Referee;
-use crate::computer::{Answer, Question, TranspositionTable};
+use crate::computer::{Question, TranspositionTable};
 use crate::config::{Flags, RunMode};
-use crate::core::{ClientId, ConsoleNote, Core, Effect, GameResult, Presence, Reply, Request};
+use crate::core::{
+    ClientId, ConsoleNote, Core, Effect, GameResult, Presence, Reply, Request, Subnet,
+};
 use crate::link::{Link, Peer, Wakeup};
 use crate::protocol::TableId;
 use crate::server::Connection;
 use crate::server::backend::Backend;
 use crate::server::match_task::{MatchTask, MatchWakeup};
-use crate::server::search_pool::PendingSearch;
+use crate::server::search_pool::{PendingSearch, Responder};
 use crate::server::shared::Task;
 
 /// `view screen`, and then telnet's WILL NAWS, DO ECHO and DO SUPPRESS-GO-AHEAD.
@@ -44,7 +44,7 @@ pub struct Network {
     pub notes: Vec<ConsoleNote>,
     woken: BTreeSet<Task>,
     timer: Option<Instant>,
-    searches: Vec<(Question, oneshot::Sender<Answer>)>,
+    searches: Vec<(Question, Responder)>,
     transpositions: TranspositionTable,
 }
 
@@ -79,7 +79,7 @@ impl Backend for Network {
         reply
     }
 
-    fn start_search(&mut self, question: Question) -> PendingSearch {
+    fn start_search(&mut self, _: Subnet, question: Question) -> PendingSearch {
         let (search, reply) = PendingSearch::new();
         self.searches.push((question, reply));
         search
@@ -225,8 +225,8 @@ impl Network {
             return;
         }
         for (question, reply) in take(&mut self.searches) {
-            if !reply.is_closed() {
-                let _ = reply.send(question.answer(&mut self.transpositions, &|| 1.0));
+            if reply.is_wanted() {
+                reply.answer(question.answer(&mut self.transpositions, &|| 1.0));
             }
         }
     }

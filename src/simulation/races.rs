@@ -215,3 +215,22 @@ fn a_stopping_server_starts_no_game_on_another_board() {
         assert!(shown.contains("error code=draining") && !shown.contains("\nstart"), "{shown}");
     }
 }
+
+#[test]
+fn a_slow_review_shows_its_progress_and_only_then_can_a_line_cancel_it() {
+    let mut script = Script::new("--menu");
+    let person = script.bot("view text");
+    script.network.searches_end = false;
+    // A line that comes with the request, as from a pipe, waits for the review.
+    assert_eq!(script.ask(person, "review gomoku h8,i9\nwho").trim(), "Thinking...");
+    script.wait(1);
+    assert_eq!(script.shown(person), "Reviewed 0 of 2 moves. Any command cancels it.\n");
+    let shown = script.ask(person, "name Ann");
+    assert!(
+        shown.starts_with("The review is cancelled.\n") && shown.contains("1 connected"),
+        "{shown}"
+    );
+    script.network.searches_end = true;
+    script.wait(5);
+    assert!(shown.contains("now Ann") && script.shown(person).is_empty());
+}

@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use super::buffer::OutputBuffer;
 use super::help;
-use crate::computer::{GameValue, Reason, Review};
+use crate::computer::{GameValue, Judgement, Reason, Review};
 use crate::protocol::{
     COMMANDS, Ending, Event, Identity, Lineup, Listing, Menu, Offer, Score, StandingsRow, Topic,
     Viewer,
@@ -178,8 +178,8 @@ pub fn render(event: &Event, viewer: Viewer, out: &mut OutputBuffer) {
                 .field("text", &chat.text)
                 .end();
         }
-        Event::Hint(hint) => {
-            let square = hint.shape.number(hint.square);
+        Event::Hint(ref hint) => {
+            let square = hint.shape.number(hint.square());
             line(Word::Hint, out)
                 .field("square", square)
                 .field("reason", reason(hint.reason))
@@ -188,9 +188,11 @@ pub fn render(event: &Event, viewer: Viewer, out: &mut OutputBuffer) {
                 .field("outlook", hint.outlook.map_or("unknown", value_code))
                 .maybe("score", hint.score)
                 .maybe("hurried", hint.is_hurried.then_some("yes"))
+                .field("chance", hint.chance)
+                .field("line", numbers(hint.shape, &hint.line.squares))
                 .end();
         }
-        Event::Review(ref review) => self::review(review, out),
+        Event::Review(ref review, _) => self::review(review, out),
 
         Event::Skipped => line(Word::Skipped, out).end(),
         Event::Ping | Event::StillHere => line(Word::Ping, out).end(),
@@ -204,6 +206,8 @@ pub fn render(event: &Event, viewer: Viewer, out: &mut OutputBuffer) {
         | Event::RoundPlayed
         | Event::Scoreboard(_)
         | Event::ReviewTip
+        | Event::ReviewProgress { .. }
+        | Event::ReviewCancelled
         | Event::Thinking => {}
     }
 }
@@ -252,25 +256,25 @@ fn standings(rows: &[StandingsRow], out: &mut OutputBuffer) {
     }
 }
 
-fn review(Review { game, mistakes, unjudged, exact }: &Review, out: &mut OutputBuffer) {
-    let from = (*unjudged > 0).then_some(unjudged + 1);
-    line(Word::Review, out)
-        .field("count", mistakes.len())
-        .flag("exact", *exact)
-        .maybe("from", from)
-        .end();
+fn review(review: &Review, out: &mut OutputBuffer) {
+    let Review { game, moves } = review;
+    line(Word::Review, out).field("count", moves.len()).flag("exact", review.is_exact()).end();
     let number = |square| game.shape().number(square);
-    for (index, (&square, mistake)) in game.moves().iter().zip(mistakes).enumerate() {
+    for (index, (&square, reviewed)) in game.moves().iter().zip(moves).enumerate() {
+        let marked = reviewed.mistake.as_deref();
+        let serious = marked.filter(|mistake| mistake.judgement > Judgement::Inaccuracy);
+        let better = serious.map(|mistake| &mistake.better);
+        let allowed = serious.and_then(|mistake| mistake.allowed.as_ref());
         line(Word::Reviewed, out)
             .field("number", index + 1)
             .player(Player::of_move(index))
             .field("square", number(square))
-            .maybe("lost", mistake.map(|mistake| value_code(mistake.threw_away)))
-            .maybe("better", mistake.map(|mistake| number(mistake.better)))
-            .maybe(
-                "allowed",
-                mistake.and_then(|mistake| mistake.allowed).map(|reply| number(reply.square)),
-            )
+            .maybe("lost", better.and_then(|better| better.outlook).map(value_code))
+            .maybe("better", better.map(|better| number(better.square())))
+            .maybe("allowed", allowed.map(|reply| number(reply.square())))
+            .field("chance", reviewed.after)
+            .maybe("judgement", marked.map(|mistake| mistake.judgement.name()))
+            .maybe("line", better.map(|better| numbers(game.shape(), &better.line.squares)))
             .end();
     }
 }

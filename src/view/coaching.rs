@@ -1,11 +1,13 @@
 //! Hints and reviews in English.
 
 use super::phrases::{Sink, SquareLabel, list, say};
-use crate::computer::{GameValue, Hint, Mistake, Reason, Review};
+use crate::computer::{Chance, GameValue, Hint, Mistake, Reason, Review, ReviewedMove};
+use crate::protocol::Room;
 use crate::rules::Player;
+use crate::view::phrases::list_with;
 
 pub fn hint(hint: &Hint, to: Sink) {
-    let &Hint { shape, square, reason, also, outlook, .. } = hint;
+    let &Hint { shape, reason, also, outlook, .. } = hint;
     let why = match reason {
         Reason::Wins => "It wins the game.",
         Reason::Blocks => "It blocks your opponent from finishing a line.",
@@ -15,8 +17,8 @@ pub fn hint(hint: &Hint, to: Sink) {
         Reason::Lost => "Best play beats you from here, so hope for a slip.",
         Reason::LooksBest => "It looks strongest.",
     };
-    let estimate = if hint.is_exact() || reason == Reason::Wins { "" } else { " (an estimate)" };
-    say!(to, "Hint{estimate}: play {}. {why}", SquareLabel(shape, square));
+    let estimate = if outlook.is_some() { "" } else { " (an estimate)" };
+    say!(to, "Hint{estimate}: play {}. {why}", SquareLabel(shape, hint.square()));
     // The other reasons say how the game stands by themselves.
     match (reason, also, outlook) {
         (Reason::Blocks, Some(_), _) => {
@@ -28,13 +30,38 @@ pub fn hint(hint: &Hint, to: Sink) {
         (Reason::Wins, Some(_), _) => say!(to, "It also blocks your opponent's line."),
         _ => {}
     }
+    match outlook {
+        Some(GameValue::Win) if hint.line.squares.len() > 1 => {
+            say!(to, "The win, with the replies: {}.", spaced(hint))
+        }
+        Some(_) => {}
+        None => {
+            say!(to, "{}: your chances are about {} in 100.", standing(hint.chance), hint.chance)
+        }
+    }
     if hint.is_hurried {
         say!(to, "The server is busy, so this hint had less thought than usual.");
     }
 }
 
+/// Returns how a player with those chances stands, if nothing is proved.
+fn standing(chance: Chance) -> &'static str {
+    match chance.percent() {
+        ..15 => "You are far behind",
+        15..40 => "You are behind",
+        40..=60 => "The game is close",
+        61..=85 => "You are ahead",
+        86.. => "You are far ahead",
+    }
+}
+
+/// Returns the moves of a hint's line, with room to wrap between them.
+fn spaced(hint: &Hint) -> String {
+    list_with(hint.shape, &hint.line.squares, " ")
+}
+
 pub fn heading(review: &Review) -> &'static str {
-    if review.exact {
+    if review.is_exact() {
         "Review:"
     } else {
         "Review (an estimate, as this board is too large to solve):"
@@ -46,48 +73,84 @@ pub fn played(review: &Review, index: usize) -> String {
     format!("{} played {square}", Player::of_move(index))
 }
 
-/// Returns what the move at `index` did wrong, if anything.
+/// Returns what the move at `index` did wrong, if anything, to follow "That" or "and".
 pub fn fault(review: &Review, index: usize) -> Option<String> {
-    let Mistake { threw_away, better, .. } = review.mistakes[index]?;
-    let had = if threw_away == GameValue::Win { "a win" } else { "a draw" };
-    Some(format!("threw away {had}; {} was better", SquareLabel(review.game.shape(), better)))
-}
-
-/// Returns what the mistake at `index` allowed.
-pub fn consequence(review: &Review, index: usize) -> Option<String> {
-    let Hint { shape, square, reason, also, outlook, .. } = review.mistakes[index]?.allowed?;
-    let what = match (reason, also, outlook) {
-        (Reason::Wins, ..) => "wins",
-        (Reason::Forks, ..) | (_, Some(Reason::Forks), _) => "makes two threats at once",
-        (.., Some(GameValue::Win)) => "wins in the end",
-        _ => "holds the draw",
+    let ReviewedMove { before, after, mistake } = &review.moves[index];
+    let Mistake { judgement, better, .. } = mistake.as_deref()?;
+    let square = SquareLabel(review.game.shape(), better.square());
+    let harm = match (better.outlook, *after) {
+        (Some(GameValue::Draw), _) => "threw away a draw".into(),
+        (Some(_), _) if review.is_exact() => "threw away a win".into(),
+        (Some(_), Chance::LOST) => "turned a forced win into a loss".into(),
+        (Some(_), _) => format!("threw away a win, leaving chances of {after} in 100"),
+        (None, Chance::LOST) => format!("lost the game, from chances of {before} in 100"),
+        (None, _) => format!("cut their chances from {before} to {after} in 100"),
     };
-    Some(format!(
-        "It let {} play {}, which {what}.",
-        !Player::of_move(index),
-        SquareLabel(shape, square)
-    ))
+    let verdict =
+        if review.is_exact() { String::new() } else { format!(" ({})", judgement.name()) };
+    Some(format!("{harm}{verdict}; {square} was better"))
 }
 
-/// Returns the command that plays the move at `index` again.
-pub fn retry(review: &Review, index: usize) -> String {
+/// Returns what the mistake at `index` allowed, if that is proved.
+pub fn consequence(review: &Review, index: usize) -> Option<String> {
+    let reply = review.moves[index].mistake.as_ref()?.allowed.as_ref()?;
+    let what = match (reply.reason, reply.also, reply.outlook?) {
+        (Reason::Wins, ..) => "wins".into(),
+        (.., GameValue::Win) if !review.is_exact() => format!("wins by force: {}", spaced(reply)),
+        (Reason::Forks, ..) | (_, Some(Reason::Forks), _) => "makes two threats at once".into(),
+        (.., GameValue::Win) => "wins in the end".into(),
+        (.., GameValue::Draw | GameValue::Loss) => "holds the draw".to_owned(),
+    };
+    let square = SquareLabel(reply.shape, reply.square());
+    Some(format!("It let {} play {square}, which {what}.", !Player::of_move(index)))
+}
+
+/// Returns the line that shows why another move was better than the one at `index`.
+pub fn better_line(review: &Review, index: usize) -> Option<String> {
+    let better = &review.moves[index].mistake.as_ref()?.better;
+    let what = if better.line.is_forced_win { "The win" } else { "The better line" };
+    // A draw has many lines, and none of them shows much.
+    let is_telling = better.line.squares.len() > 1 && better.outlook != Some(GameValue::Draw);
+    is_telling.then(|| format!("{what}: {}.", spaced(better)))
+}
+
+/// Returns the command that plays on from the first `count` moves, as the side to move. In a `room`
+/// with a friend it offers them the position, and elsewhere the computer is the opponent.
+pub fn play_on(review: &Review, count: usize, room: Option<&Room>) -> String {
     let shape = review.game.shape();
-    let before = &review.game.moves()[..index];
-    let mut command = format!("play computer advanced {} {shape}", ["first", "second"][index % 2]);
-    if !before.is_empty() {
-        command += &format!(" from {}", list(shape, before));
+    let mut command = match room {
+        Some(room) => format!("join {room} {shape}"),
+        None => format!("play computer advanced {} {shape}", ["first", "second"][count % 2]),
+    };
+    if count > 0 {
+        command += &format!(" from {}", list(shape, &review.game.moves()[..count]));
     }
     command
 }
 
-/// Returns a review's last line, if some moves went unjudged or none was a mistake.
-pub fn conclusion(review: &Review) -> Option<String> {
-    if review.unjudged > 0 {
-        return Some(format!("There was time to judge only from move {} on.", review.unjudged + 1));
+/// Returns a review's last line, if no move was marked.
+pub fn conclusion(review: &Review) -> Option<&'static str> {
+    match (review.mistakes().next(), review.is_exact()) {
+        (Some(_), _) => None,
+        (None, true) => Some("No move threw away a win or a draw."),
+        (None, false) => Some("No move did much harm to its player's chances."),
     }
-    review
-        .mistakes
-        .iter()
-        .all(Option::is_none)
-        .then(|| "No move threw away a win or a draw.".into())
+}
+
+/// Says in a sentence what the chart shows: who led, from which move to which.
+pub fn course(review: &Review) -> String {
+    /// Only the last changes of the lead are told, since a long game may have dozens.
+    const MAX_SPELLS: usize = 6;
+    let state = |index| match review.first_players_chance(index).percent() {
+        0 => "Player 2 had a forced win",
+        1..35 => "Player 2 was ahead",
+        35..=65 => "the game was even",
+        66..100 => "Player 1 was ahead",
+        100.. => "Player 1 had a forced win",
+    };
+    let changes =
+        (0..review.moves.len()).filter(|&index| index == 0 || state(index) != state(index - 1));
+    let spells: Vec<String> =
+        changes.map(|index| format!("from move {}, {}", index + 1, state(index))).collect();
+    format!("The chances: {}.", spells[spells.len().saturating_sub(MAX_SPELLS)..].join("; "))
 }

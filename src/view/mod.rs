@@ -6,6 +6,7 @@
 
 mod bot;
 mod buffer;
+mod chart;
 mod coaching;
 mod grid;
 mod help;

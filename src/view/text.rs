@@ -1,14 +1,17 @@
 //! The views that scroll: `text`, and its `color` and `spoken` flavours.
 
+use std::cmp::Reverse;
+
 use anstyle::{AnsiColor, Style};
 
 use super::buffer::{OutputBuffer, WIDTH};
 use super::phrases::SquareLabel;
 use super::wrap::wrap;
 use super::{coaching, grid, help, standings, words};
-use crate::computer::Review;
-use crate::protocol::{Event, Identity, Prompt, StartReason, Viewer};
+use crate::computer::{Judgement, Review, ReviewedMove};
+use crate::protocol::{Event, Identity, Prompt, Room, StartReason, Viewer};
 use crate::rules::{Game, Mark, Square};
+use crate::view::chart::Chart;
 
 /// The colour of errors, one of the 16 that every terminal theme keeps readable.
 const ERROR_STYLE: Style = AnsiColor::Red.on_default();
@@ -35,7 +38,7 @@ pub fn render(flavor: Flavor, event: &Event, viewer: Viewer, out: &mut OutputBuf
             words::tell(event, viewer, &mut |text| out.sentence(text));
             standings::table(all, flavor != Flavor::Spoken, &mut |text| out.sentence(text))
         }
-        Event::Review(judged) => review(flavor, judged, out),
+        Event::Review(judged, room) => review(flavor, judged, room.as_ref(), out),
         Event::Chat(chat) => {
             // With the prefix on every line, no part of it can pass for the server's.
             let prefix = words::chat_prefix(chat);
@@ -67,34 +70,75 @@ fn board(flavor: Flavor, game: &Game, out: &mut OutputBuffer) {
     }
 }
 
-fn review(flavor: Flavor, review: &Review, out: &mut OutputBuffer) {
-    /// Only the last mistakes get a board: they decided the game, and there could be hundreds.
-    const MAX_BOARDS: usize = 20;
-    let mut left = review.mistakes.iter().flatten().count();
+fn review(flavor: Flavor, review: &Review, room: Option<&Room>, out: &mut OutputBuffer) {
+    /// Only the worst moves are shown, since there could be hundreds. No solved board has more.
+    const MAX_SHOWN: usize = 16;
+    let mut worst: Vec<usize> = review.mistakes().map(|(index, _)| index).collect();
+    worst.sort_by_key(|&index| Reverse(review.moves[index].fall()));
+    let left_out = worst.split_off(MAX_SHOWN.min(worst.len())).len();
     out.sentence(coaching::heading(review));
-    for (index, mistake) in review.mistakes.iter().enumerate() {
+    if !review.moves.is_empty() && !review.is_exact() {
+        chart(flavor, review, out);
+    }
+    for (index, ReviewedMove { mistake, .. }) in review.moves.iter().enumerate() {
         // A game on a large board has too many moves to list, and most of them decide nothing.
-        if mistake.is_none() && !review.game.shape().is_numbered() {
+        if !worst.contains(&index) && !review.game.shape().is_numbered() {
             continue;
         }
         let fault =
             coaching::fault(review, index).map_or(String::new(), |fault| format!(" and {fault}"));
         out.sentence(format_args!("{:3}. {}{fault}.", index + 1, coaching::played(review, index)));
-        if mistake.is_some() && left <= MAX_BOARDS {
-            board(flavor, &review.game.rewound(index + 1), out);
-            if let Some(consequence) = coaching::consequence(review, index) {
-                out.sentence(consequence);
-            }
-            // This is to be copied, so it is never wrapped.
-            out.line(format_args!("To try again: {}", coaching::retry(review, index)));
+        if mistake.as_ref().is_some_and(|mistake| mistake.judgement > Judgement::Inaccuracy) {
+            explain_mistake(flavor, review, index, room, out);
         }
-        if mistake.is_some() {
-            left -= 1;
-        }
+    }
+    if left_out > 0 && !review.game.shape().is_numbered() {
+        out.sentence(format_args!(
+            "Those are the worst {MAX_SHOWN} of {} marked moves.",
+            MAX_SHOWN + left_out
+        ));
     }
     if let Some(conclusion) = coaching::conclusion(review) {
         out.sentence(conclusion);
+    } else if review.is_exact() {
+        // Here the moves have said it all exactly, and the chart only sums them up.
+        chart(flavor, review, out);
     }
+}
+
+/// Shows the board after the move at `index`, why it was wrong, and how to try again.
+fn explain_mistake(
+    flavor: Flavor,
+    review: &Review,
+    index: usize,
+    room: Option<&Room>,
+    out: &mut OutputBuffer,
+) {
+    board(flavor, &review.game.rewound(index + 1), out);
+    let reasons = [coaching::consequence(review, index), coaching::better_line(review, index)];
+    for reason in reasons.into_iter().flatten() {
+        out.sentence(reason);
+    }
+    let how = if room.is_some() { "offer it to your friend" } else { "try again" };
+    // This is to be copied, so it is never wrapped.
+    out.line(format_args!("To {how}: {}", coaching::play_on(review, index, room)));
+    if !review.is_exact() {
+        out.line("");
+    }
+}
+
+fn chart(flavor: Flavor, review: &Review, out: &mut OutputBuffer) {
+    if flavor == Flavor::Spoken {
+        return out.sentence(coaching::course(review));
+    }
+    // The last number may stand out beyond the plot.
+    let chart = Chart::new(review, WIDTH - 3);
+    out.line("Who was ahead, by their chances in 100. A ? marks a mistake.");
+    for row in chart.rows(if review.is_exact() { 1 } else { 4 }) {
+        out.line(row);
+    }
+    out.line(chart.numbers());
+    out.line("");
 }
 
 /// Returns whether the viewer's opponent has just moved or arrived, which rings the bell.

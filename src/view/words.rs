@@ -177,13 +177,20 @@ pub fn tell_with(event: &Event, viewer: Viewer, name: BoardName, to: Sink) {
         Event::Muted(true) => say!(to, "Chat is muted. Type 'mute' again to see it."),
         Event::Muted(false) => say!(to, "Chat is on again."),
         Event::Hint(ref hint) => coaching::hint(hint, to),
+        Event::ReviewProgress { judged, total } => {
+            say!(to, "Reviewed {judged} of {total} moves. Any command cancels it.")
+        }
+        Event::ReviewCancelled => say!(to, "The review is cancelled."),
 
         Event::Skipped => say!(to, "Your connection fell behind, so some messages were left out."),
         Event::StillHere => say!(to, "Yes, the server is here."),
         Event::Refused(ref refusal) => say!(to, "Error: {refusal}"),
         Event::Bye(bye) => to(&bye.words()),
-        Event::Board(_) | Event::Review(_) | Event::Chat(_) | Event::RematchOffer | Event::Ping => {
-        }
+        Event::Board(_)
+        | Event::Review(..)
+        | Event::Chat(_)
+        | Event::RematchOffer
+        | Event::Ping => {}
         Event::Standings(_) | Event::Scoreboard(_) => {}
     }
 }

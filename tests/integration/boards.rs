@@ -131,10 +131,10 @@ async fn a_search_does_not_follow_its_watcher_to_another_table() {
 
 #[tokio::test]
 async fn a_rematch_cuts_a_review_short_so_that_no_move_is_stored() {
-    let server = serve("--board 19x19 --think-time 3600000");
+    let server = serve("--board 19x19");
     let mut players =
         [server.connect_until(WAITING).await, server.connect_until("turn.\r\n").await];
-    play(&mut players, &[181, 1]).await;
+    play(&mut players, &[181, 1, 19, 343, 361, 10, 172, 190, 352, 41]).await;
     let [mut one, mut two] = players;
     one.ask("resign\ny\nreview\n5", "Thinking...").await;
     two.send("y").await;

@@ -9,6 +9,7 @@ mod buttons;
 mod chaos;
 mod chat;
 mod clients;
+mod coaching;
 mod connecting;
 #[cfg(unix)]
 mod draining;

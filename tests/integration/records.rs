@@ -43,7 +43,7 @@ async fn the_moves_of_a_full_board_are_one_line_that_can_be_reviewed() {
     let mut client = serve("--menu --think-time 1").connect().await;
     client.ask(&format!("play computer basic 19x19 from {moves}"), "please enter a move").await;
     client.ask("moves", &format!("Moves: {moves}\r\n")).await;
-    let review = client.ask(&format!("review {moves}"), "please enter a move").await;
-    let review = review + &client.ask("name done", "now done").await;
-    assert!(review.contains("Review (") && review.lines().count() < 100, "{review}");
+    client.ask(&format!("review {moves}"), " of 360 moves. Any command cancels it.").await;
+    client.ask("name done", "The review is cancelled.").await;
+    client.until("now done").await;
 }

@@ -57,9 +57,11 @@ async fn a_hint_gives_every_reason_and_the_outlook() {
     client.ask("play computer from 1,5,9,3\nhint", "play 7. It blocks").await;
     client.until("It also forks").await;
     client
-        .ask("view bot\nhint", "hint square=7 reason=blocks exact=yes also=forks outlook=win\r\n")
+        .ask("view bot\nhint", "hint square=7 reason=blocks exact=yes also=forks outlook=win chance=100 line=7,4,8\r\n")
         .await;
-    client.ask("play computer\nhint", "reason=holds_draw exact=yes outlook=draw\r\n").await;
+    client
+        .ask("play computer\nhint", "reason=holds_draw exact=yes outlook=draw chance=50 line=5,")
+        .await;
 }
 
 #[tokio::test]

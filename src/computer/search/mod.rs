@@ -21,22 +21,25 @@ mod tree;
 pub mod tuning;
 mod weights;
 
-use bitboard::square_of;
+use bitboard::{spot_of, square_of};
 use constants::{Constants, TUNED};
 use glance::opening;
 pub use glance::{Glance, glance};
 use position::SearchPosition;
+use root::RootMove;
+use selection::Move;
 use tree::Tree;
+pub use weights::LOGIT;
 use weights::{WEIGHTS, Weights};
 
 use super::analysis::GameValue;
-use super::transposition_table::TranspositionTable;
+use super::transposition_table::{Bound, TranspositionTable};
 use crate::rules::{Game, Square};
 
 /// A win in `n` plies scores `WIN - n`.
-const WIN: i32 = 30_000;
+pub const WIN: i32 = 30_000;
 /// Scores from here up are forced wins. An evaluation is clamped to stay below it.
-const PROVEN: i32 = 29_000;
+pub const PROVEN: i32 = 29_000;
 
 /// Returns the fraction of its time that a search has spent. The search stops when that reaches 1.
 /// A caller that wants the same result every time counts the calls, instead of reading a clock.
@@ -51,16 +54,27 @@ pub enum Aim {
     Play(u64),
     /// The best move, and all that can be proven of it.
     Verdict,
+    /// As `Verdict`, but a proof does not end the search, which goes on to look for a quicker win.
+    Quickest,
 }
 
 /// The best move found, and what the search could prove about it.
 #[derive(Clone, Copy, Debug)]
 pub struct Estimate {
     pub square: Square,
-    /// `Draw` stands for "no forced win was found for either side".
-    pub prospect: GameValue,
     /// The score for the side to move, with 200 points to a logit of the chance of winning.
     pub score: i32,
+}
+
+impl Estimate {
+    /// What the side to move is proven to get. `Draw` stands for "no forced win was found".
+    pub fn prospect(self) -> GameValue {
+        match self.score {
+            PROVEN.. => GameValue::Win,
+            score if score <= -PROVEN => GameValue::Loss,
+            _ => GameValue::Draw,
+        }
+    }
 }
 
 /// Searches a game that is still on, until `time_spent` runs out or the result is proven.
@@ -82,15 +96,37 @@ fn search_with(
     time_spent: TimeSpent,
 ) -> Estimate {
     let position = || SearchPosition::new(game, weights);
-    let (square, score) =
-        match root::deepen(Tree::new(position(), constants, transpositions), aim, time_spent) {
-            Some(best) => (square_of(best.spot), best.score),
-            None => (opening(&position(), game.board()), 0),
-        };
-    let prospect = match score {
-        PROVEN.. => GameValue::Win,
-        _ if score <= -PROVEN => GameValue::Loss,
-        _ => GameValue::Draw,
-    };
-    Estimate { square, prospect, score }
+    let mut tree = Tree::new(position(), constants, transpositions);
+    let moves = root::list_moves(&mut tree, aim);
+    match root::deepen(tree, moves, aim, time_spent) {
+        Some(best) => Estimate { square: square_of(best.spot), score: best.score },
+        None => Estimate { square: opening(&position(), game.board()), score: 0 },
+    }
+}
+
+/// Searches for the best move that is not one of `tried`. Returns `None` if every other move loses
+/// at once, or is of no use.
+pub fn search_others(
+    game: &Game,
+    tried: &[Square],
+    transpositions: &mut TranspositionTable,
+    time_spent: TimeSpent,
+) -> Option<Estimate> {
+    let mut tree = Tree::new(SearchPosition::new(game, &WEIGHTS), &TUNED, transpositions);
+    let mut moves = root::list_moves(&mut tree, Aim::Verdict);
+    // The search keeps to the squares near a mark, so it would never leave a corner by itself.
+    let centre = spot_of(opening(tree.position(), game.board()));
+    if !tree.position().is_threatened() && moves.iter().all(|listed| listed.spot != centre) {
+        moves.push(RootMove::unsearched(Move::first(centre)));
+    }
+    moves.retain(|listed| !tried.contains(&square_of(listed.spot)));
+    let best = root::deepen(tree, moves, Aim::Verdict, time_spent)?;
+    Some(Estimate { square: square_of(best.spot), score: best.score })
+}
+
+/// Returns the move that an earlier search found best here, if the table still has it.
+pub fn recall_move(game: &Game, transpositions: &TranspositionTable) -> Option<Square> {
+    let entry = transpositions.get(SearchPosition::new(game, &WEIGHTS).key())?;
+    // Below such a bound every move has failed, and none is known to be the best.
+    (entry.bound != Bound::AtMost).then(|| square_of(entry.best.into()))
 }

@@ -209,6 +209,11 @@ impl SearchPosition<'_> {
         likely.or_else(|| self.candidates().find(makes_it))
     }
 
+    /// Returns whether the side to move faces a four or an open three.
+    pub fn is_threatened(&self) -> bool {
+        self.count(!self.to_move, Threat::Five) > 0 || self.danger() == Danger::OpenThree
+    }
+
     pub fn danger(&self) -> Danger {
         match self.count(!self.to_move, Threat::Unstoppable) {
             0 if self.can_fork(!self.to_move) => Danger::Fork,

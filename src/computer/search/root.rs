@@ -31,21 +31,26 @@ pub struct RootMove {
 
 /// Searches one ply deeper in each round, until `time_spent` runs out or the choice is clear.
 /// Returns the best move, or `None` if no square near a mark is of any use.
-pub fn deepen<'a>(mut tree: Tree<'a>, aim: Aim, time_spent: TimeSpent<'a>) -> Option<RootMove> {
+pub fn deepen<'a>(
+    mut tree: Tree<'a>,
+    mut moves: Vec<RootMove>,
+    aim: Aim,
+    time_spent: TimeSpent<'a>,
+) -> Option<RootMove> {
     let position = tree.position();
     if let Some(spot) = position.find(position.to_move(), Threat::Five) {
         return Some(RootMove { spot, gap: 0, score: WIN - 1 });
     }
-    let mut moves = list_moves(&mut tree, aim);
     for depth in (PLY..=MAX_DEPTH).step_by(PLY as usize) {
         search_round(&mut tree, &mut moves, depth, aim);
         let not_losing = moves.iter().filter(|root_move| !root_move.loses()).count();
-        let is_only_move = not_losing == 1 && aim != Aim::Verdict;
-        if tree.is_stopped()
-            || moves.first()?.score.abs() >= PROVEN
-            || is_only_move
-            || time_spent() >= 1.0
-        {
+        let is_only_move = not_losing == 1 && matches!(aim, Aim::Play(_));
+        let plies_to_end = WIN - moves.first()?.score.abs();
+        let is_decided = match aim {
+            Aim::Quickest => plies_to_end * PLY <= depth,
+            Aim::Play(_) | Aim::Verdict => plies_to_end <= WIN - PROVEN,
+        };
+        if tree.is_stopped() || is_decided || is_only_move || time_spent() >= 1.0 {
             break;
         }
         // Time does not count until the first round ends, so that simple threats are always seen.
@@ -55,10 +60,9 @@ pub fn deepen<'a>(mut tree: Tree<'a>, aim: Aim, time_spent: TimeSpent<'a>) -> Op
 }
 
 /// Returns the moves that are worth a search, the most promising first.
-fn list_moves(tree: &mut Tree, aim: Aim) -> Vec<RootMove> {
-    let unsearched = |Move { spot, gap, .. }| RootMove { spot, gap, score: 0 };
-    let moves: Vec<_> = tree.moves().into_iter().map(unsearched).collect();
-    if aim == Aim::Verdict {
+pub fn list_moves(tree: &mut Tree, aim: Aim) -> Vec<RootMove> {
+    let moves: Vec<_> = tree.moves().into_iter().map(RootMove::unsearched).collect();
+    if !matches!(aim, Aim::Play(_)) {
         return moves;
     }
     // With the moves that lose at once left out, an only move is played without a search.
@@ -123,6 +127,10 @@ fn best(moves: &[RootMove]) -> Option<RootMove> {
 }
 
 impl RootMove {
+    pub fn unsearched(Move { spot, gap, .. }: Move) -> RootMove {
+        RootMove { spot, gap, score: 0 }
+    }
+
     fn loses(&self) -> bool {
         self.score <= -PROVEN
     }
@@ -132,7 +140,7 @@ impl RootMove {
 fn noise(aim: Aim, spot: Spot) -> i32 {
     match aim {
         Aim::Play(random) => (scramble(random ^ spot as u64) % (MAX_NOISE + 1)) as i32,
-        Aim::Verdict => 0,
+        Aim::Verdict | Aim::Quickest => 0,
     }
 }
 

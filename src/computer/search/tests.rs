@@ -33,9 +33,9 @@ fn a_proven_result_is_the_one_that_the_solver_finds() {
         let mut game = Game::after(shape, &[]);
         while game.outcome().is_none() {
             let estimate = think(&game, &mut transpositions, 8);
-            if estimate.prospect != GameValue::Draw {
+            if estimate.prospect() != GameValue::Draw {
                 let solution = perfect::solve(game.board(), &mut solver_transpositions);
-                assert_eq!(estimate.prospect, solution.prospect, "{shape} {:?}", game.moves());
+                assert_eq!(estimate.prospect(), solution.prospect, "{shape} {:?}", game.moves());
                 assert!(solution.best.contains(&estimate.square), "{shape} {:?}", game.moves());
                 proven += 1;
             }
@@ -61,7 +61,7 @@ fn it_stops_an_open_three_even_with_no_time() {
 #[test]
 fn it_finds_and_finishes_a_win_by_two_threes() {
     let game = Game::after("15x15", &[111, 1, 112, 15, 83, 211, 98, 225]);
-    assert_eq!(think(&game, &mut TranspositionTable::default(), 50).prospect, GameValue::Win);
+    assert_eq!(think(&game, &mut TranspositionTable::default(), 50).prospect(), GameValue::Win);
     assert_eq!(self_play(game, 50), Some(Outcome::Win(Player::One)));
 }
 

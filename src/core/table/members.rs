@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::context::{Context, Exit, Report};
 use super::seats::Seats;
-use crate::core::ClientId;
+use crate::core::{ClientId, Subnet};
 use crate::protocol::{Chat, Event, Location, Refusal, Status, Viewer};
 use crate::rules::Player;
 
@@ -20,6 +20,8 @@ const USUAL_EVENTS: usize = 6;
 pub struct Members {
     pub seats: Seats,
     members: Vec<Member>,
+    /// The address of the first client to come.
+    first_subnet: Option<Subnet>,
 }
 
 #[derive(Debug)]
@@ -30,7 +32,7 @@ struct Member {
 
 impl Members {
     pub fn new(seats: Seats) -> Members {
-        Members { seats, members: Vec::new() }
+        Members { seats, members: Vec::new(), first_subnet: None }
     }
 
     pub fn len(&self) -> usize {
@@ -45,6 +47,11 @@ impl Members {
         self.len().saturating_sub(self.seated())
     }
 
+    /// The address that the computer's work here counts against.
+    pub fn payer(&self) -> Subnet {
+        self.first_subnet.unwrap_or_default()
+    }
+
     pub fn clients(&self) -> Vec<ClientId> {
         self.members.iter().map(|member| member.client).collect()
     }
@@ -55,6 +62,7 @@ impl Members {
         self.members.reserve_exact(1);
         self.members.push(Member { client, events: Vec::new() });
         cx.sessions[client].location = Location::Table(cx.table);
+        self.first_subnet.get_or_insert(cx.sessions[client].subnet);
     }
 
     /// Sends a client away, with all that it has been told. Any seat is the caller's to free.

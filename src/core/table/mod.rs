@@ -27,7 +27,7 @@ use seats::{Occupant, Readiness, Seats};
 
 use crate::computer::{GameRng, Question};
 use crate::config::Config;
-use crate::core::ClientId;
+use crate::core::{ClientId, Subnet};
 use crate::protocol::{
     Bye, Cause, Ending, Event, GameKind, Location, Name, Refusal, Score, Status, TableId,
     TableStatus, Viewer,
@@ -41,7 +41,7 @@ pub const MAX_WATCHERS: usize = 50;
 /// The place where a match is played: two seats, and any watchers. The core's `State` holds it,
 /// from when the lobby or the tournament opens it until they close it.
 ///
-/// Each call that changes the table ends by sending everyone there an update. A call that is
+/// Each call that changes the table ends by sending an update to all who have news. A call that is
 /// refused has changed nothing. Whether a client may ask for something at all, such as whether it
 /// is their turn, has already been checked against their [`Table::status`].
 #[derive(Debug)]
@@ -581,7 +581,8 @@ impl Table {
             _ => None,
         };
         let table = TableStatus {
-            is_room: self.policy.is_room,
+            room: self.kind.room().cloned(),
+            has_free_seat: seats.free().is_some(),
             takeback: self.policy.takeback,
             board: Some(self.games.start.rules.shape),
             offer,
@@ -613,9 +614,11 @@ impl Table {
         self.games.phase.active_game()
     }
 
-    /// The search that the computer needs, if the match's task has yet to take it.
-    pub fn take_new_search(&mut self) -> Option<Question> {
-        self.games.phase.active_game_mut()?.take_new_search()
+    /// The search that the computer needs, if the match's task has yet to take it, and the address
+    /// that it is for.
+    pub fn take_new_search(&mut self) -> Option<(Subnet, Question)> {
+        let question = self.games.phase.active_game_mut()?.take_new_search()?;
+        Some((self.members.payer(), question))
     }
 
     fn game_kind(&self) -> Option<GameKind> {

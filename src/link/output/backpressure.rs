@@ -175,6 +175,8 @@ fn is_never_skipped(event: &Event) -> bool {
         | Event::Chat(..)
         | Event::Hint(..)
         | Event::Review(..)
+        | Event::ReviewProgress { .. }
+        | Event::ReviewCancelled
         | Event::Skipped
         | Event::Ping
         | Event::StillHere

@@ -18,6 +18,12 @@ pub struct Rect {
 }
 
 impl Rect {
+    /// Returns the area without its last `rows`, and those rows.
+    pub fn split_off_bottom(self, rows: usize) -> (Rect, Rect) {
+        let height = self.height - rows;
+        (Rect { height, ..self }, Rect { top: self.top + height, height: rows, ..self })
+    }
+
     pub fn bottom(self) -> usize {
         self.top + self.height
     }
@@ -42,10 +48,12 @@ pub enum Target {
     Button(Action),
     /// Turns or closes the page, or closes the replay.
     Page,
+    /// Has the replay show this many moves.
+    ShowMoves(usize),
     /// Steps the replay by this many moves.
     Step(i8),
-    /// Starts a game from the move that the replay shows.
-    Retry,
+    /// Starts a game from this many moves of the replay.
+    PlayOn(usize),
 }
 
 /// A run of text in one style, within a row.

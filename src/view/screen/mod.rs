@@ -26,8 +26,9 @@ use model::{Page, ScreenModel};
 
 use super::buffer::OutputBuffer;
 use super::text::{self, Flavor};
+use crate::protocol;
 use crate::protocol::input::{Key, Size};
-use crate::protocol::{Event, Prompt, Status, Viewer};
+use crate::protocol::{Command, Event, Prompt, ServerKind, Status, Viewer};
 
 /// Switches to the alternate screen, turns off wrapping at the right edge, has clicks reported in
 /// SGR form, and has pasted text bracketed.
@@ -176,7 +177,10 @@ impl Screen {
         };
         let buttons = self.model.choices().len();
         if let Some(replay) = &mut self.model.replay {
-            replay.step(down + right);
+            match key {
+                Key::Up | Key::Down => replay.move_focus(down),
+                _ => replay.step(down + right),
+            }
         } else if let Some(page) = &mut self.model.page {
             page.top = page.top.saturating_add_signed(down.into()).min(self.shown.last_top);
         } else if buttons > 0 && !self.model.has_cursor() {
@@ -213,7 +217,14 @@ impl Screen {
     /// Handles Enter, and returns the line to send: what was typed, or else what is in focus.
     pub fn enter(&mut self, typed: String, now: Instant) -> Option<String> {
         if !typed.is_empty() {
-            self.model.close_overlays();
+            // Two friends may talk about a review while it is open.
+            let is_chat = matches!(
+                protocol::parse(&Command::tidy(&typed), ServerKind::USUAL),
+                Ok(Command::Say(_))
+            );
+            if !is_chat || self.model.replay.is_none() {
+                self.model.close_overlays();
+            }
             return Some(typed);
         }
         let is_reflex = self.model.prompt == Some(Prompt::PlayAgain)
@@ -231,7 +242,10 @@ impl Screen {
         if self.shown.is_too_small {
             return None;
         }
-        if self.model.replay.is_some() || self.model.page.is_some() {
+        if let Some(replay) = &self.model.replay {
+            return Some(replay.focused());
+        }
+        if self.model.page.is_some() {
             return Some(Target::Page);
         }
         if let Some(details) = &self.model.details
@@ -251,7 +265,8 @@ impl Screen {
             (Target::Button(Action::Open(dialog)), _) => self.model.set_dialog(Some(dialog)),
             (Target::Button(Action::CloseDialog), _) => {}
             (Target::Step(by), _) => self.model.replay.as_mut()?.step(by),
-            (Target::Retry, _) => return self.model.replay.take()?.retry(),
+            (Target::ShowMoves(moves), _) => self.model.replay.as_mut()?.show(moves),
+            (Target::PlayOn(moves), _) => return Some(self.model.replay.take()?.play_on(moves)),
             (Target::Page, _) => {
                 self.model.replay = None;
                 self.model.page = match (self.model.page.take(), self.shown.next_page) {

@@ -79,7 +79,13 @@ impl ScreenModel {
     fn show_text(&mut self, event: &Event, viewer: Viewer) {
         let mut lines = sentences(event, viewer);
         match event {
-            Event::Review(review) => self.replay = Some(Replay::new(Review::clone(review))),
+            Event::Review(review, room) => {
+                self.messages.forget_game();
+                self.replay = Some(Replay::new(Review::clone(review), room.clone()));
+            }
+            Event::Thinking | Event::ReviewProgress { .. } => {
+                self.messages.push(Message::Passing(lines.concat()))
+            }
             Event::Help(Topic::Commands(_) | Topic::Rules(_)) | Event::Games { total: 1.., .. } => {
                 self.page = Some(Page { lines, top: 0 });
             }
@@ -139,7 +145,6 @@ impl ScreenModel {
             | Event::Hint(_)
             | Event::TimeWarning { .. }
             | Event::TimeExtended(_)
-            | Event::Thinking
             | Event::RoundPlayed
             | Event::Ready(_) => {
                 for line in lines {
@@ -208,7 +213,7 @@ impl ScreenModel {
                     self.page = None;
                 }
             }
-            (Event::Hint(hint), Some(details)) => details.hint = Some(hint.square),
+            (Event::Hint(hint), Some(details)) => details.hint = Some(hint.square()),
             (Event::End(ending, game), Some(details)) => {
                 details.end = Some((*ending, game.clone()));
                 details.hint = None;
@@ -319,6 +324,8 @@ pub enum Message {
     Notice(String),
     /// A notice that is dropped once its game is over.
     OfGame(String),
+    /// A word of what is going on, which the next message replaces.
+    Passing(String),
     Error(String),
     Chat {
         prefix: String,
@@ -331,11 +338,12 @@ pub enum Message {
 pub struct Messages(VecDeque<Message>);
 
 impl Messages {
-    /// Adds a message, and removes any error before it. An earlier copy of the message is removed
+    /// Adds a message, and removes any error or passing word before it. An earlier copy of the message is removed
     /// too, unless it is chat.
     pub fn push(&mut self, message: Message) {
         let repeats = |old: &Message| *old == message && !matches!(old, Message::Chat { .. });
-        self.0.retain(|old| !matches!(old, Message::Error(_)) && !repeats(old));
+        self.0
+            .retain(|old| !matches!(old, Message::Error(_) | Message::Passing(_)) && !repeats(old));
         if self.0.len() == MAX_MESSAGES {
             self.0.pop_front();
         }
@@ -343,7 +351,7 @@ impl Messages {
     }
 
     pub fn forget_game(&mut self) {
-        self.0.retain(|message| !matches!(message, Message::OfGame(_) | Message::Error(_)));
+        self.0.retain(|message| matches!(message, Message::Notice(_) | Message::Chat { .. }));
     }
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &Message> {

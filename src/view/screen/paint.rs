@@ -61,7 +61,14 @@ pub fn frame(model: &ScreenModel, size: Size, typed: &str, now: Instant) -> Fram
     title(&mut frame, layout.content, shape);
     let status_line = Rect { top: layout.body.bottom(), height: 1, ..layout.body };
     if let Some(replay) = &model.replay {
-        replay.draw(&mut frame, &layout, status_line);
+        // The table's question and its chat stay in sight, at the foot of the panel.
+        let panel = Rect { top: layout.body.top, height: layout.body.height, ..layout.panel };
+        let (rest, question) = panel.split_off_bottom(status_line::question_rows(model));
+        let has_messages = model.messages.iter().len() > 0;
+        let (rest, chat) = rest.split_off_bottom(if has_messages { rest.height / 6 } else { 0 });
+        replay.draw(&mut frame, &layout, rest, status_line);
+        messages(&mut frame, chat, model);
+        status_line::draw_question(&mut frame, question, model);
     } else if let Some(page) = &model.page {
         show_page(&mut frame, layout.body, status_line, page);
     } else if let Some((game, details)) = model.game() {
@@ -71,7 +78,7 @@ pub fn frame(model: &ScreenModel, size: Size, typed: &str, now: Instant) -> Fram
             layout.stage,
             layout.tile,
             game,
-            Pointers { cursor: playing.then_some(details.cursor), hint: details.hint },
+            Pointers { cursor: playing.then_some(details.cursor), hint: details.hint, line: &[] },
         );
         let rest = players(&mut frame, layout.panel, game, details, model.viewer);
         let rest = clock(&mut frame, rest, model.status.table.turn_ends, now);
@@ -211,7 +218,7 @@ fn messages(frame: &mut Frame, area: Rect, model: &ScreenModel) {
         let (style, prefix, text) = match message {
             Message::Chat { prefix, text } => (theme::CHAT, prefix.as_str(), text),
             Message::Error(text) => (theme::ERROR, "", text),
-            Message::Notice(text) | Message::OfGame(text) => {
+            Message::Notice(text) | Message::OfGame(text) | Message::Passing(text) => {
                 (if newest { theme::PLAIN } else { theme::FAINT }, "", text)
             }
         };

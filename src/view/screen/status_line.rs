@@ -44,6 +44,36 @@ pub fn draw(
     draw_row(frame, area, toolbar_left, toolbar, NARROW_PADDING, None);
 }
 
+/// Returns what the table is asking the client, if anything. Its first two choices are the answers.
+fn question(model: &ScreenModel) -> Option<String> {
+    match (&model.status.table.offer, model.prompt) {
+        (Some(Offer::Undo { .. }), _) => Some("Allow the undo?".into()),
+        (Some(Offer::Draw), _) => Some("Call it a draw?".into()),
+        (Some(Offer::Board { shape, opening }), _) if opening.is_empty() => {
+            Some(format!("Play {}?", shape.short_name()))
+        }
+        (Some(Offer::Board { opening, .. }), _) => {
+            Some(format!("Play on from move {}?", opening.len()))
+        }
+        (None, Some(Prompt::PlayAgain)) => Some("Play again?".into()),
+        (None, _) => None,
+    }
+}
+
+/// Returns how many rows [`draw_question`] needs.
+pub fn question_rows(model: &ScreenModel) -> usize {
+    question(model).map_or(0, |_| if model.status.table.offer.is_some() { 2 } else { 1 })
+}
+
+/// Draws the table's question and its two answers, for when a review has the status line.
+pub fn draw_question(frame: &mut Frame, area: Rect, model: &ScreenModel) {
+    let Some(question) = question(model) else { return };
+    let end = frame.put(area.left, area.top, theme::STRONG, clip(&question, area.width));
+    let column = if area.height > 1 { area.left } else { end + 1 };
+    let answers = buttons::choices(&model.status).into_iter().take(2).collect();
+    draw_row(frame, area.split_off_bottom(1).1, column, answers, NARROW_PADDING, None);
+}
+
 /// Returns the headline and the detail.
 fn wording(model: &ScreenModel, game: &Game, details: &GameDetails) -> (String, String) {
     if let Some(dialog) = model.dialog {
@@ -56,11 +86,8 @@ fn wording(model: &ScreenModel, game: &Game, details: &GameDetails) -> (String, 
         (None, Some(_)) => "Your move.".into(),
         (None, None) => format!("It is {to_move}'s turn."),
     };
-    let detail = match (&model.status.table.offer, model.prompt) {
-        (Some(Offer::Undo { .. }), _) => "Allow the undo?".into(),
-        (Some(Offer::Draw), _) => "Call it a draw?".into(),
-        (Some(Offer::Board { shape, .. }), _) => format!("Play {}?", shape.short_name()),
-        (None, Some(Prompt::PlayAgain)) => "Play again?".into(),
+    let detail = match (question(model), model.prompt) {
+        (Some(question), _) => question,
         (None, Some(_)) => "Click, type, or use the arrows and Enter.".into(),
         (None, None) => String::new(),
     };

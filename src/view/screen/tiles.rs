@@ -5,7 +5,7 @@ use anstyle::Style;
 use super::frame::{Frame, Rect, Target};
 use super::layout::Tile;
 use super::theme;
-use crate::rules::{Game, Mark, Square};
+use crate::rules::{Game, Mark, Player, Square};
 use crate::view::grid::Highlights;
 
 const BIG_X: [&str; 3] = ["XXX  XXX", "  XXXX  ", "XXX  XXX"];
@@ -14,25 +14,32 @@ const BIG_O: [&str; 3] = [" OOOOOO ", "OO    OO", " OOOOOO "];
 /// How one square stands out. Each way has characters as well as a colour.
 struct SquareStyle {
     mark: Option<Mark>,
+    /// The square's place in a line, from 1, and the mark that would be on it.
+    in_line: Option<(usize, Mark)>,
     brackets: [char; 2],
     background: Style,
 }
 
 /// The squares that are pointed out to a player.
 #[derive(Clone, Copy, Default)]
-pub struct Pointers {
+pub struct Pointers<'a> {
     pub cursor: Option<Square>,
     pub hint: Option<Square>,
+    /// Moves that could have been played in place of the last one. They are shown in their order.
+    pub line: &'a [Square],
 }
 
 pub fn draw(frame: &mut Frame, stage: Rect, tile: Tile, game: &Game, pointers: Pointers) {
-    let Pointers { cursor, hint } = pointers;
+    let Pointers { cursor, hint, line } = pointers;
     let shape = game.shape();
     let highlights = Highlights::of(game);
     for square in shape.squares() {
         let area = tile.place(square, shape, stage);
         let mut look = SquareStyle {
             mark: game.mark_at(square),
+            in_line: line.iter().position(|&other| other == square).map(|index| {
+                (index + 1, game.mark(Player::of_move(game.moves().len() - 1 + index)))
+            }),
             brackets: highlights.brackets(square).map(char::from),
             background: if highlights.winning.contains(&square) {
                 theme::WINNING
@@ -82,7 +89,7 @@ fn numbered(
     frame: &mut Frame,
     area: Rect,
     number: usize,
-    &SquareStyle { mark, brackets, background }: &SquareStyle,
+    &SquareStyle { mark, in_line, brackets, background }: &SquareStyle,
 ) {
     let big = mark.filter(|_| area.height > BIG_X.len());
     let (style, label) = match mark {
@@ -92,7 +99,15 @@ fn numbered(
         ),
         Some(mark) if background.is_plain() => (theme::chip(mark), mark.to_string()),
         Some(mark) => (background, mark.to_string()),
-        None => (if background.is_plain() { theme::FAINT } else { background }, number.to_string()),
+        None => match in_line {
+            // A digit would pass for the square's number, so a line is shown in small letters.
+            Some((_, mark)) => {
+                let style = if background.is_plain() { theme::mark(mark) } else { background };
+                (style, format!("{number}{}", mark.letter().to_ascii_lowercase()))
+            }
+            None if background.is_plain() => (theme::FAINT, number.to_string()),
+            None => (background, number.to_string()),
+        },
     };
     let label = format!("{}{label}{}", brackets[0], brackets[1]);
     for row in area.top..area.bottom() {
@@ -133,12 +148,20 @@ fn point_column(area: Rect) -> usize {
 fn point(
     frame: &mut Frame,
     area: Rect,
-    &SquareStyle { mark, brackets: [before, after], background }: &SquareStyle,
+    &SquareStyle { mark, in_line, brackets: [before, after], background }: &SquareStyle,
 ) {
     let column = point_column(area);
-    let letter = mark.map_or('.', Mark::letter);
+    let (letter, style) = match (mark, in_line) {
+        (Some(mark), _) => (mark.letter(), theme::mark(mark)),
+        // After nine moves the line goes on in small letters.
+        (None, Some((place, mark))) => {
+            let digit = char::from_digit(place as u32, 10);
+            (digit.unwrap_or(mark.letter().to_ascii_lowercase()), theme::chip(mark))
+        }
+        (None, None) => ('.', theme::FAINT),
+    };
     if before == ' ' {
-        frame.put(column, area.top, mark.map_or(theme::FAINT, theme::mark), letter);
+        frame.put(column, area.top, style, letter);
     } else {
         let style = mark.filter(|_| background.is_plain()).map_or(background, theme::chip);
         frame.put(column - 1, area.top, style, format!("{before}{letter}{after}"));

@@ -1,0 +1,38 @@
+//! When to tell a person how far their review has got.
+
+use std::time::{Duration, Instant};
+
+use crate::protocol::Event;
+
+/// A review that is over sooner than this needs no word of its progress.
+const FIRST_REPORT: Duration = Duration::from_secs(1);
+/// The time between later reports, each of which is a line in the views that scroll.
+const REPORT_INTERVAL: Duration = Duration::from_secs(2);
+
+/// How far one review has got. The link's `Activity` holds it while the client waits.
+pub struct ReviewProgress {
+    pub judged: usize,
+    total: usize,
+    /// What the client was last told, if anything.
+    reported: Option<usize>,
+    pub next_report: Instant,
+}
+
+impl ReviewProgress {
+    pub fn new(total: usize, now: Instant) -> ReviewProgress {
+        ReviewProgress { judged: 0, total, reported: None, next_report: now + FIRST_REPORT }
+    }
+
+    /// Whether the client has been told that it can cancel the review. Lines that came before that,
+    /// as from a pipe, wait for it instead.
+    pub fn has_reported(&self) -> bool {
+        self.reported.is_some()
+    }
+
+    /// Call this when the next report is due. Returns it, unless it would only repeat the last.
+    pub fn report(&mut self, now: Instant) -> Option<Event> {
+        self.next_report = now + REPORT_INTERVAL;
+        let is_news = self.reported.replace(self.judged) != Some(self.judged);
+        is_news.then_some(Event::ReviewProgress { judged: self.judged, total: self.total })
+    }
+}
