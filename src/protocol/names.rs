@@ -31,10 +31,11 @@ pub struct Name(Arc<str>);
 impl Name {
     const MAX_LEN: usize = 16;
 
-    /// Makes `José` into `Jose` and `Mary Ann` into `Mary_Ann`, and refuses what is still no name.
+    /// Makes `José` into `Jose`, `O'Brien` into `OBrien` and `Mary Ann` into `Mary_Ann`, and refuses
+    /// what is still no name.
     pub fn parse(text: &str) -> Result<Name, Refusal> {
         let mut ascii = String::new();
-        for c in text.chars() {
+        for c in text.chars().filter(|&c| c != '\'') {
             if c.is_ascii() {
                 ascii.push(c);
             } else {
@@ -149,6 +150,8 @@ mod tests {
             ("Игорь", "Igor"),
             ("李明", "Li_Ming"),
             ("-A_1", "-A_1"),
+            ("O'Brien", "OBrien"),
+            ("O\u{2019}Brien", "OBrien"),
         ] {
             assert_eq!(Name::parse(typed).unwrap().as_str(), name);
         }
