@@ -1,7 +1,7 @@
 //! A bot on tokio. It plays three games at random, against whoever it is paired with.
 //!
 //! ```sh
-//! cargo run --example bot localhost:4000
+//! cargo run --example bot localhost:4000 ann
 //! ```
 //!
 //! It uses nothing from this crate: `protocol.md` has all that it needs to know.
@@ -17,12 +17,15 @@ const GAMES: u32 = 3;
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), Box<dyn Error>> {
-    let address = std::env::args().nth(1).ok_or("usage: bot HOST:PORT")?;
+    let address = std::env::args().nth(1).ok_or("usage: bot HOST:PORT [NAME]")?;
     let (reader, mut writer) = TcpStream::connect(address).await?.into_split();
     let mut lines = BufReader::new(reader).lines();
 
     // The server greets a person. What a program needs comes after the line `protocol 1`.
     writer.write_all(b"view bot\n").await?;
+    if let Some(name) = std::env::args().nth(2) {
+        writer.write_all(format!("name {name}\n").as_bytes()).await?;
+    }
     while lines.next_line().await?.is_some_and(|line| line != "protocol 1") {}
 
     let mut bot = Bot::default();
@@ -39,8 +42,6 @@ async fn main() -> Result<(), Box<dyn Error>> {
 struct Bot {
     /// Its player number in this game.
     me: String,
-    /// The last board that it has moved on. A `--view bot` server shows the first one twice.
-    answered: String,
     games: u32,
 }
 
@@ -53,17 +54,13 @@ impl Bot {
         match word {
             "menu" | "idle" => return Some("play human".into()),
             "start" => self.me = fields["you"].into(),
-            "turn" if fields["player"] == self.me && fields["board"] != self.answered => {
-                self.answered = fields["board"].into();
+            "turn" if fields["player"] == self.me => {
                 let free = fields["board"].match_indices('.').map(|(index, _)| index + 1);
                 return Some(free.choose(&mut rand::rng())?.to_string());
             }
-            "end" => {
-                self.answered.clear();
-                if fields["reason"] != "abandoned" {
-                    self.games += 1;
-                    println!("{}", self.result(fields["winner"]));
-                }
+            "end" if self.me != "none" && fields["reason"] != "abandoned" => {
+                self.games += 1;
+                println!("{}", self.result(fields["winner"]));
             }
             "rematch" => return Some(if self.games < GAMES { "y" } else { "n" }.into()),
             _ => {}

@@ -10,6 +10,7 @@ use super::session::Session;
 use super::state::State;
 use super::table::{Action, Context, StartPosition, Table};
 use super::{ClientId, FollowUp, Request};
+use crate::ViewKind;
 use crate::computer::{Answer, Question, can_solve};
 use crate::core::table::Signal;
 use crate::protocol::{
@@ -36,7 +37,9 @@ impl Handler<'_> {
         match request {
             Request::Line(line) => {
                 let line = Command::tidy(&line);
-                match self.handle_line(&line) {
+                let result = self.handle_line(&line);
+                self.session().has_sent_a_line = true;
+                match result {
                     Ok(follow_up) => return follow_up,
                     Err(refusal) => self.refuse(Some(&line), refusal),
                 }
@@ -165,6 +168,9 @@ impl Handler<'_> {
                 self.session().is_muted = is_muted;
                 self.tell(Event::Muted(is_muted));
             }
+            Command::View(ViewKind::Bot) if self.is_a_bots_first_line() => {
+                return Ok(Some(FollowUp::ConfirmBotView));
+            }
             Command::View(kind) => return Ok(Some(FollowUp::SwitchView(kind))),
             Command::Help(Some(index)) => self.tell(Event::Help(Topic::Command(index))),
             Command::Help(None) => self.tell(Event::Help(Topic::Commands(config.server_kind()))),
@@ -176,6 +182,11 @@ impl Handler<'_> {
             Command::Quit | Command::QuitUnlessPlaying => self.tell(Event::Bye(Bye::Quit)),
         }
         Ok(None)
+    }
+
+    fn is_a_bots_first_line(&self) -> bool {
+        let session = &self.state.sessions[self.client];
+        session.presence.is_bot && !session.has_sent_a_line
     }
 
     /// Runs the commands that mean something else in a tournament. Returns false for the others.

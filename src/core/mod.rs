@@ -83,6 +83,9 @@ pub struct Reply {
 #[derive(Debug)]
 pub enum FollowUp {
     SwitchView(ViewKind),
+    /// Say only that this is the bot view. The greeting has brought the whole present state, and a
+    /// bot that heard of its turn twice would move twice.
+    ConfirmBotView,
     /// Work out a hint or a review.
     Search(Question),
 }

@@ -185,6 +185,7 @@ impl Link {
         let mut search = None;
         match reply.follow_up {
             Some(FollowUp::SwitchView(kind)) => self.agenda.add(self.output.switch_view(kind, now)),
+            Some(FollowUp::ConfirmBotView) => self.output.renderer.confirm_view(),
             Some(FollowUp::Search(question)) => {
                 self.activity.start_search(&question, now);
                 search = Some(question);

@@ -234,3 +234,14 @@ fn a_slow_review_shows_its_progress_and_only_then_can_a_line_cancel_it() {
     script.wait(5);
     assert!(shown.contains("now Ann") && script.shown(person).is_empty());
 }
+
+#[test]
+fn a_first_line_of_view_bot_repeats_nothing_and_a_later_one_repeats_the_state() {
+    for (flags, state) in [("-c 2", "turn player=1"), ("--menu", "menu ")] {
+        let mut script = Script::new(flags);
+        let bot = script.network.connect(1);
+        assert!(script.shown(bot).contains(state));
+        assert_eq!(script.ask(bot, "view bot"), "protocol 1\n");
+        assert!(script.ask(bot, "view bot").contains(state));
+    }
+}

@@ -110,7 +110,7 @@ impl OutputBuffer {
         self.prompt_owed
     }
 
-    pub(super) fn clear_owed_prompt(&mut self) {
+    pub fn clear_owed_prompt(&mut self) {
         self.prompt_owed = false;
     }
 }

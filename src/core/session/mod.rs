@@ -30,6 +30,7 @@ pub struct Session {
     pub presence: Presence,
     pub location: Location,
     pub is_muted: bool,
+    pub has_sent_a_line: bool,
     pub limits: RateLimits,
     /// For `review` and `moves`. It is kept from its end until the client's next game starts.
     pub last_game: Option<Arc<Game>>,
@@ -73,6 +74,7 @@ impl Session {
             presence: Presence::default(),
             location: Location::Idle,
             is_muted: false,
+            has_sent_a_line: false,
             limits: RateLimits::default(),
             last_game: None,
             rng,

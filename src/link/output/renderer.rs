@@ -188,6 +188,12 @@ impl Renderer {
         }
     }
 
+    /// Names the present view, and repeats nothing else, not even an open question.
+    pub fn confirm_view(&mut self) {
+        self.show(&Event::View(self.view.kind()), Viewer::Onlooker);
+        self.buffer.clear_owed_prompt();
+    }
+
     /// Answers a telnet request or reply, which may settle a change of view.
     pub fn negotiate(&mut self, verb: Verb, option: u8) -> Option<Switch> {
         let agreement = self.negotiation.receive(verb, option, self.buffer.bytes_mut())?;
