@@ -16,7 +16,7 @@ use std::sync::Arc;
 pub use analysis::GameValue;
 pub use coach::{Chance, Hint, Judgement, Mistake, Reason, Review, ReviewedMove, Reviewer};
 pub use levels::Level;
-pub use perfect::{can_solve, prepare};
+pub use perfect::{can_solve, count_mistakes, prepare};
 use search::TimeSpent;
 #[cfg(feature = "tune")]
 pub use search::tuning;

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use super::analysis::{Analysis, GameValue};
 use super::transposition_table::{self, CacheEntry, TranspositionTable};
-use crate::rules::{Board, Shape, Square};
+use crate::rules::{Board, ByPlayer, Game, Player, Shape, Square};
 
 /// A set of squares, with one bit for each. Its width limits the boards that can be solved.
 type Squares = u16;
@@ -42,6 +42,28 @@ pub fn moves_to_win(board: &Board, square: Square, prospect: GameValue) -> u32 {
         GameValue::Draw | GameValue::Loss => solver.wins_within(theirs, mine, moves),
     };
     (1..=Squares::BITS).find(is_enough).expect("one side wins")
+}
+
+/// On 3x3, counts each player's moves that threw away a win or a draw, after the first `opening`.
+pub fn count_mistakes(game: &Game, opening: usize) -> Option<ByPlayer<u32>> {
+    if game.shape() != Shape::CLASSIC {
+        return None;
+    }
+    let mut mistakes = ByPlayer([0; 2]);
+    let (mut mine, mut theirs) = (0, 0);
+    for (index, &square) in game.moves().iter().enumerate() {
+        let played = bit(Shape::CLASSIC, square);
+        let (prospect, best) = CLASSIC[classic_index(mine, theirs)];
+        (mine, theirs) = (theirs, mine | played);
+        // A move that is not among the best may still keep the result, as a slower win does.
+        if index >= opening
+            && best & played == 0
+            && !CLASSIC[classic_index(mine, theirs)].0 < prospect
+        {
+            mistakes[Player::of_move(index)] += 1;
+        }
+    }
+    Some(mistakes)
 }
 
 /// Returns the marks of the side to move, and of the other.
@@ -275,6 +297,24 @@ mod tests {
                     }
                 }
             }
+        }
+    }
+
+    #[test]
+    fn mistakes_are_counted_as_minimax_counts_them() {
+        let mut rng = SmallRng::seed_from_u64(5);
+        let mut minimax = Minimax::default();
+        for opening in (0..3).cycle().take(600) {
+            let mut game = Game::after("3x3", &[]);
+            let mut expected = ByPlayer([0; 2]);
+            while game.outcome().is_none() {
+                let square = game.board().free().choose(&mut rng).unwrap();
+                let is_worse =
+                    minimax.of_move(game.board(), square) < minimax.of_board(game.board());
+                expected[game.to_move()] += u32::from(is_worse && game.moves().len() >= opening);
+                game.play(square).unwrap();
+            }
+            assert_eq!(count_mistakes(&game, opening), Some(expected), "{game:?}");
         }
     }
 

@@ -21,7 +21,9 @@ pub enum Mode {
 impl Mode {
     pub fn new(config: &Config) -> Mode {
         match config.tournament.clone() {
-            Some(tournament) => Mode::Tournament(Tournament::new(tournament, config.new_rng())),
+            Some(tournament) => {
+                Mode::Tournament(Tournament::new(tournament, config.board, config.new_rng()))
+            }
             None => Mode::Lobby(Lobby::default()),
         }
     }

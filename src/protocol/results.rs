@@ -102,6 +102,10 @@ pub struct StandingsRow {
     pub name: Name,
     pub tally: Tally,
     pub is_withdrawn: bool,
+    /// Its games that were still to play when the tournament was stopped.
+    pub remaining: u32,
+    /// How many of its moves threw away a win or a draw. They are counted on 3x3 only.
+    pub mistakes: Option<u32>,
 }
 
 /// One entrant's wins, draws and losses in a tournament.

@@ -6,12 +6,22 @@ use crate::view::list;
 
 pub const RESULT_COLUMNS: [&str; 6] = ["player1", "player2", "winner", "reason", "moves", "detail"];
 
-pub const STANDINGS_COLUMNS: [&str; 8] =
-    ["rank", "name", "points", "won", "drawn", "lost", "forfeits", "withdrawn"];
+pub const STANDINGS_COLUMNS: [&str; 10] = [
+    "rank",
+    "name",
+    "points",
+    "won",
+    "drawn",
+    "lost",
+    "forfeits",
+    "withdrawn",
+    "remaining",
+    "mistakes",
+];
 
 pub fn standings_row(
-    StandingsRow { rank, name, tally, is_withdrawn }: &StandingsRow,
-) -> [String; 8] {
+    StandingsRow { rank, name, tally, is_withdrawn, remaining, mistakes }: &StandingsRow,
+) -> [String; 10] {
     [
         rank.to_string(),
         as_text(name),
@@ -21,6 +31,8 @@ pub fn standings_row(
         tally.lost.to_string(),
         tally.forfeits().to_string(),
         if *is_withdrawn { "yes" } else { "no" }.into(),
+        remaining.to_string(),
+        mistakes.map(|count| count.to_string()).unwrap_or_default(),
     ]
 }
 

@@ -242,7 +242,7 @@ fn numbers(shape: Shape, squares: &[Square]) -> String {
 
 fn standings(rows: &[StandingsRow], out: &mut OutputBuffer) {
     line(Word::Standings, out).field("count", rows.len()).end();
-    for StandingsRow { rank, name, tally, is_withdrawn } in rows {
+    for StandingsRow { rank, name, tally, is_withdrawn, remaining, mistakes } in rows {
         line(Word::Standing, out)
             .field("rank", rank)
             .field("name", name)
@@ -252,6 +252,8 @@ fn standings(rows: &[StandingsRow], out: &mut OutputBuffer) {
             .field("lost", tally.lost)
             .field("forfeits", tally.forfeits())
             .maybe("withdrawn", is_withdrawn.then_some("yes"))
+            .maybe("remaining", (*remaining > 0).then_some(remaining))
+            .maybe("mistakes", *mistakes)
             .end();
     }
 }

@@ -17,7 +17,7 @@ pub fn heading(progress: TournamentProgress) -> String {
             )
         }
         TournamentProgress::Stopped { played, games } => {
-            format!("Stopped after {played} of {}", Count(games, "game"))
+            format!("Not final. Stopped after {played} of {}", Count(games, "game"))
         }
         TournamentProgress::Finished { games } => {
             format!("Final standings, after {}", Count(games, "game"))
@@ -33,21 +33,40 @@ pub const WITHDRAWAL_RULE: &str =
 pub fn table(standings: &Standings, aligned: bool, to: Sink) {
     let Standings { progress, rows, entrants, has_withdrawals } = standings;
     say!(to, "{}.", heading(*progress));
-    if aligned && !rows.is_empty() {
-        say!(to, "Rank  Name              Points    Won  Drawn   Lost  Forfeits");
+    let is_stopped = matches!(progress, TournamentProgress::Stopped { .. });
+    let has_started = !matches!(progress, TournamentProgress::Gathering { .. });
+    // These columns are shown only when they say something.
+    let extras = |row: &StandingsRow| {
+        let columns = [
+            ("Mistakes", row.mistakes.filter(|_| has_started)),
+            ("Remaining", is_stopped.then_some(row.remaining)),
+        ];
+        columns.into_iter().filter_map(|(title, count)| Some((title, count?)))
+    };
+    if let Some(first) = rows.first().filter(|_| aligned) {
+        let titles: String = extras(first).map(|(title, _)| format!(" {title}")).collect();
+        say!(to, "Rank  Name              Points   Won Drawn  Lost{titles}  Forfeits");
     }
-    for StandingsRow { rank, name, tally, is_withdrawn } in rows {
+    for row @ StandingsRow { rank, name, tally, is_withdrawn, .. } in rows {
         let points = tally.points();
         let forfeits = forfeits(*tally) + if *is_withdrawn { "; withdrawn" } else { "" };
         let Tally { won, drawn, lost, .. } = tally;
         if aligned {
             let name = name.as_str();
-            say!(to, "{rank:4}  {name:16} {points:7.1} {won:6} {drawn:6} {lost:6}  {forfeits}");
+            let more: String =
+                extras(row).map(|(title, count)| format!(" {count:0$}", title.len())).collect();
+            say!(
+                to,
+                "{rank:4}  {name:16} {points:7.1} {won:5} {drawn:5} {lost:5}{more}  {forfeits}"
+            );
         } else {
+            let more: String = extras(row)
+                .map(|(title, count)| format!("{} {count}, ", title.to_lowercase()))
+                .collect();
             say!(
                 to,
                 "{rank}. {name}: points {points}, won {won}, drawn {drawn}, \
-                lost {lost}, forfeits {forfeits}."
+                lost {lost}, {more}forfeits {forfeits}."
             );
         }
     }

@@ -12,7 +12,7 @@ use crate::computer::{Answer, Question};
 use crate::protocol::{
     Ending, Event, GameKind, GameStatus, Offer, Refusal, StartReason, Takeback, Viewer,
 };
-use crate::rules::{ByPlayer, Game, Mark, Outcome, Player, Square};
+use crate::rules::{Game, Mark, Outcome, Player, Square};
 
 /// One game at a table, from its first turn until the table ends it.
 ///
@@ -267,13 +267,10 @@ impl ActiveGame {
     pub fn played(&self, ending: Ending, seats: &Seats) -> Played {
         // A move may be on its way even in a pause, from a bot that answers before its turn.
         let is_awaited = self.ending().is_none() && seats.client(self.game.to_move()).is_some();
-        let own_moves = self.opening..self.game.moves().len();
         Played {
             game: self.game.clone(),
             ending,
-            has_moved: ByPlayer::from_fn(|player| {
-                own_moves.clone().any(|index| Player::of_move(index) == player)
-            }),
+            opening: self.opening,
             awaited: is_awaited.then(|| self.game.to_move()),
         }
     }

@@ -58,8 +58,8 @@ pub enum Exit {
 pub struct Played {
     pub game: Arc<Game>,
     pub ending: Ending,
-    /// Who has made a move, beyond any opening.
-    pub has_moved: ByPlayer<bool>,
+    /// How many of the moves were on the board at the start.
+    pub opening: usize,
     /// The client that was next to move, if the game did not end on the board. It may yet send a move.
     pub awaited: Option<Player>,
 }

@@ -6,6 +6,7 @@ use std::collections::{HashMap, HashSet};
 use rustc_hash::FxHashMap;
 
 use super::records::Diagnosis;
+use crate::Shape;
 use crate::computer::Level;
 use crate::core::ClientId;
 use crate::protocol::{Cause, Ending, Name, Standings, StandingsRow, Tally, TournamentProgress};
@@ -30,6 +31,7 @@ pub struct Entrants {
     entrants: Vec<Entrant>,
     by_client: FxHashMap<ClientId, usize>,
     played: u64,
+    counts_mistakes: bool,
 }
 
 #[derive(Debug)]
@@ -40,6 +42,7 @@ struct Entrant {
     total: Tally,
     /// The same, by opponent, so that a withdrawal can change what they count for.
     against: FxHashMap<usize, Tally>,
+    mistakes: u32,
     timeouts_in_a_row: u32,
     /// Whether it has ever answered a turn, even wrongly or late.
     has_answered: bool,
@@ -51,7 +54,7 @@ struct Entrant {
 impl Entrants {
     /// Of equal names the first stays as it is, and the others are numbered. A spreadsheet ignores
     /// case, so this does too.
-    pub fn new(entries: Vec<(Participant, Name)>) -> Entrants {
+    pub fn new(entries: Vec<(Participant, Name)>, board: Shape) -> Entrants {
         let key = |name: &Name| name.as_str().to_ascii_lowercase();
         let mut taken: HashSet<String> = entries.iter().map(|(_, name)| key(name)).collect();
         let mut last_numbers = HashMap::new();
@@ -75,13 +78,14 @@ impl Entrants {
                 name,
                 total: Tally::default(),
                 against: FxHashMap::default(),
+                mistakes: 0,
                 timeouts_in_a_row: 0,
                 has_answered: false,
                 is_withdrawn: false,
                 diagnosis: Diagnosis::default(),
             });
         }
-        Entrants { entrants, by_client, played: 0 }
+        Entrants { entrants, by_client, played: 0, counts_mistakes: board == Shape::CLASSIC }
     }
 
     pub fn len(&self) -> usize {
@@ -153,6 +157,12 @@ impl Entrants {
         }
     }
 
+    pub fn add_mistakes(&mut self, seats: ByPlayer<usize>, mistakes: ByPlayer<u32>) {
+        for player in Player::BOTH {
+            self.entrants[seats[player]].mistakes += mistakes[player];
+        }
+    }
+
     /// Follows both entrants' runs of losses on time, after a game that was really played.
     pub fn count_timeouts(&mut self, seats: ByPlayer<usize>, ending: Ending) {
         for player in Player::BOTH {
@@ -174,7 +184,21 @@ impl Entrants {
                 }
             }
             let name = entrant.name.clone();
-            StandingsRow { rank: 0, name, tally, is_withdrawn: entrant.is_withdrawn }
+            let remaining = match progress {
+                TournamentProgress::Stopped { games, .. } => {
+                    (2 * games / self.len() as u64) as u32 - tally.games()
+                }
+                _ => 0,
+            };
+            let mistakes = self.counts_mistakes.then_some(entrant.mistakes);
+            StandingsRow {
+                rank: 0,
+                name,
+                tally,
+                is_withdrawn: entrant.is_withdrawn,
+                remaining,
+                mistakes,
+            }
         };
         Standings::new(progress, self.entrants.iter().map(row).collect())
     }
@@ -224,7 +248,7 @@ mod tests {
     fn equal_names_are_told_apart_and_no_other_changes() {
         let wanted = "ann Ann ann-2 ann abcdefghijklmnop abcdefghijklmnop bob";
         let entry = |name| (Participant::Computer(Level::Basic), Name::parse(name).unwrap());
-        let entrants = Entrants::new(wanted.split(' ').map(entry).collect());
+        let entrants = Entrants::new(wanted.split(' ').map(entry).collect(), Shape::CLASSIC);
         let names: Vec<String> =
             (0..entrants.len()).map(|index| entrants.name(index).to_string()).collect();
         assert_eq!(names.join(" "), "ann Ann-3 ann-2 ann-4 abcdefghijklmnop abcdefghijklmn-2 bob");

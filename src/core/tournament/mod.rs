@@ -23,6 +23,7 @@ pub use records::{Diagnosis, GameResult, RefusedLine};
 use roster::Roster;
 use round_robin::{Fixture, RoundRobin};
 
+use crate::Shape;
 use crate::computer::GameRng;
 use crate::config::TournamentConfig;
 use crate::core::ClientId;
@@ -42,6 +43,7 @@ use crate::time::earliest;
 #[derive(Debug)]
 pub struct Tournament {
     config: TournamentConfig,
+    board: Shape,
     stage: Stage,
     /// The standings, kept from when they are first asked for until anything changes.
     ranked: OnceCell<Arc<Standings>>,
@@ -65,9 +67,10 @@ enum Stage {
 }
 
 impl Tournament {
-    pub fn new(config: TournamentConfig, rng: GameRng) -> Tournament {
+    pub fn new(config: TournamentConfig, board: Shape, rng: GameRng) -> Tournament {
         Tournament {
             config,
+            board,
             stage: Stage::Gathering(Roster::default()),
             ranked: OnceCell::new(),
             audience: Audience::default(),
@@ -322,7 +325,7 @@ impl Tournament {
             }
             state.publish(roster.admit());
         }
-        let entrants = roster.entrants(&self.config.computers, roster.stayed());
+        let entrants = roster.entrants(&self.config.computers, roster.stayed(), self.board);
         for entrant in 0..entrants.len() {
             if let Some(client) = entrants.client(entrant) {
                 assign_name(client, entrants.name(entrant), state);
@@ -414,7 +417,7 @@ impl Tournament {
         match &self.stage {
             Stage::Gathering(roster) => {
                 let missing = self.config.entrants.map(|all| all.saturating_sub(roster.len()));
-                let entrants = roster.entrants(&self.config.computers, roster.len());
+                let entrants = roster.entrants(&self.config.computers, roster.len(), self.board);
                 Arc::new(entrants.standings(TournamentProgress::Gathering { missing }))
             }
             Stage::Playing(round_robin) => Arc::new(round_robin.standings()),

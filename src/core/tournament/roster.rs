@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::entrants::{Entrants, Participant};
+use crate::Shape;
 use crate::computer::Level;
 use crate::core::rate_limit::ChatRateLimit;
 use crate::core::{ClientId, ConsoleNote};
@@ -95,11 +96,11 @@ impl Roster {
     }
 
     /// The computers and the first `count` clients.
-    pub fn entrants(&self, computers: &[Level], count: usize) -> Entrants {
+    pub fn entrants(&self, computers: &[Level], count: usize, board: Shape) -> Entrants {
         let computer = |&level| (Participant::Computer(level), Name::of_level(level));
         let client =
             |index: usize| (Participant::Client(self.entries[index].client), self.name(index));
-        Entrants::new(computers.iter().map(computer).chain((0..count).map(client)).collect())
+        Entrants::new(computers.iter().map(computer).chain((0..count).map(client)).collect(), board)
     }
 
     /// The name that an entrant would be ranked under, as things stand.

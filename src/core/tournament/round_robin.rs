@@ -6,6 +6,7 @@ use super::entrants::{Entrants, Participant};
 use super::pairing::Pairing;
 use super::records::{Diagnosis, GameResult, RefusedLine};
 use super::schedule::Schedule;
+use crate::computer::count_mistakes;
 use crate::core::session::Presence;
 use crate::core::state::{Effect, State};
 use crate::core::table::Played;
@@ -141,12 +142,17 @@ impl RoundRobin {
         let pairing = self.pairings.iter_mut().find(|pairing| pairing.table() == Some(table))?;
         let seats = pairing.seats();
         pairing.end_game(played, &state.config, now);
-        let Played { ending, has_moved, .. } = *played;
+        let Played { ending, opening, .. } = *played;
+        if let Some(mistakes) = count_mistakes(&played.game, opening) {
+            self.entrants.add_mistakes(seats, mistakes);
+        }
         let mut result = self.result(seats, ending, 1);
         result.game = Some(played.game.clone());
         for player in Player::BOTH {
             let entrant = seats[player];
-            if has_moved[player] || ending == Ending::Forfeit(player, Cause::Resigned) {
+            let has_moved =
+                (opening..played.game.moves().len()).any(|index| Player::of_move(index) == player);
+            if has_moved || ending == Ending::Forfeit(player, Cause::Resigned) {
                 self.entrants.on_answer(entrant);
             }
             if let Some(session) =

@@ -187,7 +187,7 @@ impl Leaderboard<'_> {
         name_width: usize,
         game: Option<(&Game, &GameDetails)>,
     ) {
-        let StandingsRow { rank, name: whose, tally, is_withdrawn } = &self.rows[index];
+        let StandingsRow { rank, name: whose, tally, is_withdrawn, .. } = &self.rows[index];
         let points = tally.points();
         let most = self.rows[0].tally.points();
         let style = if *rank == 1 && points > 0.0 { theme::WINNING } else { theme::STRONG };
