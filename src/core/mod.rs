@@ -208,6 +208,15 @@ impl Core {
         self.state.effects.pop_front()
     }
 
+    /// Takes note that one call has kept everyone else waiting for that long, as when a disk is
+    /// slow. If that is long enough to matter, it counts against nobody's clock.
+    pub fn on_busy(&mut self, time: Duration) {
+        const NOTICEABLE: Duration = Duration::from_millis(10);
+        if time >= NOTICEABLE {
+            self.state.stop_clocks_for(time);
+        }
+    }
+
     /// Starts no more games, and lets those that are going on finish.
     pub fn drain(&mut self, now: Instant) {
         self.change(now, |state, mode| {

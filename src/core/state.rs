@@ -12,9 +12,9 @@ use super::table::{Context, Report, StartPosition, Table, TableKind};
 use super::{ClientId, ConsoleNote, GameResult};
 use crate::computer::{GameRng, Question};
 use crate::config::Config;
-use crate::core::Subnet;
 use crate::core::challengers::Challengers;
 use crate::core::table::{ActiveGame, Arrival, Signal};
+use crate::core::{Duration, Subnet};
 use crate::protocol::{Bye, Event, Location, Standings, Status, TableId};
 use crate::time::is_earlier;
 
@@ -166,6 +166,14 @@ impl State {
             new_search: open.table.take_new_search(),
             is_searching: open.task_is_searching,
         })
+    }
+
+    /// Gives every player who is to move that much more time. Deadlines only move later, so no task
+    /// has to be woken.
+    pub fn stop_clocks_for(&mut self, time: Duration) {
+        for open in self.tables.values_mut() {
+            open.table.stop_clock_for(time);
+        }
     }
 
     pub fn publish(&mut self, note: ConsoleNote) {

@@ -9,6 +9,7 @@ use super::members::Members;
 use super::offers::Offers;
 use super::seats::{Occupant, Seats};
 use crate::computer::{Answer, Question};
+use crate::core::Duration;
 use crate::protocol::{
     Ending, Event, GameKind, GameStatus, Offer, Refusal, StartReason, Takeback, Viewer,
 };
@@ -302,6 +303,12 @@ impl ActiveGame {
 
     pub fn turn_ends(&self) -> Option<Instant> {
         self.clock.as_ref()?.turn_ends()
+    }
+
+    pub fn stop_clock_for(&mut self, time: Duration) {
+        if let Some(clock) = &mut self.clock {
+            clock.stop_for(time);
+        }
     }
 
     fn is_paused(&self) -> bool {

@@ -97,6 +97,11 @@ impl Clock {
         self.is_paused
     }
 
+    /// Counts that much of this turn as if it had not passed.
+    pub fn stop_for(&mut self, time: Duration) {
+        self.turn_started += time;
+    }
+
     pub fn turn_started(&self) -> Instant {
         self.turn_started
     }

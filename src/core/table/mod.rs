@@ -27,7 +27,7 @@ use seats::{Occupant, Readiness, Seats};
 
 use crate::computer::{GameRng, Question};
 use crate::config::Config;
-use crate::core::{ClientId, Subnet};
+use crate::core::{ClientId, Duration, Subnet};
 use crate::protocol::{
     Bye, Cause, Ending, Event, GameKind, Location, Name, Refusal, Score, Status, TableId,
     TableStatus, Viewer,
@@ -424,6 +424,12 @@ impl Table {
     /// state, so there is no timer to set or cancel.
     pub fn deadline(&self) -> Option<Instant> {
         self.due().map(|due| self.pause_grace.apply(due))
+    }
+
+    pub fn stop_clock_for(&mut self, time: Duration) {
+        if let Some(active) = self.games.phase.active_game_mut() {
+            active.stop_clock_for(time);
+        }
     }
 
     fn due(&self) -> Option<Instant> {
