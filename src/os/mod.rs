@@ -9,7 +9,9 @@ mod unix;
 #[cfg(windows)]
 mod windows;
 
+use std::fs::File;
 use std::io;
+use std::path::Path;
 use std::time::Duration;
 
 use socket2::{SockRef, TcpKeepalive};
@@ -79,4 +81,31 @@ pub async fn all_sent(_: &TcpStream) -> io::Result<bool> {
 pub fn lower_thread_priority(niceness: i32) {
     #[cfg(target_os = "linux")]
     let _ = rustix::process::nice(niceness);
+}
+
+/// Opens or creates a file that no other process may write while it is open, though any may read it.
+/// Returns `None` if another process has it so. On Unix this binds only those that ask for the lock.
+pub fn open_locked(path: &Path) -> io::Result<Option<File>> {
+    let mut options = File::options();
+    options.read(true).write(true).create(true).truncate(false);
+    #[cfg(unix)]
+    {
+        let file = options.open(path)?;
+        match file.try_lock() {
+            Ok(()) => Ok(Some(file)),
+            Err(std::fs::TryLockError::WouldBlock) => Ok(None),
+            Err(std::fs::TryLockError::Error(error)) => Err(error),
+        }
+    }
+    // A lock on Windows would shut out readers too, so there the file is opened unshared for writing.
+    #[cfg(windows)]
+    {
+        use std::os::windows::fs::OpenOptionsExt;
+        const SHARE_READ_AND_DELETE: u32 = 1 | 4;
+        const SHARING_VIOLATION: i32 = 32;
+        match options.share_mode(SHARE_READ_AND_DELETE).open(path) {
+            Err(error) if error.raw_os_error() == Some(SHARING_VIOLATION) => Ok(None),
+            opened => opened.map(Some),
+        }
+    }
 }

@@ -15,8 +15,7 @@ mod socket;
 #[cfg(test)]
 mod tests;
 mod timer;
-mod tournament_files;
-pub mod tournament_rows;
+pub mod tournament_files;
 
 use std::ffi::OsString;
 use std::io;

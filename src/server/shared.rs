@@ -81,13 +81,14 @@ impl Shared {
     /// Every use of the core goes through here.
     pub fn with_core<T>(self: &Arc<Self>, call: impl FnOnce(&mut Core, Instant) -> T) -> T {
         let mut locked = self.lock();
-        let result = call(&mut locked.core, now());
-        self.carry_out_effects(locked);
+        let start = now();
+        let result = call(&mut locked.core, start);
+        self.carry_out_effects(locked, start);
         result
     }
 
     /// Takes the lock, because some effects must come before unlocking and the others after.
-    fn carry_out_effects(self: &Arc<Self>, mut locked: MutexGuard<Locked>) {
+    fn carry_out_effects(self: &Arc<Self>, mut locked: MutexGuard<Locked>, start: Instant) {
         let mut to_wake = Vec::new();
         let mut to_spawn = Vec::new();
         while let Some(client) = locked.core.next_client_to_wake() {
@@ -100,7 +101,7 @@ impl Shared {
                 Effect::SpawnMatch(table) => to_spawn.push(table),
                 // A result is written before unlocking, so that no task on any thread can tell a
                 // player of a result that is not yet in the file.
-                Effect::Record(result) => locked.files.add_result(&result),
+                Effect::Record(result) => locked.files.add_result(result),
                 Effect::RecordStandings(standings) => locked.files.add_standings(&standings),
                 Effect::Publish(note) => {
                     if let Some(notes) = &self.notes {
@@ -109,6 +110,9 @@ impl Shared {
                     }
                 }
             }
+        }
+        if self.config.tournament.is_some() {
+            locked.core.on_busy(now() - start);
         }
         // A task that is woken wants the lock at once. Spawning can run other code too: while the
         // runtime shuts down, tokio drops a future as soon as it is spawned.
@@ -169,7 +173,8 @@ impl Shared {
 
     /// Closes a tournament's files, and returns an error unless they are complete.
     pub fn finish_files(&self) -> io::Result<()> {
-        std::mem::take(&mut self.lock().files).finish()
+        let files = std::mem::take(&mut self.lock().files);
+        files.finish()
     }
 
     /// A panic ends one connection or one game, so the others carry on with a poisoned mutex.

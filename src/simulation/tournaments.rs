@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
+use std::time::Duration;
 
 use rand::prelude::*;
 
@@ -9,7 +10,7 @@ use super::script::Script;
 use crate::core::{ClientId, ConsoleNote, Core, GameResult};
 use crate::protocol::{Cause, Ending, Standings, StandingsRow, TournamentProgress};
 use crate::server::backend::Backend;
-use crate::server::tournament_rows;
+use crate::server::tournament_files::rows;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Habit {
@@ -517,9 +518,9 @@ fn the_results_say_what_was_wrong_with_a_bot_that_forfeited() {
         let (mut script, [ann, _]) = duel("");
         script.network.socket(ann).typed.extend(sent.bytes());
         script.wait(5);
-        assert_eq!(tournament_rows::result_row(&script.network.results[0])[5], detail);
+        assert_eq!(rows::result_row(&script.network.results[0])[5], detail);
         script.reset(ann);
-        assert_eq!(tournament_rows::result_row(&script.network.results[1])[5], "unplayed");
+        assert_eq!(rows::result_row(&script.network.results[1])[5], "unplayed");
     }
 }
 
@@ -569,4 +570,16 @@ fn an_entrant_keeps_its_number_when_an_earlier_one_goes() {
     script.wait(2);
     script.reset(first);
     assert!(script.ask(second, "standings").contains("count=1\nstanding rank=1 name=entrant-2 "));
+}
+
+#[test]
+fn no_clock_runs_while_the_server_is_busy() {
+    let (mut script, [ann, _]) = duel("");
+    script.wait(4);
+    script.network.now += Duration::from_secs(3);
+    script.network.core.on_busy(Duration::from_secs(3));
+    script.wait_millis(999);
+    assert!(!script.shown(ann).contains("end "));
+    script.wait_millis(1);
+    assert!(script.shown(ann).contains("end winner=2 reason=timeout"));
 }

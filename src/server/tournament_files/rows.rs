@@ -19,6 +19,19 @@ pub const STANDINGS_COLUMNS: [&str; 10] = [
     "mistakes",
 ];
 
+/// Whether `text` is a results file with no game in it: at most a header.
+pub fn holds_no_result(text: &str) -> bool {
+    RESULT_COLUMNS.join(",").starts_with(text.trim_end())
+}
+
+/// Whether `text` is a standings file in which nobody has a game. An older header is a shorter one.
+pub fn holds_no_standing(text: &str) -> bool {
+    let mut lines = text.lines();
+    let is_without_games = |row: &str| row.split(',').skip(2).take(5).eq(["0"; 5]);
+    STANDINGS_COLUMNS.join(",").starts_with(lines.next().unwrap_or_default())
+        && lines.all(is_without_games)
+}
+
 pub fn standings_row(
     StandingsRow { rank, name, tally, is_withdrawn, remaining, mistakes }: &StandingsRow,
 ) -> [String; 10] {
