@@ -6,7 +6,7 @@ mod entrants;
 mod pairing;
 mod progress;
 mod records;
-mod roster;
+mod registrations;
 mod round_robin;
 mod schedule;
 
@@ -20,7 +20,7 @@ use entrants::Participant;
 use progress::ProgressReporter;
 use rand::{RngExt, SeedableRng};
 pub use records::{Diagnosis, GameResult, RefusedLine};
-use roster::Roster;
+use registrations::Registrations;
 use round_robin::{Fixture, RoundRobin};
 
 use crate::Shape;
@@ -61,7 +61,7 @@ pub struct Tournament {
 
 #[derive(Debug)]
 enum Stage {
-    Gathering(Roster),
+    Gathering(Registrations),
     Playing(RoundRobin),
     Over(Arc<Standings>, Bye),
 }
@@ -71,7 +71,7 @@ impl Tournament {
         Tournament {
             config,
             board,
-            stage: Stage::Gathering(Roster::default()),
+            stage: Stage::Gathering(Registrations::default()),
             ranked: OnceCell::new(),
             audience: Audience::default(),
             is_draining: false,
@@ -155,8 +155,8 @@ impl Tournament {
         now: Instant,
     ) -> Result<(), Refusal> {
         match &mut self.stage {
-            Stage::Gathering(roster) => {
-                if let Some(note) = roster.rename(client, name.clone(), now)? {
+            Stage::Gathering(registrations) => {
+                if let Some(note) = registrations.rename(client, name.clone(), now)? {
                     state.publish(note);
                 }
                 self.audience.on_standings_change(now);
@@ -170,14 +170,14 @@ impl Tournament {
 
     /// Starts with whoever is there, when the organiser presses Enter.
     pub fn start(&mut self, state: &mut State) {
-        let Stage::Gathering(roster) = &mut self.stage else { return };
-        let count = roster.len() + self.config.computers.len();
+        let Stage::Gathering(registrations) = &mut self.stage else { return };
+        let count = registrations.len() + self.config.computers.len();
         if count < 2 {
             return state.publish(ConsoleNote::TooFew(count));
         }
-        self.config.entrants = Some(roster.len());
-        while roster.stayed() < roster.len() {
-            state.publish(roster.admit());
+        self.config.entrants = Some(registrations.len());
+        while registrations.stayed() < registrations.len() {
+            state.publish(registrations.admit());
         }
         self.has_changed = true;
     }
@@ -197,7 +197,7 @@ impl Tournament {
         // The organiser has to read this, so it is limited as chat is.
         if command.eq_ignore_ascii_case("name") && session.limits.allow_chat(now).is_ok() {
             let name = match &self.stage {
-                Stage::Gathering(roster) => roster.name_of(client),
+                Stage::Gathering(registrations) => registrations.name_of(client),
                 _ => session.name.clone(),
             };
             state.publish(ConsoleNote::NameRefused(name, refused.clone()));
@@ -232,7 +232,7 @@ impl Tournament {
                 self.audience.refresh(self.standings().unasked(None), &mut state.sessions);
             }
             let own_deadline = match &self.stage {
-                Stage::Gathering(roster) => roster.deadline(),
+                Stage::Gathering(registrations) => registrations.deadline(),
                 Stage::Playing(round_robin) if !self.is_draining => earliest([
                     round_robin.deadline(),
                     self.reporter.as_ref().map(ProgressReporter::deadline),
@@ -289,8 +289,8 @@ impl Tournament {
     }
 
     fn add_entrant(&mut self, client: ClientId, state: &mut State, now: Instant) {
-        let Stage::Gathering(roster) = &mut self.stage else { return };
-        roster.add(client, state.sessions[client].name.clone(), now);
+        let Stage::Gathering(registrations) = &mut self.stage else { return };
+        registrations.add(client, state.sessions[client].name.clone(), now);
         self.audience.remove(client);
         self.audience.on_standings_change(now);
         let event = Event::Entrant(state.config.move_time);
@@ -304,11 +304,11 @@ impl Tournament {
         self.has_changed = true;
     }
 
-    /// Takes a client off the roster, if the tournament has yet to start.
+    /// Takes a client off the list, if the tournament has yet to start.
     fn strike_off(&mut self, client: ClientId, state: &mut State, now: Instant) {
-        if let Stage::Gathering(roster) = &mut self.stage {
+        if let Stage::Gathering(registrations) = &mut self.stage {
             self.ranked.take();
-            if let Some(note) = roster.remove(client) {
+            if let Some(note) = registrations.remove(client) {
                 state.publish(note);
             }
             self.audience.on_standings_change(now);
@@ -318,14 +318,15 @@ impl Tournament {
     /// Counts those who have stayed long enough, and starts once there are enough of them. Any
     /// others watch.
     fn gather(&mut self, state: &mut State, now: Instant) {
-        let Stage::Gathering(roster) = &mut self.stage else { return };
-        while Some(roster.stayed()) != self.config.entrants {
-            if roster.deadline().is_none_or(|due| now < due) {
+        let Stage::Gathering(registrations) = &mut self.stage else { return };
+        while Some(registrations.stayed()) != self.config.entrants {
+            if registrations.deadline().is_none_or(|due| now < due) {
                 return;
             }
-            state.publish(roster.admit());
+            state.publish(registrations.admit());
         }
-        let entrants = roster.entrants(&self.config.computers, roster.stayed(), self.board);
+        let entrants =
+            registrations.entrants(&self.config.computers, registrations.stayed(), self.board);
         for entrant in 0..entrants.len() {
             if let Some(client) = entrants.client(entrant) {
                 assign_name(client, entrants.name(entrant), state);
@@ -335,7 +336,7 @@ impl Tournament {
         let entrants = round_robin.entrants().len();
         state.publish(ConsoleNote::Started { entrants, games: round_robin.games_in_all() });
         let standings = Arc::new(round_robin.standings()).unasked(None);
-        for client in roster.beyond(roster.stayed()) {
+        for client in registrations.beyond(registrations.stayed()) {
             self.audience.add(client, standings.clone(), &mut state.sessions);
         }
         self.stage = Stage::Playing(round_robin);
@@ -415,9 +416,11 @@ impl Tournament {
 
     fn rank(&self) -> Arc<Standings> {
         match &self.stage {
-            Stage::Gathering(roster) => {
-                let missing = self.config.entrants.map(|all| all.saturating_sub(roster.len()));
-                let entrants = roster.entrants(&self.config.computers, roster.len(), self.board);
+            Stage::Gathering(registrations) => {
+                let missing =
+                    self.config.entrants.map(|all| all.saturating_sub(registrations.len()));
+                let entrants =
+                    registrations.entrants(&self.config.computers, registrations.len(), self.board);
                 Arc::new(entrants.standings(TournamentProgress::Gathering { missing }))
             }
             Stage::Playing(round_robin) => Arc::new(round_robin.standings()),

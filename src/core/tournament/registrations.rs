@@ -15,7 +15,7 @@ const STAY: Duration = Duration::from_secs(2);
 
 /// The clients that have entered. The tournament holds it until the start.
 #[derive(Debug, Default)]
-pub struct Roster {
+pub struct Registrations {
     entries: Vec<Registration>,
     /// How many entries have stayed long enough to count. They are the first ones.
     stayed: usize,
@@ -32,7 +32,7 @@ struct Registration {
     renamings: ChatRateLimit,
 }
 
-impl Roster {
+impl Registrations {
     pub fn len(&self) -> usize {
         self.entries.len()
     }
