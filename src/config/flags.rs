@@ -94,11 +94,11 @@ pub struct Flags {
     local: bool,
 
     #[arg(help = format!(
-        "Rank N connections, or all until Enter; --move-time becomes {DEFAULT_TOURNAMENT_MOVE_SECONDS}"
+        "Rank N or more bots, or all until Enter; --move-time becomes {DEFAULT_TOURNAMENT_MOVE_SECONDS}"
     ))]
     #[arg(long, value_name = "N", help_heading = "Tournament")]
     #[arg(conflicts_with_all = ["computer", "advanced", "level", "menu", "local", "connect"])]
-    #[arg(conflicts_with_all = ["grace", "idle_timeout"])]
+    #[arg(conflicts_with = "idle_timeout")]
     tournament: Option<Option<u16>>,
     #[arg(help = format!("Games between each pair [default: {DEFAULT_TOURNAMENT_GAMES}]"))]
     #[arg(long, value_name = "G", help_heading = "Tournament", requires = "tournament")]
@@ -108,6 +108,9 @@ pub struct Flags {
     #[arg(long, value_name = "LEVEL,...", help_heading = "Tournament", requires = "tournament")]
     #[arg(value_parser = parse_level, value_delimiter = ',')]
     with: Vec<Level>,
+    /// The class list: a name on each row, and optionally a key
+    #[arg(long, value_name = "FILE", help_heading = "Tournament", requires = "tournament")]
+    roster: Option<PathBuf>,
     /// A new CSV file, which gets a row as each game ends
     #[arg(long, value_name = "FILE", help_heading = "Tournament", requires = "tournament")]
     results: Option<PathBuf>,
@@ -147,7 +150,7 @@ pub struct Flags {
     #[arg(long, value_name = "S", help_heading = "Limits")]
     #[arg(value_parser = value_parser!(u64).range(..=MAX_SECONDS))]
     move_time: Option<u64>,
-    /// Seconds per game to hold a dropped seat; 0 is off
+    /// Seconds to wait for a dropped player or entrant; 0 is off
     #[arg(long, value_name = "S", help_heading = "Limits")]
     #[arg(default_value_t = DEFAULT_GRACE_SECONDS)]
     #[arg(value_parser = value_parser!(u64).range(..=MAX_SECONDS))]
@@ -265,6 +268,8 @@ impl Flags {
                 standings: self.standings.clone(),
                 openings_file: self.openings.clone(),
                 openings: Vec::new(),
+                roster_file: self.roster.clone(),
+                roster: None,
             }),
         }
     }

@@ -1,12 +1,15 @@
 //! How a server is set up. The flags parse into this.
 
 mod flags;
+mod roster;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 pub use flags::{Address, Flags, RunMode};
 use rand::SeedableRng;
+pub use roster::{Listed, Roster};
 
 use crate::computer::{GameRng, Level};
 use crate::protocol::{ServerKind, Setup, ViewKind};
@@ -74,7 +77,8 @@ pub struct Config {
     pub pace: Duration,
     /// The time for a move between two people.
     pub move_time: Option<Duration>,
-    /// How long a dropped player's seat is held, in total for each game.
+    /// How long a dropped player's seat is held, in total for each game, or a dropped entrant's place,
+    /// in total for a tournament.
     pub grace: Duration,
     /// How long a connection may be silent.
     pub idle_timeout: Option<Duration>,
@@ -94,7 +98,8 @@ pub struct Config {
 /// How a tournament is run.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct TournamentConfig {
-    /// How many connections it starts with. `None` leaves the start to its organiser.
+    /// The least number of connections that starts it. `None` leaves the start to its organiser, or
+    /// to the roster.
     pub entrants: Option<usize>,
     /// The computers that are entered as well.
     pub computers: Vec<Level>,
@@ -107,6 +112,9 @@ pub struct TournamentConfig {
     pub openings_file: Option<PathBuf>,
     /// What that file holds, once the server has read it. With none, games start on an empty board.
     pub openings: Vec<Vec<Square>>,
+    pub roster_file: Option<PathBuf>,
+    /// What that file holds, once the server has read it. With none, anyone may enter.
+    pub roster: Option<Arc<Roster>>,
 }
 
 impl TournamentConfig {

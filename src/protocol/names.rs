@@ -66,6 +66,12 @@ impl Name {
         Name(format!("{:.1$}{suffix}", self.0, Name::MAX_LEN - suffix.len()).into())
     }
 
+    /// The name in lower case. Two names that differ only in case are one name in a tournament, as
+    /// they are to a spreadsheet.
+    pub fn folded(&self) -> String {
+        self.0.to_ascii_lowercase()
+    }
+
     pub fn as_str(&self) -> &str {
         &self.0
     }

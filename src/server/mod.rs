@@ -14,6 +14,7 @@ pub mod shared;
 mod socket;
 #[cfg(test)]
 mod tests;
+mod text_file;
 mod timer;
 pub mod tournament_files;
 
@@ -21,6 +22,7 @@ use std::ffi::OsString;
 use std::io;
 use std::net::SocketAddr;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -31,7 +33,7 @@ use socket::SocketReader;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Semaphore;
 
-use crate::config::{Config, Flags, RunMode};
+use crate::config::{Config, Flags, Roster, RunMode};
 use crate::link::{self, Peer};
 use crate::os;
 use crate::protocol::Bye;
@@ -117,6 +119,9 @@ impl Server {
             if let Some(path) = &tournament.openings_file {
                 tournament.openings = openings::read(path, &config)?;
             }
+            if let Some(path) = &tournament.roster_file {
+                tournament.roster = Some(read_roster(path, tournament.computers.len())?.into());
+            }
             config.tournament = Some(tournament);
         }
         let listener = listener::listen(config.bind.as_deref(), config.port)?;
@@ -153,12 +158,11 @@ impl Server {
     pub fn bind(flags: impl IntoIterator<Item: Into<OsString>>) -> io::Result<Server> {
         match Flags::read(flags) {
             Ok(RunMode::Play(config))
-                if config
-                    .tournament
-                    .as_ref()
-                    .is_some_and(|tournament| tournament.entrants.is_none()) =>
+                if config.tournament.as_ref().is_some_and(|tournament| {
+                    tournament.entrants.is_none() && tournament.roster_file.is_none()
+                }) =>
             {
-                Err(invalid_input("here --tournament needs its N"))
+                Err(invalid_input("here --tournament needs its N, or --roster"))
             }
             Ok(RunMode::Play(config)) => Server::new(*config),
             Ok(RunMode::Connect(..)) => Err(invalid_input("--connect has no server")),
@@ -311,6 +315,16 @@ impl Server {
             drop(permit);
         });
     }
+}
+
+fn read_roster(path: &Path, computers: usize) -> io::Result<Roster> {
+    let text = text_file::read(path).map_err(|error| error.to_string());
+    let cause = match text.and_then(|text| Roster::parse(&text)) {
+        Ok(roster) if roster.rows().len() + computers >= 2 => return Ok(roster),
+        Ok(_) => "a tournament needs at least two entrants, counting those of --with".into(),
+        Err(cause) => cause,
+    };
+    Err(io::Error::other(format!("cannot use --roster {path:?}: {cause}")))
 }
 
 fn invalid_input(cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> io::Error {

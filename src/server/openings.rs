@@ -1,30 +1,21 @@
 //! Reads the file of `--openings`, as people and their editors save it.
 
-use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self};
 use std::path::Path;
 
+use super::text_file;
 use crate::config::Config;
 use crate::protocol::{Command, MoveList, is_padding};
 use crate::rules::Square;
 
-/// A pair plays 5,000 openings at most, and this allows 200 bytes for each.
-const MAX_BYTES: u64 = 1 << 20;
-
 /// Returns each opening's squares. An error is one line that names the cause, and any line at fault.
 pub fn read(path: &Path, config: &Config) -> io::Result<Vec<Vec<Square>>> {
     let failed = |cause| io::Error::other(format!("cannot use --openings {path:?}: {cause}"));
-    let mut bytes = Vec::new();
-    let read = File::open(path).and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes));
-    read.map_err(|error| failed(error.to_string()))?;
-    parse(&bytes, config).map_err(failed)
+    let text = text_file::read(path).map_err(|error| failed(error.to_string()))?;
+    parse(&text, config).map_err(failed)
 }
 
-fn parse(bytes: &[u8], config: &Config) -> Result<Vec<Vec<Square>>, String> {
-    if bytes.len() as u64 > MAX_BYTES {
-        return Err("it is over 1 MiB".into());
-    }
-    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+fn parse(text: &str, config: &Config) -> Result<Vec<Vec<Square>>, String> {
     let mut openings = Vec::new();
     for (number, line) in (1..).zip(text.lines().flat_map(|line| line.split('\r'))) {
         let line = Command::tidy(line.split('#').next().unwrap_or_default());
@@ -48,7 +39,8 @@ mod tests {
     fn numbers(bytes: &[u8]) -> Result<Vec<Vec<usize>>, String> {
         let config = Config::default();
         let number = |square| config.board.number(square);
-        let openings = parse(bytes, &config)?;
+        let text = text_file::read_from(bytes).map_err(|error| error.to_string())?;
+        let openings = parse(&text, &config)?;
         Ok(openings.into_iter().map(|opening| opening.into_iter().map(number).collect()).collect())
     }
 
