@@ -54,8 +54,8 @@ fn run(mode: RunMode) -> io::Result<()> {
 }
 
 async fn serve(config: Config, shutdown: impl Future<Output = &'static str>) -> io::Result<()> {
-    let tournament = config.tournament.clone();
     let server = Server::new(config)?;
+    let tournament = server.shared().config.tournament.clone();
     // A tournament logs only warnings, because a line for each game would bury its own reports.
     let log = logging::start(if tournament.is_some() { Level::WARN } else { Level::INFO });
     let announcement = announcement(server.address(), tournament.as_ref());
@@ -78,16 +78,23 @@ fn announcement(address: SocketAddr, tournament: Option<&TournamentConfig>) -> S
     let port = address.port();
     let target = if host.contains(':') { format!("[{host}]") } else { host.clone() };
     let client = format!("tictactoe --connect {target}:{port}");
-    let advice = match tournament.map(|tournament| tournament.entrants) {
+    let advice = match tournament {
         None => format!("To play, run: nc {host} {port}\nOr, with the mouse: {client}"),
-        Some(entrants) => {
-            let start = entrants.map_or("Press Enter to start.".into(), |count| {
+        Some(tournament) => {
+            let who = match &tournament.roster {
+                None => "Every other connection is an entrant.".into(),
+                Some(roster) => {
+                    let keys = roster.rows().iter().filter(|row| row.has_key).count();
+                    let all = roster.rows().len();
+                    format!(
+                        "The roster has {all}, {keys} with a key. It starts when all are there.\nOr sooner:"
+                    )
+                }
+            };
+            let start = tournament.entrants.map_or("Press Enter to start.".into(), |count| {
                 format!("It starts when there are {count}.")
             });
-            format!(
-                "A projector goes first: {client}, and type: watch\n\
-                Every other connection is an entrant. {start}"
-            )
+            format!("A projector goes first: {client}, and type: watch\n{who} {start}")
         }
     };
     format!("Listening on {address}\n{advice}\n")

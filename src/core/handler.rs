@@ -196,6 +196,9 @@ impl Handler<'_> {
                 self.tell(Event::Entrant(self.state.config.move_time))
             }
             Command::Watch(_) if status.is_in_audience() => {
+                if let Mode::Tournament(tournament) = self.mode {
+                    tournament.on_watch(self.client);
+                }
                 _ = self.run(Command::Standings, status)?
             }
             Command::Watch(_) => self.go(Destination::Audience, status)?,
@@ -368,10 +371,16 @@ impl Handler<'_> {
     fn rename(
         &mut self,
         player: Option<Player>,
-        name: Name,
+        text: &str,
         status: &Status,
     ) -> Result<(), Refusal> {
         let client = self.client;
+        let name = match (&mut *self.mode, player) {
+            (Mode::Tournament(tournament), None) => {
+                tournament.identify(client, text, self.state, self.now)?
+            }
+            _ => Name::parse(text)?,
+        };
         if status.game_kind() == Some(GameKind::OneKeyboard) {
             let player = player.unwrap_or(status.shown_game()?.to_move());
             self.call_table(|table, cx| table.rename(client, Some(player), name, cx));
@@ -379,9 +388,6 @@ impl Handler<'_> {
         }
         if player.is_some() {
             return Err(Refusal::NumberedName);
-        }
-        if let Mode::Tournament(tournament) = self.mode {
-            tournament.rename(client, &name, self.state, self.now)?;
         }
         self.session().name = Some(name.clone());
         self.tell(Event::Named(name.clone()));
@@ -411,6 +417,11 @@ impl Handler<'_> {
     fn describe_everything(&mut self) {
         let client = self.client;
         let status = self.state.status(client);
+        if let Mode::Tournament(tournament) = self.mode
+            && tournament.is_late(client)
+        {
+            self.tell(Event::Late);
+        }
         if status.is_in_audience()
             && let Some(standings) = self.mode.standings()
         {

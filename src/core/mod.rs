@@ -243,11 +243,11 @@ impl Core {
         });
     }
 
-    /// Starts a tournament with whoever is there.
-    pub fn start_tournament(&mut self, now: Instant) {
+    /// Takes a line from a tournament's organiser. An empty one starts it with whoever is there.
+    pub fn on_console_line(&mut self, is_empty: bool, now: Instant) {
         self.change(now, |state, mode| {
             if let Mode::Tournament(tournament) = mode {
-                tournament.start(state);
+                tournament.on_console_line(is_empty, state);
             }
         });
     }

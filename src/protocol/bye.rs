@@ -22,7 +22,7 @@ pub enum Bye {
     /// The client has sent too much input with no line end.
     Flood,
     TooManyErrors,
-    /// The client has tried too many wrong resume tokens.
+    /// The client has tried too many wrong resume tokens, or names that are not on the roster.
     TooManyTokens,
     /// The connection opened with HTTP, TLS or SSH.
     WrongProtocol,
@@ -64,7 +64,7 @@ impl Bye {
             Bye::Slow => "You are not reading what is sent to you. Goodbye.",
             Bye::Flood => "That was 64 KiB with no line end. Goodbye.",
             Bye::TooManyErrors => "Too many lines in a row were refused. Goodbye.",
-            Bye::TooManyTokens => "Too many wrong tokens. Goodbye.",
+            Bye::TooManyTokens => "Too many wrong tokens or keys. Goodbye.",
             Bye::WrongProtocol => "This port is a tic-tac-toe server; connect with nc or telnet.",
             Bye::ServerFull => "The server is full. Please try again later.",
             Bye::AddressFull => {

@@ -9,7 +9,7 @@ use std::borrow::Cow;
 
 use super::event::{ServerKind, ViewKind};
 use super::moves::{MoveList, SquareName, is_padding, significant_digits};
-use super::names::{Name, Room, TableId, Token};
+use super::names::{Room, TableId, Token};
 use super::refusal::Refusal;
 use crate::computer::Level;
 use crate::rules::{Mark, Player, Shape, ShapeError};
@@ -56,8 +56,9 @@ pub enum Command<'a> {
     Who,
     Standings,
     Resume(Token),
-    /// Sets a name. At one keyboard, the command may say which player's.
-    Name(Option<Player>, Name),
+    /// Sets a name, from text that may also be a roster's key. At one keyboard, the command may say
+    /// which player's.
+    Name(Option<Player>, &'a str),
     Say(String),
     Mute,
     View(ViewKind),
@@ -448,7 +449,7 @@ fn name(rest: &str) -> Parsed<'_> {
         Some(("2", name)) => (Some(Player::Two), name),
         _ => (None, rest),
     };
-    Ok(Some(Command::Name(player, Name::parse(name)?)))
+    Ok(Some(Command::Name(player, name)))
 }
 
 /// Parses chat. It reaches other people's terminals, so every character that could control a

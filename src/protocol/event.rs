@@ -73,6 +73,10 @@ pub enum Event {
     Withdrawn {
         games: u32,
     },
+    /// The tournament has started without the viewer, who is watching.
+    Late,
+    /// The viewer has taken up an entrant's place again, on a new connection.
+    Rejoined,
     /// The viewer has become a watcher of the tournament, which has these standings.
     Audience(Arc<Standings>),
     /// The tournament's standings, for every view to show.

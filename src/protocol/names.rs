@@ -25,7 +25,7 @@ fn random_secret(symbols: usize) -> String {
 
 /// A player's name. It is 1 to 16 ASCII letters, digits, `_` or `-`, so it is safe to show
 /// anywhere.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Name(Arc<str>);
 
 impl Name {

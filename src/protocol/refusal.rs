@@ -96,6 +96,10 @@ pub enum Refusal {
     OnlyTournament,
     #[error("the tournament has started, so its entrants and their names are fixed.")]
     EntrantsFixed,
+    #[error("that is not on the class list; if you were given a key, send 'name KEY'.")]
+    NotListed,
+    #[error("someone at another address has entered under that name; tell the organiser.")]
+    NameTaken,
     /// A tournament entrant's move arrived after their game had ended.
     #[error("no game of yours is on, so that move is not played.")]
     LateMove,
@@ -166,6 +170,7 @@ pub enum ErrorCode {
     NoReview,
     NoTournament,
     InTournament,
+    NotListed,
     NeedsNetwork,
     NoChat,
     Draining,
@@ -213,7 +218,10 @@ impl Refusal {
                 ErrorCode::NoReview
             }
             Refusal::NoTournament => ErrorCode::NoTournament,
-            Refusal::OnlyTournament | Refusal::EntrantsFixed => ErrorCode::InTournament,
+            Refusal::OnlyTournament | Refusal::EntrantsFixed | Refusal::NameTaken => {
+                ErrorCode::InTournament
+            }
+            Refusal::NotListed => ErrorCode::NotListed,
             Refusal::NeedsNetwork => ErrorCode::NeedsNetwork,
             Refusal::NoChat => ErrorCode::NoChat,
             Refusal::Draining => ErrorCode::Draining,

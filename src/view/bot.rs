@@ -30,6 +30,7 @@ enum Word {
     Games,
     Game,
     Withdrawn,
+    Late,
     Resume,
     Board,
     Move,
@@ -113,6 +114,7 @@ pub fn render(event: &Event, viewer: Viewer, out: &mut OutputBuffer) {
         }
 
         Event::Entrant(_) => line(Word::Waiting, out).end(),
+        Event::Late => line(Word::Late, out).end(),
         Event::Withdrawn { games } => line(Word::Withdrawn, out).field("games", games).end(),
         Event::Audience(ref all) | Event::Standings(ref all) => standings(&all.rows, out),
 
@@ -204,6 +206,7 @@ pub fn render(event: &Event, viewer: Viewer, out: &mut OutputBuffer) {
         | Event::Question(_)
         | Event::OthersConnected(_)
         | Event::RoundPlayed
+        | Event::Rejoined
         | Event::Scoreboard(_)
         | Event::ReviewTip
         | Event::ReviewProgress { .. }

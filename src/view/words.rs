@@ -91,6 +91,10 @@ pub fn tell_with(event: &Event, viewer: Viewer, name: BoardName, to: Sink) {
             let games = Count(games.into(), "game");
             say!(to, "You have run out of time too often, and are withdrawn with {games} unplayed.")
         }
+        Event::Late => say!(to, "You are too late to play: the tournament has started."),
+        Event::Rejoined => {
+            say!(to, "You are back in the tournament, and your next game is coming.")
+        }
         Event::Audience(_) => say!(to, "You are watching the tournament."),
 
         Event::Start(ref lineup, _) => start(lineup, viewer, to),

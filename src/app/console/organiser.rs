@@ -15,7 +15,7 @@ use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
 use super::ignore_broken_pipe;
-use crate::core::{ConsoleNote, Core};
+use crate::core::ConsoleNote;
 use crate::os::{self, ConsoleInput};
 use crate::protocol::{Bye, Standings, TournamentProgress};
 use crate::server::{NO_SIGNAL, Server};
@@ -86,30 +86,32 @@ pub async fn run(
     }
 }
 
-/// Starts the tournament when Enter is pressed. Returns at once if the tournament starts by itself,
-/// at a set number of entrants.
+/// Starts the tournament when Enter is pressed on an empty line. Returns at once if the tournament
+/// starts by itself, at a set number of entrants.
 async fn start_on_enter(server: &Server) -> io::Result<()> {
-    if server
-        .shared()
-        .config
-        .tournament
-        .as_ref()
-        .is_some_and(|tournament| tournament.entrants.is_some())
-    {
+    let shared = server.shared();
+    let Some(tournament) = &shared.config.tournament else { return Ok(()) };
+    if tournament.entrants.is_some() {
         return Ok(());
     }
     let (sender, mut input) = mpsc::channel(1);
     os::read_console(sender, false)?;
+    let mut is_line_empty = true;
     while standings_if_started(server).is_none() {
-        match input.recv().await {
-            Some(ConsoleInput::Bytes(bytes)) if bytes.contains(&b'\n') => {
-                server.shared().with_core(Core::start_tournament)
-            }
+        let bytes = match input.recv().await {
+            Some(ConsoleInput::Bytes(bytes)) => bytes,
+            Some(ConsoleInput::End) | None if tournament.roster.is_some() => break,
             Some(ConsoleInput::End) | None => {
                 let cause = "the input ended, so Enter cannot start the tournament";
                 return Err(io::Error::other(format!("{cause}; give --tournament a number")));
             }
-            Some(_) => {}
+            Some(_) => continue,
+        };
+        for byte in bytes {
+            if byte == b'\n' {
+                shared.with_core(|core, now| core.on_console_line(is_line_empty, now));
+            }
+            is_line_empty = byte == b'\n' || (is_line_empty && byte.is_ascii_whitespace());
         }
     }
     Ok(())

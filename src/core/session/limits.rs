@@ -8,7 +8,7 @@ use crate::time::whole_seconds;
 
 /// Far more than a person mistypes, while a bot that is stuck in a loop gets there at once.
 const MAX_REFUSALS_IN_A_ROW: u8 = 100;
-/// Enough for a few mistyped tokens, and useless for guessing one.
+/// Enough for a few mistyped tokens or keys, and useless for guessing one.
 const MAX_WRONG_TOKENS: u8 = 5;
 /// This many refused moves in one turn lose a tournament game. A person gets to correct a slip.
 const MAX_REFUSED_MOVES: u8 = 3;
@@ -41,7 +41,7 @@ impl RateLimits {
         } else if *refusal != Refusal::TooFast {
             self.refusals_in_a_row += 1;
         }
-        if *refusal == Refusal::UnknownToken {
+        if matches!(refusal, Refusal::UnknownToken | Refusal::NotListed) {
             self.wrong_tokens += 1;
         }
         if self.wrong_tokens >= MAX_WRONG_TOKENS {

@@ -151,6 +151,7 @@ impl Sessions {
         self.sessions.get_mut(&client).map(Box::as_mut)
     }
 
+    #[cfg(any(test, feature = "fuzz"))]
     pub fn contains(&self, client: ClientId) -> bool {
         self.sessions.contains_key(&client)
     }

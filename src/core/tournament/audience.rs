@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use super::latecomers::Latecomers;
 use crate::core::ClientId;
 use crate::core::session::Sessions;
 use crate::core::state::State;
@@ -18,6 +19,7 @@ const REFRESH: Duration = Duration::from_millis(250);
 #[derive(Debug, Default)]
 pub struct Audience {
     watchers: BTreeSet<ClientId>,
+    pub latecomers: Latecomers,
     /// When their scoreboard is to be refreshed, if it is out of date.
     refresh_at: Option<Instant>,
 }
@@ -38,6 +40,7 @@ impl Audience {
 
     pub fn remove(&mut self, client: ClientId) {
         self.watchers.remove(&client);
+        self.latecomers.remove(client);
     }
 
     /// Sends the first [`MAX_WATCHERS`] who are reading to that table, but for any who are at one

@@ -1,8 +1,10 @@
 //! The news on a tournament's console, and its wording.
 
+use std::fmt::Display;
 use std::sync::Arc;
 
 use super::records::RefusedLine;
+use crate::core::Subnet;
 use crate::protocol::{Bye, Cause, Name, Standings};
 use crate::view::Count;
 use crate::view::standings::heading;
@@ -11,7 +13,19 @@ use crate::view::standings::heading;
 #[derive(Clone, Debug)]
 pub enum ConsoleNote {
     /// Someone has entered, which makes this many entrants.
-    Entered(Name, usize),
+    Entered(Name, Subnet, usize),
+    /// These are on the roster, and have not entered.
+    Missing(Vec<Name>),
+    /// Someone has come after the start, and is watching.
+    Late(Option<Name>, Subnet),
+    /// A second connection has sent an entrant's name, and waits to take its place.
+    StandIn(Name, Subnet),
+    /// These entrants have dropped, and each is waited for that many more seconds.
+    Away(Vec<(Name, u64)>),
+    /// An entrant has a new connection.
+    Back(Name, Subnet),
+    /// The organiser has typed something other than an empty line.
+    NotAStart,
     Gone(Name, usize),
     /// An entrant has changed their name.
     Renamed(Name, Name),
@@ -28,7 +42,7 @@ pub enum ConsoleNote {
         names: Vec<Name>,
     },
     /// A client's `name` line has been refused. It has the name given here, if any.
-    NameRefused(Option<Name>, RefusedLine),
+    NameRefused(Option<Name>, Subnet, RefusedLine),
     /// One of the server's limits has closed that entrant's connection.
     Closed(Name, Bye),
     Withdrawn {
@@ -42,8 +56,31 @@ impl ConsoleNote {
     /// Returns the line that the organiser's console prints.
     pub fn line(&self) -> String {
         match *self {
-            ConsoleNote::Entered(ref name, count) => {
-                format!("{name} has entered ({count} so far).")
+            ConsoleNote::Entered(ref name, from, count) => {
+                format!("{name} has entered ({count} so far), from {from}.")
+            }
+            ConsoleNote::Missing(ref names) => format!("Missing: {}.", some_of(names)),
+            ConsoleNote::Late(ref name, from) => {
+                let who = name.as_ref().map_or("Someone", Name::as_str);
+                format!("{who}, from {from}, came too late to play, and is watching.")
+            }
+            ConsoleNote::StandIn(ref name, from) => {
+                format!(
+                    "{name} has connected again, from {from}. That takes over if the first stops answering."
+                )
+            }
+            ConsoleNote::Away(ref away) => {
+                let each = |(name, seconds): &(Name, u64)| {
+                    format!("{name} ({} more)", Count(*seconds, "second"))
+                };
+                format!(
+                    "Waiting for {} to come back.",
+                    some_of(&away.iter().map(each).collect::<Vec<_>>())
+                )
+            }
+            ConsoleNote::Back(ref name, from) => format!("{name} is back, from {from}."),
+            ConsoleNote::NotAStart => {
+                "To start the tournament, press Enter on an empty line.".into()
             }
             ConsoleNote::Gone(ref name, count) => {
                 format!("{name} is no longer entered ({count} so far).")
@@ -72,16 +109,10 @@ impl ConsoleNote {
                 _ => heading(standings.progress) + ".",
             },
             ConsoleNote::WaitingFor { round, ref names } => {
-                const MAX_NAMES: usize = 8;
-                let named: Vec<&str> = names.iter().take(MAX_NAMES).map(Name::as_str).collect();
-                let others = match names.len() - named.len() {
-                    0 => String::new(),
-                    count => format!(" and {count} more"),
-                };
-                format!("Round {round} is waiting for {}{others}.", named.join(", "))
+                format!("Round {round} is waiting for {}.", some_of(names))
             }
-            ConsoleNote::NameRefused(ref name, RefusedLine { ref text, ref refusal }) => {
-                let who = name.as_ref().map_or("A watcher", Name::as_str);
+            ConsoleNote::NameRefused(ref name, from, RefusedLine { ref text, ref refusal }) => {
+                let who = name.as_ref().map_or(format!("Someone at {from}"), Name::to_string);
                 let text = text.as_ref().map(ToString::to_string).unwrap_or_default();
                 format!("{who} sent '{text}', which was refused: {refusal}")
             }
@@ -97,5 +128,15 @@ impl ConsoleNote {
                 )
             }
         }
+    }
+}
+
+/// Lists as many of the items as a class has, and counts the rest.
+fn some_of(items: &[impl Display]) -> String {
+    const MAX_LISTED: usize = 30;
+    let listed: Vec<String> = items.iter().take(MAX_LISTED).map(ToString::to_string).collect();
+    match items.len() - listed.len() {
+        0 => listed.join(", "),
+        others => format!("{} and {others} more", listed.join(", ")),
     }
 }

@@ -32,6 +32,8 @@ pub struct Entrants {
     by_client: FxHashMap<ClientId, usize>,
     played: u64,
     counts_mistakes: bool,
+    /// Those on the roster who never came. They have a row in the standings, and nothing else.
+    pub absentees: Vec<Name>,
 }
 
 #[derive(Debug)]
@@ -55,7 +57,7 @@ impl Entrants {
     /// Of equal names the first stays as it is, and the others are numbered. A spreadsheet ignores
     /// case, so this does too.
     pub fn new(entries: Vec<(Participant, Name)>, board: Shape) -> Entrants {
-        let key = |name: &Name| name.as_str().to_ascii_lowercase();
+        let key = Name::folded;
         let mut taken: HashSet<String> = entries.iter().map(|(_, name)| key(name)).collect();
         let mut last_numbers = HashMap::new();
         let mut entrants = Vec::new();
@@ -85,7 +87,13 @@ impl Entrants {
                 diagnosis: Diagnosis::default(),
             });
         }
-        Entrants { entrants, by_client, played: 0, counts_mistakes: board == Shape::CLASSIC }
+        Entrants {
+            entrants,
+            by_client,
+            played: 0,
+            counts_mistakes: board == Shape::CLASSIC,
+            absentees: Vec::new(),
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -120,6 +128,20 @@ impl Entrants {
 
     pub fn find(&self, client: ClientId) -> Option<usize> {
         self.by_client.get(&client).copied()
+    }
+
+    /// Gives an entrant a new connection in place of its last.
+    pub fn reconnect(&mut self, entrant: usize, client: ClientId) {
+        if let Some(old) = self.client(entrant) {
+            self.by_client.remove(&old);
+        }
+        self.by_client.insert(client, entrant);
+        self.entrants[entrant].participant = Participant::Client(client);
+    }
+
+    /// How many of an entrant's games have a result.
+    pub fn games_of(&self, entrant: usize) -> u32 {
+        self.entrants[entrant].total.games()
     }
 
     pub fn is_in(&self, entrant: usize) -> bool {
@@ -200,7 +222,16 @@ impl Entrants {
                 mistakes,
             }
         };
-        Standings::new(progress, self.entrants.iter().map(row).collect())
+        let empty_row = |name: &Name| StandingsRow {
+            rank: 0,
+            name: name.clone(),
+            tally: Tally::default(),
+            is_withdrawn: true,
+            remaining: 0,
+            mistakes: self.counts_mistakes.then_some(0),
+        };
+        let rows = self.entrants.iter().map(row).chain(self.absentees.iter().map(empty_row));
+        Standings::new(progress, rows.collect())
     }
 }
 

@@ -1,9 +1,14 @@
 //! A tournament: it gathers entrants, and has each of them play every other at ordinary tables.
 
+mod attendance;
 mod audience;
+mod comeback;
 mod console_note;
 mod entrants;
+mod gathering;
+mod latecomers;
 mod pairing;
+mod postponed;
 mod progress;
 mod records;
 mod registrations;
@@ -14,26 +19,29 @@ use std::cell::OnceCell;
 use std::sync::Arc;
 use std::time::Instant;
 
+use attendance::Credentials;
 use audience::Audience;
+use comeback::Comeback;
 pub use console_note::ConsoleNote;
 use entrants::Participant;
+use gathering::Gathering;
 use progress::ProgressReporter;
 use rand::{RngExt, SeedableRng};
 pub use records::{Diagnosis, GameResult, RefusedLine};
-use registrations::Registrations;
+use registrations::STAY;
 use round_robin::{Fixture, RoundRobin};
 
 use crate::Shape;
 use crate::computer::GameRng;
-use crate::config::TournamentConfig;
+use crate::config::{Listed, TournamentConfig};
 use crate::core::ClientId;
 use crate::core::lobby::Destination;
 use crate::core::session::Session;
 use crate::core::state::{Effect, State};
 use crate::core::table::{Arrival, Played, Report, Signal, StartPosition, TableKind};
 use crate::protocol::{
-    Bye, Cause, Event, Excerpt, Headcount, Location, Name, Refusal, Standings, TableId,
-    TournamentProgress, Update,
+    Bye, Cause, Ending, Event, Excerpt, Headcount, Location, Name, Refusal, Standings, TableId,
+    Update,
 };
 use crate::rules::{ByPlayer, Square};
 use crate::time::earliest;
@@ -43,7 +51,6 @@ use crate::time::earliest;
 #[derive(Debug)]
 pub struct Tournament {
     config: TournamentConfig,
-    board: Shape,
     stage: Stage,
     /// The standings, kept from when they are first asked for until anything changes.
     ranked: OnceCell<Arc<Standings>>,
@@ -61,7 +68,7 @@ pub struct Tournament {
 
 #[derive(Debug)]
 enum Stage {
-    Gathering(Registrations),
+    Gathering(Gathering),
     Playing(RoundRobin),
     Over(Arc<Standings>, Bye),
 }
@@ -69,11 +76,11 @@ enum Stage {
 impl Tournament {
     pub fn new(config: TournamentConfig, board: Shape, rng: GameRng) -> Tournament {
         Tournament {
+            stage: Stage::Gathering(Gathering::new(&config, board)),
             config,
-            board,
-            stage: Stage::Gathering(Registrations::default()),
             ranked: OnceCell::new(),
             audience: Audience::default(),
+
             is_draining: false,
             has_changed: true,
             deadline: None,
@@ -86,7 +93,12 @@ impl Tournament {
     pub fn connect(&mut self, client: ClientId, state: &mut State, now: Instant) {
         match self.stage {
             Stage::Gathering(_) => self.add_entrant(client, state, now),
-            Stage::Playing(_) => self.add_watcher(client, state, now),
+            Stage::Playing(ref round_robin) => {
+                let may_be_back =
+                    round_robin.attendance().expects_someone_from(state.sessions[client].subnet);
+                self.audience.latecomers.add(client, may_be_back, state, now);
+                self.add_watcher(client, state, now)
+            }
             Stage::Over(ref standings, bye) => {
                 state.sessions.send(client, goodbye(standings.unasked(None), bye))
             }
@@ -111,11 +123,30 @@ impl Tournament {
         if bye.is_a_limit() {
             state.publish(ConsoleNote::Closed(round_robin.entrants().name(entrant), bye));
         }
-        // An entrant that was at a table is withdrawn when that game is reported.
-        if session.location.table().is_none() && !self.is_draining {
+        let is_awaited = bye != Bye::Quit && round_robin.on_drop(entrant, now);
+        // Any game that the entrant has just lost is recorded first.
+        self.handle_reports(state, now);
+        let Stage::Playing(round_robin) = &mut self.stage else { return };
+        let comeback = Comeback { round_robin, audience: &mut self.audience, state, now };
+        if self.is_draining || (bye != Bye::Quit && comeback.call_stand_in(entrant)) {
+            return;
+        }
+        if is_awaited {
+            round_robin.report_absence(entrant, state, now);
+        } else {
             round_robin.withdraw(entrant, Cause::Left, state);
             self.audience.on_standings_change(now);
         }
+    }
+
+    /// Whether the client has been told that it came too late to play.
+    pub fn is_late(&self, client: ClientId) -> bool {
+        self.audience.latecomers.has_told(client)
+    }
+
+    /// A watcher has asked to watch, so it never meant to play.
+    pub fn on_watch(&mut self, client: ClientId) {
+        self.audience.latecomers.remove(client);
     }
 
     /// The only moves in a tournament are between its entrants and its audience.
@@ -146,40 +177,43 @@ impl Tournament {
         Ok(())
     }
 
-    /// Takes note of a client's new name, or refuses it.
-    pub fn rename(
+    /// Takes the text after `name`, which may enter the client or bring it back. Returns the name
+    /// that the client now has.
+    pub fn identify(
         &mut self,
         client: ClientId,
-        name: &Name,
+        text: &str,
         state: &mut State,
         now: Instant,
-    ) -> Result<(), Refusal> {
+    ) -> Result<Name, Refusal> {
+        let is_fixed =
+            !matches!(self.stage, Stage::Gathering(_)) && !self.audience.contains(client);
+        let Listed { name, has_key } = match &self.config.roster {
+            None => Listed { name: Name::parse(text)?, has_key: false },
+            Some(_) if is_fixed => return Err(Refusal::EntrantsFixed),
+            Some(roster) => roster.identify(text).ok_or(Refusal::NotListed)?.clone(),
+        };
+        let credentials = Credentials::new(&name, has_key, state.sessions[client].subnet);
+        self.has_changed = true;
         match &mut self.stage {
-            Stage::Gathering(registrations) => {
-                if let Some(note) = registrations.rename(client, name.clone(), now)? {
-                    state.publish(note);
-                }
-                self.audience.on_standings_change(now);
-                self.has_changed = true;
-                Ok(())
+            _ if is_fixed => return Err(Refusal::EntrantsFixed),
+            Stage::Gathering(gathering) => {
+                gathering.identify(client, (&name, credentials), &mut self.audience, state, now)?
             }
-            _ if self.audience.contains(client) => Ok(()),
-            _ => Err(Refusal::EntrantsFixed),
+            Stage::Playing(round_robin) => {
+                let comeback = Comeback { round_robin, audience: &mut self.audience, state, now };
+                return Ok(comeback.identify(client, name, credentials));
+            }
+            Stage::Over(..) => {}
         }
+        Ok(name)
     }
 
-    /// Starts with whoever is there, when the organiser presses Enter.
-    pub fn start(&mut self, state: &mut State) {
-        let Stage::Gathering(registrations) = &mut self.stage else { return };
-        let count = registrations.len() + self.config.computers.len();
-        if count < 2 {
-            return state.publish(ConsoleNote::TooFew(count));
+    pub fn on_console_line(&mut self, is_empty: bool, state: &mut State) {
+        if let Stage::Gathering(gathering) = &mut self.stage {
+            gathering.on_console_line(is_empty, state);
+            self.has_changed = true;
         }
-        self.config.entrants = Some(registrations.len());
-        while registrations.stayed() < registrations.len() {
-            state.publish(registrations.admit());
-        }
-        self.has_changed = true;
     }
 
     /// Takes note of a refused line, for the results file and the organiser.
@@ -191,16 +225,22 @@ impl Tournament {
         state: &mut State,
         now: Instant,
     ) {
-        let refused = RefusedLine { text: line.map(Excerpt::from), refusal: refusal.clone() };
+        let mut refused = RefusedLine { text: line.map(Excerpt::from), refusal: refusal.clone() };
+        if let Some((roster, line)) = self.config.roster.as_ref().zip(line)
+            && roster.may_reveal_a_key(line)
+        {
+            refused.hide_key();
+        }
         let command = line.and_then(|line| line.split_whitespace().next()).unwrap_or_default();
         let session = &mut state.sessions[client];
         // The organiser has to read this, so it is limited as chat is.
         if command.eq_ignore_ascii_case("name") && session.limits.allow_chat(now).is_ok() {
             let name = match &self.stage {
-                Stage::Gathering(registrations) => registrations.name_of(client),
+                Stage::Gathering(gathering) => gathering.registrations.name_of(client),
                 _ => session.name.clone(),
             };
-            state.publish(ConsoleNote::NameRefused(name, refused.clone()));
+            let from = session.subnet;
+            state.publish(ConsoleNote::NameRefused(name, from, refused.clone()));
         }
         if let Stage::Playing(round_robin) = &mut self.stage
             && let Some(entrant) = round_robin.entrants().find(client)
@@ -222,24 +262,39 @@ impl Tournament {
 
     /// Works off the tables' reports, and does whatever is due.
     pub fn settle(&mut self, state: &mut State, now: Instant) {
+        if let Stage::Playing(round_robin) = &mut self.stage
+            && self.has_changed
+            && !self.is_draining
+            && state.reports.is_empty()
+            && round_robin.give_up_on_one(state, now)
+        {
+            self.audience.on_standings_change(now);
+        }
         // Starting a game can end it too, and so lead to more reports.
         while std::mem::take(&mut self.has_changed) || !state.reports.is_empty() {
             self.handle_reports(state, now);
-            self.gather(state, now);
+            self.try_start(state, now);
             self.start_due_games(state, now);
             self.ranked.take();
+            if self.audience.latecomers.deadline().is_some_and(|due| due <= now) {
+                self.audience.latecomers.report_until(now, state);
+            }
             if self.audience.deadline().is_some_and(|due| due <= now) {
                 self.audience.refresh(self.standings().unasked(None), &mut state.sessions);
             }
             let own_deadline = match &self.stage {
-                Stage::Gathering(registrations) => registrations.deadline(),
+                Stage::Gathering(gathering) => gathering.registrations.deadline(),
                 Stage::Playing(round_robin) if !self.is_draining => earliest([
-                    round_robin.deadline(),
+                    round_robin.deadline(now),
                     self.reporter.as_ref().map(ProgressReporter::deadline),
                 ]),
                 Stage::Playing(_) | Stage::Over(..) => None,
             };
-            self.deadline = earliest([own_deadline, self.audience.deadline()]);
+            self.deadline = earliest([
+                own_deadline,
+                self.audience.deadline(),
+                self.audience.latecomers.deadline(),
+            ]);
         }
     }
 
@@ -261,7 +316,7 @@ impl Tournament {
         }
     }
 
-    /// Records a game, and withdraws either entrant who has gone or keeps stalling.
+    /// Records a game. An entrant that has run out of time may be withdrawn, or replaced by a stand-in.
     fn on_game_over(&mut self, table: TableId, played: &Played, state: &mut State, now: Instant) {
         state.close_table(table);
         self.ranked.take();
@@ -272,10 +327,7 @@ impl Tournament {
             return;
         }
         for entrant in pair {
-            let client = round_robin.entrants().client(entrant);
-            if client.is_some_and(|client| !state.sessions.contains(client)) {
-                round_robin.withdraw(entrant, Cause::Left, state);
-            } else if round_robin.entrants().has_stalled(entrant) {
+            if round_robin.entrants().has_stalled(entrant) {
                 round_robin.withdraw(entrant, Cause::OutOfTime, state);
             }
         }
@@ -286,16 +338,10 @@ impl Tournament {
                 state.sessions.tell(client, Event::RoundPlayed);
             }
         }
-    }
-
-    fn add_entrant(&mut self, client: ClientId, state: &mut State, now: Instant) {
-        let Stage::Gathering(registrations) = &mut self.stage else { return };
-        registrations.add(client, state.sessions[client].name.clone(), now);
-        self.audience.remove(client);
-        self.audience.on_standings_change(now);
-        let event = Event::Entrant(state.config.move_time);
-        state.sessions.place(client, Location::Entrant, Some(event));
-        self.has_changed = true;
+        if let Ending::Forfeit(loser, Cause::OutOfTime) = played.ending {
+            let comeback = Comeback { round_robin, audience: &mut self.audience, state, now };
+            comeback.call_stand_in(pair[loser as usize]);
+        }
     }
 
     fn add_watcher(&mut self, client: ClientId, state: &mut State, now: Instant) {
@@ -304,40 +350,33 @@ impl Tournament {
         self.has_changed = true;
     }
 
-    /// Takes a client off the list, if the tournament has yet to start.
-    fn strike_off(&mut self, client: ClientId, state: &mut State, now: Instant) {
-        if let Stage::Gathering(registrations) = &mut self.stage {
-            self.ranked.take();
-            if let Some(note) = registrations.remove(client) {
-                state.publish(note);
-            }
-            self.audience.on_standings_change(now);
+    fn add_entrant(&mut self, client: ClientId, state: &mut State, now: Instant) {
+        if let Stage::Gathering(gathering) = &mut self.stage {
+            gathering.enter(client, &mut self.audience, state, now);
+            self.has_changed = true;
         }
     }
 
-    /// Counts those who have stayed long enough, and starts once there are enough of them. Any
-    /// others watch.
-    fn gather(&mut self, state: &mut State, now: Instant) {
-        let Stage::Gathering(registrations) = &mut self.stage else { return };
-        while Some(registrations.stayed()) != self.config.entrants {
-            if registrations.deadline().is_none_or(|due| now < due) {
-                return;
-            }
-            state.publish(registrations.admit());
+    /// Takes a client off the list, if the tournament has yet to start.
+    fn strike_off(&mut self, client: ClientId, state: &mut State, now: Instant) {
+        if let Stage::Gathering(gathering) = &mut self.stage {
+            gathering.strike_off(client, &mut self.audience, state, now);
+            self.ranked.take();
         }
-        let entrants =
-            registrations.entrants(&self.config.computers, registrations.stayed(), self.board);
-        for entrant in 0..entrants.len() {
-            if let Some(client) = entrants.client(entrant) {
-                assign_name(client, entrants.name(entrant), state);
-            }
-        }
-        let round_robin = RoundRobin::new(entrants, self.config.games);
+    }
+
+    /// Starts once there are enough entrants. Whoever else was waiting is late, and watches.
+    fn try_start(&mut self, state: &mut State, now: Instant) {
+        let Stage::Gathering(gathering) = &mut self.stage else { return };
+        let Some(round_robin) = gathering.try_start(self.config.games, state, now) else { return };
         let entrants = round_robin.entrants().len();
         state.publish(ConsoleNote::Started { entrants, games: round_robin.games_in_all() });
         let standings = Arc::new(round_robin.standings()).unasked(None);
-        for client in registrations.beyond(registrations.stayed()) {
-            self.audience.add(client, standings.clone(), &mut state.sessions);
+        for client in state.sessions.ids() {
+            if !round_robin.has_entrant(client) && !self.audience.contains(client) {
+                self.audience.latecomers.add(client, false, state, now);
+                self.audience.add(client, standings.clone(), &mut state.sessions);
+            }
         }
         self.stage = Stage::Playing(round_robin);
     }
@@ -382,6 +421,7 @@ impl Tournament {
 
     /// Ends the tournament as it stands, and sends everyone the standings and a goodbye.
     pub fn close(&mut self, bye: Bye, state: &mut State, now: Instant) {
+        self.audience.latecomers.report_until(now + STAY, state);
         let standings = match &self.stage {
             Stage::Gathering(_) => self.standings(),
             Stage::Playing(round_robin) => {
@@ -416,13 +456,7 @@ impl Tournament {
 
     fn rank(&self) -> Arc<Standings> {
         match &self.stage {
-            Stage::Gathering(registrations) => {
-                let missing =
-                    self.config.entrants.map(|all| all.saturating_sub(registrations.len()));
-                let entrants =
-                    registrations.entrants(&self.config.computers, registrations.len(), self.board);
-                Arc::new(entrants.standings(TournamentProgress::Gathering { missing }))
-            }
+            Stage::Gathering(gathering) => Arc::new(gathering.standings()),
             Stage::Playing(round_robin) => Arc::new(round_robin.standings()),
             Stage::Over(standings, _) => standings.clone(),
         }
@@ -436,17 +470,6 @@ impl Tournament {
         let playing = at_tables.filter(|&(client, _)| !self.audience.contains(client)).count();
         let waiting = vec![(state.config.board, connections - playing - watching)];
         Headcount { connections, waiting, playing, watching }
-    }
-}
-
-/// Gives a client the name that it is ranked under, and says so if that is not its own.
-fn assign_name(client: ClientId, name: Name, state: &mut State) {
-    let old_name = state.sessions[client].name.replace(name.clone());
-    if old_name.as_ref() != Some(&name) {
-        if let Some(old_name) = old_name {
-            state.publish(ConsoleNote::Renamed(old_name, name.clone()));
-        }
-        state.sessions.tell(client, Event::Named(name));
     }
 }
 

@@ -22,15 +22,21 @@ pub struct ProgressReporter {
     round: usize,
     next_progress: Instant,
     next_look_for_stragglers: Instant,
+    next_word_of_the_absent: Instant,
 }
 
 impl ProgressReporter {
     pub fn new(now: Instant) -> ProgressReporter {
-        ProgressReporter { round: 0, next_progress: now, next_look_for_stragglers: now }
+        ProgressReporter {
+            round: 0,
+            next_progress: now,
+            next_look_for_stragglers: now,
+            next_word_of_the_absent: now + INTERVAL,
+        }
     }
 
     pub fn deadline(&self) -> Instant {
-        self.next_look_for_stragglers
+        self.next_look_for_stragglers.min(self.next_word_of_the_absent)
     }
 
     /// Publishes whatever note is due. Progress is only told when a game `is_starting`, since it
@@ -50,6 +56,13 @@ impl ProgressReporter {
         if is_starting && self.next_progress <= now {
             self.next_progress = now + INTERVAL;
             state.publish(ConsoleNote::Progress(Arc::new(games.standings())));
+        }
+        if self.next_word_of_the_absent <= now {
+            self.next_word_of_the_absent = now + INTERVAL;
+            let away = games.away(now);
+            if !away.is_empty() {
+                state.publish(ConsoleNote::Away(away));
+            }
         }
         if self.next_look_for_stragglers <= now {
             let names = games.awaited(SLOW_MOVE, state, now);

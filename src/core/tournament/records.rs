@@ -32,3 +32,16 @@ pub struct RefusedLine {
     pub text: Option<Excerpt>,
     pub refusal: Refusal,
 }
+
+impl RefusedLine {
+    /// Leaves out the line, and any refusal that would quote it.
+    pub fn hide_key(&mut self) {
+        self.text = Some("(hidden)".into());
+        if !matches!(
+            self.refusal,
+            Refusal::NotListed | Refusal::EntrantsFixed | Refusal::NameTaken | Refusal::TooFast
+        ) {
+            self.refusal = Refusal::Usage("name KEY");
+        }
+    }
+}

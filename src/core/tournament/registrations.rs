@@ -1,17 +1,20 @@
 //! Those who have entered a tournament that has yet to start, in the order that they came.
 
+use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
+use super::attendance::Credentials;
 use super::entrants::{Entrants, Participant};
 use crate::Shape;
 use crate::computer::Level;
+use crate::config::Roster;
 use crate::core::rate_limit::ChatRateLimit;
-use crate::core::{ClientId, ConsoleNote};
+use crate::core::{ClientId, ConsoleNote, Subnet};
 use crate::protocol::{Name, Refusal};
 
 /// A connection counts once it has stayed this long. By then a health probe has gone, and a script
 /// has sent its `name` or `watch`.
-const STAY: Duration = Duration::from_secs(2);
+pub const STAY: Duration = Duration::from_secs(2);
 
 /// The clients that have entered. The tournament holds it until the start.
 #[derive(Debug, Default)]
@@ -26,8 +29,11 @@ pub struct Registrations {
 #[derive(Debug)]
 struct Registration {
     client: ClientId,
+    subnet: Subnet,
     /// An entrant that stays without a name is given a number.
     name: Option<Name>,
+    /// There are none until the entrant has named itself.
+    credentials: Option<Credentials>,
     since: Instant,
     renamings: ChatRateLimit,
 }
@@ -41,12 +47,22 @@ impl Registrations {
         self.stayed
     }
 
-    pub fn add(&mut self, client: ClientId, name: Option<Name>, now: Instant) {
+    pub fn add(
+        &mut self,
+        client: ClientId,
+        subnet: Subnet,
+        who: Option<(Name, Credentials)>,
+        now: Instant,
+    ) {
+        let (name, credentials) = who.unzip();
+        let renamings = ChatRateLimit::default();
         self.entries.push(Registration {
             client,
+            subnet,
             name,
+            credentials,
             since: now,
-            renamings: ChatRateLimit::default(),
+            renamings,
         });
     }
 
@@ -61,6 +77,12 @@ impl Registrations {
         Some(ConsoleNote::Gone(name, self.stayed))
     }
 
+    /// Takes out those who have neither stayed long enough to count nor `has_sent_a_line`.
+    pub fn remove_undecided(&mut self, has_sent_a_line: impl Fn(ClientId) -> bool) {
+        let recent = self.entries.split_off(self.stayed);
+        self.entries.extend(recent.into_iter().filter(|entry| has_sent_a_line(entry.client)));
+    }
+
     /// Watchers see each new name, so renaming is limited as chat is.
     pub fn rename(
         &mut self,
@@ -72,6 +94,7 @@ impl Registrations {
         let old = self.name(index);
         let entry = &mut self.entries[index];
         entry.renamings.allow(now)?;
+        entry.credentials = Some(Credentials::new(&name, false, entry.subnet));
         entry.name = Some(name.clone());
         Ok((index < self.stayed).then_some(ConsoleNote::Renamed(old, name)))
     }
@@ -84,23 +107,46 @@ impl Registrations {
     /// Counts the next entry.
     pub fn admit(&mut self) -> ConsoleNote {
         let name = self.name(self.stayed);
-        self.entries[self.stayed].name = Some(name.clone());
+        let entry = &mut self.entries[self.stayed];
+        entry.name = Some(name.clone());
         self.stayed += 1;
         self.last_number += 1;
-        ConsoleNote::Entered(name, self.stayed)
+        ConsoleNote::Entered(name, entry.subnet, self.stayed)
     }
 
-    /// The clients after the first `count`.
-    pub fn beyond(&self, count: usize) -> impl Iterator<Item = ClientId> {
-        self.entries[count..].iter().map(|entry| entry.client)
-    }
-
-    /// The computers and the first `count` clients.
-    pub fn entrants(&self, computers: &[Level], count: usize, board: Shape) -> Entrants {
+    /// The computers, and then the clients.
+    pub fn entrants(&self, computers: &[Level], board: Shape) -> Entrants {
         let computer = |&level| (Participant::Computer(level), Name::of_level(level));
         let client =
             |index: usize| (Participant::Client(self.entries[index].client), self.name(index));
-        Entrants::new(computers.iter().map(computer).chain((0..count).map(client)).collect(), board)
+        Entrants::new(
+            computers.iter().map(computer).chain((0..self.len()).map(client)).collect(),
+            board,
+        )
+    }
+
+    /// Each client that has named itself, with its credentials.
+    pub fn credentials(&self) -> impl Iterator<Item = (ClientId, &Credentials)> {
+        self.entries.iter().filter_map(|entry| Some((entry.client, entry.credentials.as_ref()?)))
+    }
+
+    /// The client that has entered under that name, with its credentials.
+    pub fn holder_of(&self, name: &Name) -> Option<(ClientId, &Credentials)> {
+        let entry = self.entries.iter().find(|entry| entry.name.as_ref() == Some(name))?;
+        Some((entry.client, entry.credentials.as_ref()?))
+    }
+
+    /// Those on the roster who have not entered.
+    pub fn missing(&self, roster: &Roster) -> Vec<Name> {
+        let present: HashSet<&Name> =
+            self.entries.iter().filter_map(|entry| entry.name.as_ref()).collect();
+        roster
+            .rows()
+            .iter()
+            .map(|row| &row.name)
+            .filter(|name| !present.contains(name))
+            .cloned()
+            .collect()
     }
 
     /// The name that an entrant would be ranked under, as things stand.

@@ -2,8 +2,10 @@
 
 use std::time::{Duration, Instant};
 
+use super::attendance::Attendance;
 use super::entrants::{Entrants, Participant};
 use super::pairing::Pairing;
+use super::postponed::Postponed;
 use super::records::{Diagnosis, GameResult, RefusedLine};
 use super::schedule::Schedule;
 use crate::computer::count_mistakes;
@@ -15,6 +17,7 @@ use crate::protocol::{
     Cause, Ending, Event, Name, Refusal, Score, Standings, TableId, TournamentProgress,
 };
 use crate::rules::{ByPlayer, Player};
+use crate::time::whole_seconds;
 
 /// The games of a tournament. The tournament holds it from the start to the end.
 #[derive(Debug)]
@@ -27,6 +30,8 @@ pub struct RoundRobin {
     round: usize,
     /// The pairings of this round that are not over. The first is the one that watchers see.
     pairings: Vec<Pairing>,
+    postponed: Postponed,
+    attendance: Attendance,
 }
 
 /// A game that is to start now.
@@ -37,10 +42,18 @@ pub struct Fixture {
 }
 
 impl RoundRobin {
-    pub fn new(entrants: Entrants, games: u32) -> RoundRobin {
+    pub fn new(entrants: Entrants, attendance: Attendance, games: u32) -> RoundRobin {
         assert!(entrants.len() >= 2, "a tournament needs two entrants");
         let schedule = Schedule { entrants: entrants.len() };
-        RoundRobin { entrants, schedule, games, round: 0, pairings: Vec::new() }
+        RoundRobin {
+            entrants,
+            schedule,
+            games,
+            round: 0,
+            pairings: Vec::new(),
+            postponed: Postponed::default(),
+            attendance,
+        }
     }
 
     pub fn entrants(&self) -> &Entrants {
@@ -69,8 +82,70 @@ impl RoundRobin {
         self.pairings.first()?.table()
     }
 
-    pub fn deadline(&self) -> Option<Instant> {
-        self.pairings.iter().filter_map(Pairing::deadline).min()
+    pub fn attendance(&self) -> &Attendance {
+        &self.attendance
+    }
+
+    /// When a rest ends, or the wait for an entrant. It is `now` if a round is due to start.
+    pub fn deadline(&self, now: Instant) -> Option<Instant> {
+        let rests = self.pairings.iter().filter_map(Pairing::deadline);
+        let absences = self.attendance.absences().map(|(_, until)| until);
+        rests.chain(absences).chain(self.is_round_due().then_some(now)).min()
+    }
+
+    fn is_round_due(&self) -> bool {
+        self.pairings.is_empty() && self.round < self.schedule.rounds()
+    }
+
+    fn has_games_left(&self, entrant: usize) -> bool {
+        u64::from(self.entrants.games_of(entrant))
+            < u64::from(self.games) * (self.entrants.len() as u64 - 1)
+    }
+
+    /// The entrants that are away and have games to play, each with the seconds that it has left.
+    pub fn away(&self, now: Instant) -> Vec<(Name, u64)> {
+        let awaited =
+            self.attendance.absences().filter(|&(entrant, _)| self.has_games_left(entrant));
+        awaited
+            .map(|(entrant, until)| (self.entrants.name(entrant), whole_seconds(until - now)))
+            .collect()
+    }
+
+    /// Tells the organiser, if an entrant that has just dropped is being waited for.
+    pub fn report_absence(&self, entrant: usize, state: &mut State, now: Instant) {
+        if let Some((_, until)) = self.attendance.absences().find(|&(away, _)| away == entrant)
+            && self.has_games_left(entrant)
+        {
+            state.publish(ConsoleNote::Away(vec![(
+                self.entrants.name(entrant),
+                whole_seconds(until - now),
+            )]));
+        }
+    }
+
+    /// Starts to wait for an entrant whose connection has closed. Returns false if it cannot come back.
+    pub fn on_drop(&mut self, entrant: usize, now: Instant) -> bool {
+        self.stop_waiting_for(entrant);
+        self.attendance.on_drop(entrant, now).is_some()
+    }
+
+    /// Gives an entrant a new connection, and so lets its postponed games be played.
+    pub fn on_return(&mut self, entrant: usize, client: ClientId, now: Instant) {
+        self.entrants.reconnect(entrant, client);
+        self.attendance.on_return(entrant, now);
+        self.stop_waiting_for(entrant);
+        for other in (0..self.entrants.len()).filter(|&other| !self.attendance.is_away(other)) {
+            self.postponed.make_due(entrant, other);
+        }
+    }
+
+    /// Withdraws one entrant that has not come back in time. The next waits for the next call, so
+    /// that a whole class which has gone never holds the lock for long. Returns whether there was one.
+    pub fn give_up_on_one(&mut self, state: &mut State, now: Instant) -> bool {
+        let overdue = self.attendance.absences().filter(|&(_, until)| until <= now);
+        let Some((entrant, _)) = overdue.min_by_key(|&(_, until)| until) else { return false };
+        self.withdraw(entrant, Cause::Left, state);
+        true
     }
 
     /// The entrants whose move is late, or has been awaited for at least `time`.
@@ -91,7 +166,7 @@ impl RoundRobin {
 
     /// After [`RoundRobin::advance`]: whether every game has a result.
     pub fn is_over(&self) -> bool {
-        self.pairings.is_empty()
+        self.pairings.is_empty() && self.postponed.is_empty() && !self.is_round_due()
     }
 
     /// Ends the pairings that are over, starts the next round once all are, and has `open` make a
@@ -104,13 +179,16 @@ impl RoundRobin {
     ) -> Vec<(TableId, Fixture)> {
         let leaders = self.pairings.first().map(Pairing::seats);
         self.pairings.retain(|pairing| pairing.games_left() > 0 || !pairing.has_rested(now));
-        while self.pairings.is_empty() && self.round < self.schedule.rounds() {
+        self.postpone_for_the_absent(now);
+        self.postponed.resume_into(&mut self.pairings);
+        while self.is_round_due() {
             self.round += 1;
             let pairs = self.schedule.round(self.round);
             let pairs =
                 pairs.filter(|pair| pair.iter().all(|&entrant| self.entrants.is_in(entrant)));
             self.pairings.extend(pairs.map(|pair| Pairing::new(pair, self.games, now)));
         }
+        self.postpone_for_the_absent(now);
         // Watchers stay with one pair until its last game.
         if self.pairings.first().map(Pairing::seats) != leaders {
             let best = |pairing: &Pairing| {
@@ -129,6 +207,17 @@ impl RoundRobin {
             (table, Fixture { names, score: pairing.start_game(table) })
         };
         self.pairings.iter_mut().filter(|pairing| pairing.has_rested(now)).map(start).collect()
+    }
+
+    /// Sets aside the pairings whose next game is due, and has an entrant that is away.
+    fn postpone_for_the_absent(&mut self, now: Instant) {
+        let must_wait = |pairing: &mut Pairing| {
+            pairing.has_rested(now)
+                && pairing.seats().iter().any(|&entrant| self.attendance.is_away(entrant))
+        };
+        for pairing in self.pairings.extract_if(.., must_wait) {
+            self.postponed.add(pairing);
+        }
     }
 
     /// Takes the end of the game at `table`, and returns its two entrants.
@@ -208,6 +297,7 @@ impl RoundRobin {
     /// One that has left with nothing more to play has finished, and is not withdrawn.
     pub fn withdraw(&mut self, entrant: usize, cause: Cause, state: &mut State) {
         self.stop_waiting_for(entrant);
+        self.attendance.forget(entrant);
         if !self.entrants.is_in(entrant) {
             return;
         }
@@ -216,11 +306,14 @@ impl RoundRobin {
             .filter(|pair| pair.iter().all(|&entrant| self.entrants.is_in(entrant)))
             .map(|pair| (ByPlayer(pair), self.games));
         let present = self.pairings.iter_mut().find(|pairing| pairing.has(entrant));
-        let unplayed: Vec<_> = present
-            .map(|pairing| (pairing.seats(), pairing.call_off()))
-            .into_iter()
-            .chain(later)
-            .collect();
+        let mut unplayed =
+            Vec::from_iter(present.map(|pairing| (pairing.seats(), pairing.call_off())));
+        for other in 0..self.entrants.len() {
+            if let Some(pairing) = self.postponed.remove(entrant, other) {
+                unplayed.push((pairing.seats(), pairing.games_left()));
+            }
+        }
+        unplayed.extend(later);
         let games = unplayed.iter().map(|&(_, count)| count).sum();
         if games == 0 && cause == Cause::Left {
             return;

@@ -146,6 +146,8 @@ fn is_never_skipped(event: &Event) -> bool {
         | Event::Games { .. }
         | Event::Entrant(..)
         | Event::RoundPlayed
+        | Event::Late
+        | Event::Rejoined
         | Event::Withdrawn { .. }
         | Event::Audience(..)
         | Event::Standings(..)

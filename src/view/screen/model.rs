@@ -99,7 +99,7 @@ impl ScreenModel {
             Event::Audience(all) | Event::Standings(all) | Event::Scoreboard(all) => {
                 self.scoreboard = Some(all.clone())
             }
-            Event::Entrant(_) => {
+            Event::Entrant(_) | Event::Rejoined => {
                 self.scoreboard = None;
                 for line in lines {
                     self.messages.push(Message::OfGame(line));
@@ -177,6 +177,7 @@ impl ScreenModel {
                 | Event::Menu
                 | Event::Outside(_)
                 | Event::Entrant(_)
+                | Event::Rejoined
                 | Event::Audience(_)
                 | Event::Waiting(_),
                 details,

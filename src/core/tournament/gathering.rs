@@ -1,0 +1,217 @@
+//! A tournament before its start: who has entered, and when there are enough of them.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::attendance::{Attendance, Credentials};
+use super::audience::Audience;
+use super::registrations::Registrations;
+use super::round_robin::RoundRobin;
+use crate::config::{Roster, TournamentConfig};
+use crate::core::state::State;
+use crate::core::{ClientId, ConsoleNote, Session};
+use crate::protocol::{Bye, Event, Location, Name, Refusal, Standings, TournamentProgress};
+use crate::{Level, Shape};
+
+/// The tournament holds it until the start.
+#[derive(Debug)]
+pub struct Gathering {
+    pub registrations: Registrations,
+    /// How many entrants start the tournament, unless only its organiser can.
+    needed: Option<usize>,
+    roster: Option<Arc<Roster>>,
+    computers: Vec<Level>,
+    board: Shape,
+}
+
+impl Gathering {
+    pub fn new(config: &TournamentConfig, board: Shape) -> Gathering {
+        let listed = config.roster.as_ref().map(|roster| roster.rows().len());
+        Gathering {
+            registrations: Registrations::default(),
+            needed: config.entrants.into_iter().chain(listed).min(),
+            roster: config.roster.clone(),
+            computers: config.computers.clone(),
+            board,
+        }
+    }
+
+    /// Has a client wait for the start. With a roster, it is entered only once it has said who it is.
+    pub fn enter(
+        &mut self,
+        client: ClientId,
+        audience: &mut Audience,
+        state: &mut State,
+        now: Instant,
+    ) {
+        if self.roster.is_some() {
+            return await_start(client, audience, state);
+        }
+        let Session { name, subnet, .. } = &state.sessions[client];
+        let who = name.as_ref().map(|name| (name.clone(), Credentials::new(name, false, *subnet)));
+        self.register(client, who, audience, state, now);
+    }
+
+    fn register(
+        &mut self,
+        client: ClientId,
+        who: Option<(Name, Credentials)>,
+        audience: &mut Audience,
+        state: &mut State,
+        now: Instant,
+    ) {
+        self.registrations.add(client, state.sessions[client].subnet, who, now);
+        audience.on_standings_change(now);
+        await_start(client, audience, state);
+    }
+
+    /// Takes a client off the list. Any stand-in takes its place.
+    pub fn strike_off(
+        &mut self,
+        client: ClientId,
+        audience: &mut Audience,
+        state: &mut State,
+        now: Instant,
+    ) {
+        audience.on_standings_change(now);
+        let own = self.registrations.credentials().find(|&(entered, _)| entered == client);
+        let who =
+            self.registrations.name_of(client).zip(own.map(|(_, credentials)| credentials.clone()));
+        if let Some(note) = self.registrations.remove(client) {
+            state.publish(note);
+        }
+        if let Some((_, credentials)) = &who
+            && let Some(stand_in) =
+                audience.latecomers.take_stand_in(|theirs| theirs == credentials)
+        {
+            self.register(stand_in, who, audience, state, now);
+        }
+    }
+
+    /// Takes a client's `name`. With a roster, that enters it as one of the rows.
+    pub fn identify(
+        &mut self,
+        client: ClientId,
+        (name, credentials): (&Name, Credentials),
+        audience: &mut Audience,
+        state: &mut State,
+        now: Instant,
+    ) -> Result<(), Refusal> {
+        audience.on_standings_change(now);
+        if self.roster.is_none() {
+            if let Some(note) = self.registrations.rename(client, name.clone(), now)? {
+                state.publish(note);
+            }
+            return Ok(());
+        }
+        // Watchers see each new name, so this is limited as chat is.
+        state.sessions[client].limits.allow_chat(now)?;
+        match self.registrations.holder_of(name) {
+            Some((holder, _)) if holder == client => return Ok(()),
+            Some((_, theirs)) if *theirs != credentials => return Err(Refusal::NameTaken),
+            Some((holder, _)) if credentials.has_key() => {
+                self.strike_off(holder, audience, state, now);
+                state.sessions.tell(holder, Event::Bye(Bye::Replaced));
+            }
+            Some(_) => {
+                self.strike_off(client, audience, state, now);
+                audience.add(client, Arc::new(self.standings()).unasked(None), &mut state.sessions);
+                audience.latecomers.add_stand_in(client, name, credentials, state);
+                return Ok(());
+            }
+            None => {}
+        }
+        self.strike_off(client, audience, state, now);
+        self.register(client, Some((name.clone(), credentials)), audience, state, now);
+        Ok(())
+    }
+
+    /// If the organiser's line is empty, has the tournament start with whoever is there.
+    pub fn on_console_line(&mut self, is_empty: bool, state: &mut State) {
+        let count = self.registrations.len() + self.computers.len();
+        if !is_empty {
+            state.publish(ConsoleNote::NotAStart);
+        } else if count < 2 {
+            state.publish(ConsoleNote::TooFew(count));
+        } else {
+            self.needed = Some(self.registrations.len());
+            self.admit_all(state);
+        }
+    }
+
+    fn admit_all(&mut self, state: &mut State) {
+        while self.registrations.stayed() < self.registrations.len() {
+            state.publish(self.registrations.admit());
+        }
+    }
+
+    /// Counts those who have stayed long enough. Once there are enough of them, returns the round
+    /// robin of those and of all the others who have sent a line.
+    pub fn try_start(&mut self, games: u32, state: &mut State, now: Instant) -> Option<RoundRobin> {
+        let counted_before = self.registrations.stayed();
+        while self.registrations.deadline().is_some_and(|due| due <= now) {
+            state.publish(self.registrations.admit());
+        }
+        if self.needed.is_none_or(|needed| self.registrations.stayed() < needed) {
+            if self.registrations.stayed() > counted_before {
+                self.report_missing(state);
+            }
+            return None;
+        }
+        self.registrations.remove_undecided(|client| state.sessions[client].has_sent_a_line);
+        self.admit_all(state);
+        let mut entrants = self.registrations.entrants(&self.computers, self.board);
+        entrants.absentees = self.report_missing(state);
+        let mut attendance = Attendance::default();
+        for (client, credentials) in self.registrations.credentials() {
+            let entrant = entrants.find(client)?;
+            attendance.admit(
+                entrant,
+                credentials.clone(),
+                &entrants.name(entrant),
+                state.config.grace,
+            );
+        }
+        for entrant in 0..entrants.len() {
+            if let Some(client) = entrants.client(entrant) {
+                assign_name(client, entrants.name(entrant), state);
+            }
+        }
+        Some(RoundRobin::new(entrants, attendance, games))
+    }
+
+    /// Tells the organiser who is on the roster and has not entered, and returns them.
+    fn report_missing(&self, state: &mut State) -> Vec<Name> {
+        let Some(roster) = &self.roster else { return Vec::new() };
+        let missing = self.registrations.missing(roster);
+        if !missing.is_empty() {
+            state.publish(ConsoleNote::Missing(missing.clone()));
+        }
+        missing
+    }
+
+    pub fn standings(&self) -> Standings {
+        let missing = self.needed.map(|all| all.saturating_sub(self.registrations.len()));
+        let entrants = self.registrations.entrants(&self.computers, self.board);
+        entrants.standings(TournamentProgress::Gathering { missing })
+    }
+}
+
+fn await_start(client: ClientId, audience: &mut Audience, state: &mut State) {
+    audience.remove(client);
+    if state.sessions[client].location != Location::Entrant {
+        let event = Event::Entrant(state.config.move_time);
+        state.sessions.place(client, Location::Entrant, Some(event));
+    }
+}
+
+/// Gives a client the name that it is ranked under, and says so if that is not its own.
+fn assign_name(client: ClientId, name: Name, state: &mut State) {
+    let old_name = state.sessions[client].name.replace(name.clone());
+    if old_name.as_ref() != Some(&name) {
+        if let Some(old_name) = old_name {
+            state.publish(ConsoleNote::Renamed(old_name, name.clone()));
+        }
+        state.sessions.tell(client, Event::Named(name));
+    }
+}
