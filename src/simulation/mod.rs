@@ -1,6 +1,8 @@
 //! The real core and the real clients together, with no socket, no task and no real time.
 
 #[cfg(test)]
+mod entering;
+#[cfg(test)]
 mod fairness;
 #[cfg(feature = "fuzz")]
 pub mod fuzz;

@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use super::network::Network;
-use crate::core::ClientId;
+use crate::Config;
+use crate::config::Roster;
+use crate::core::{ClientId, Core};
 
 /// A simulated server on which every client starts in the bot view.
 pub struct Script {
@@ -15,9 +17,28 @@ impl Script {
         Script { network: Network::new(&format!("--view bot --seed 1 {flags}")) }
     }
 
+    /// A tournament with that text as its roster.
+    pub fn with_roster(flags: &str, roster: &str) -> Script {
+        let mut script = Script::new(flags);
+        let mut config = Config::clone(&script.network.core.state().config);
+        config.tournament.as_mut().unwrap().roster = Some(Roster::parse(roster).unwrap().into());
+        script.network.core = Core::new(config.into());
+        script
+    }
+
+    /// All that a tournament's console has printed.
+    pub fn console(&self) -> String {
+        self.network.notes.iter().map(|note| note.line() + "\n").collect()
+    }
+
     /// A new client that has sent these lines, with all that it was shown forgotten.
     pub fn bot(&mut self, lines: &str) -> ClientId {
-        let id = self.network.connect(1);
+        self.bot_at(1, lines)
+    }
+
+    /// The same, at the address 127.0.0.`host`.
+    pub fn bot_at(&mut self, host: u8, lines: &str) -> ClientId {
+        let id = self.network.connect(host);
         self.ask(id, lines);
         id
     }

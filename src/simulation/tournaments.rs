@@ -30,11 +30,15 @@ enum Habit {
     Predictable,
     /// The same, but it quits after its tenth game.
     QuitsAfterTen,
+    /// Now and then its connection is reset, and it is started again a little later.
+    ComesBack,
+    /// The same, but the old connection sends no reset, and only falls silent.
+    LosesItsNetwork,
 }
 
 use Habit::*;
 
-const FAULTS: [Habit; 11] = [
+const FAULTS: [Habit; 13] = [
     CountsFromZero,
     AlwaysWrong,
     Stalls,
@@ -46,6 +50,8 @@ const FAULTS: [Habit; 11] = [
     Wanders,
     StallsAsPlayer1,
     QuitsAfterTen,
+    ComesBack,
+    LosesItsNetwork,
 ];
 
 /// It reads a line at a time and does one thing at a time, as a student's does.
@@ -59,6 +65,9 @@ struct Bot {
     me: String,
     /// A move that it is still thinking about, and for how many more ticks.
     thinking: Option<(String, u32)>,
+    /// In how many ticks it is started again, if it is down.
+    restart: Option<u32>,
+    drops: u32,
 }
 
 const TICK: u64 = 250;
@@ -66,6 +75,20 @@ const TICK: u64 = 250;
 impl Bot {
     /// Returns whether it sent anything.
     fn act(&mut self, script: &mut Script, rng: &mut SmallRng) -> bool {
+        match self.restart {
+            Some(0) => {
+                self.id = script.network.connect(1);
+                script
+                    .network
+                    .socket(self.id)
+                    .typed
+                    .extend(format!("name {}\n", self.name).bytes());
+                (self.restart, self.read) = (None, self.heard.len());
+                return true;
+            }
+            Some(_) => return false,
+            None => {}
+        }
         let shown = std::mem::take(&mut script.network.socket(self.id).shown);
         self.heard.extend(String::from_utf8(shown).unwrap().lines().map(String::from));
         let (mut lines, ready) = (Vec::new(), self.thinking.take_if(|(_, ticks)| *ticks == 0));
@@ -74,7 +97,15 @@ impl Bot {
             let line = &self.heard[self.read];
             self.read += 1;
             if line.starts_with("start ") {
-                self.me = format!("turn player={}", &line.split_once("you=").unwrap().1[..1]);
+                let seat = &line.split_once("you=").unwrap().1[..1];
+                self.me = format!("turn player={seat}");
+                let is_own_seat =
+                    format!("{line} ").contains(&format!("name{seat}={} ", self.name));
+                assert!(
+                    seat == "n" || is_own_seat,
+                    "{} was given another's game: {line}",
+                    self.name
+                );
             }
             let Some((_, board)) = line.split_once(" board=").filter(|(turn, _)| *turn == self.me)
             else {
@@ -95,6 +126,12 @@ impl Bot {
                 (Resigns, true) => lines.push("resign".into()),
                 (Floods, _) => lines.push("standings\nwho\n".repeat(20) + &sound),
                 (Crashes, true) => script.network.socket(self.id).is_reset = true,
+                (ComesBack | LosesItsNetwork, true) => {
+                    script.network.socket(self.id).is_reset = self.habit == ComesBack;
+                    self.restart = Some(rng.random_range(0..60));
+                    self.drops += 1;
+                    return true;
+                }
                 (Wanders, _) => {
                     lines.push(format!("watch\nplay\nundo\ndraw\nhint\nname z\ny\n{sound}"))
                 }
@@ -150,6 +187,8 @@ fn play(habits: &[Habit], computers: &str, games: u32, flags: &str, seed: u64) -
             read: 0,
             me: String::new(),
             thinking: None,
+            restart: None,
+            drops: 0,
         }
     };
     let mut bots: Vec<Bot> = habits.iter().enumerate().map(bot).collect();
@@ -173,6 +212,9 @@ fn play(habits: &[Habit], computers: &str, games: u32, flags: &str, seed: u64) -
             script.wait_millis(TICK);
             for (_, ticks) in bots.iter_mut().flat_map(|bot| &mut bot.thinking) {
                 *ticks -= 1;
+            }
+            for ticks in bots.iter_mut().flat_map(|bot| &mut bot.restart) {
+                *ticks = ticks.saturating_sub(1);
             }
         }
     }
@@ -279,7 +321,10 @@ fn it_ends_in_true_standings_whatever_entrants_do_and_costs_a_sound_bot_nothing(
             if matches!(bot.habit, Sound | IsLate | Resigns) {
                 assert_eq!(errors, bot.count("error code=no_game"), "{:?}", bot.heard);
             }
-            if !matches!(bot.habit, Crashes | StopsReading | QuitsAfterTen) {
+            if !matches!(
+                bot.habit,
+                Crashes | StopsReading | QuitsAfterTen | ComesBack | LosesItsNetwork
+            ) {
                 assert_eq!(bot.heard.last().unwrap(), "bye reason=finished", "{:?}", bot.habit);
                 assert_eq!((bot.count("start "), bot.count("rematch")), (bot.count("end "), 0));
             }
@@ -288,7 +333,7 @@ fn it_ends_in_true_standings_whatever_entrants_do_and_costs_a_sound_bot_nothing(
                 assert!(
                     bot.heard
                         .iter()
-                        .any(|line| line.contains(&name) && line.ends_with("forfeits=0"))
+                        .any(|line| line.contains(&name) && line.contains(" forfeits=0 "))
                 );
             }
         }
@@ -305,8 +350,29 @@ fn it_ends_when_everyone_leaves() {
     for id in bots {
         script.network.socket(id).is_reset = true;
     }
-    script.wait(10);
+    script.wait(70);
     check_the_books(&script, 10, &[]);
+}
+
+#[test]
+fn a_bot_that_comes_back_in_time_loses_one_game_for_each_drop_and_no_other() {
+    let mut drops = 0;
+    for seed in 0..20 {
+        let habits = [ComesBack, Sound, ComesBack, LosesItsNetwork, ComesBack];
+        let outcome = play(&habits, "basic", 3, "--grace 3600 --move-time 20", seed);
+        for (index, bot) in outcome.bots.iter().enumerate() {
+            let row = outcome.row(index);
+            if row.is_withdrawn {
+                // It lost three games in a row on time, as `check_the_books` has counted.
+                assert!(bot.habit == LosesItsNetwork && bot.drops >= 3, "seed {seed}: {row:?}");
+                continue;
+            }
+            // Two may drop in one game, which only one of them can lose.
+            assert!(row.tally.forfeits() <= bot.drops, "seed {seed}: {row:?}");
+            drops += row.tally.forfeits();
+        }
+    }
+    assert!(drops > 100, "only {drops} games were lost by a drop");
 }
 
 /// Two named bots, with all that they were shown up to the first turn forgotten.
@@ -326,16 +392,17 @@ fn it_starts_once_enough_have_stayed_and_whoever_else_comes_watches() {
     let (first, probe) = (script.network.connect(1), script.bot(""));
     script.wait_millis(1900);
     script.reset(probe);
-    let (projector, second, extra) =
-        (script.bot("watch"), script.bot("name basic"), script.bot(""));
+    let (projector, second) = (script.bot("watch"), script.bot("name basic"));
     assert_eq!(script.ask(first, "play human"), "protocol 1\nwaiting\nwaiting\n");
     script.wait_millis(1999);
+    let extra = script.network.connect(1);
     assert_eq!(script.shown(second), "");
     script.wait_millis(1);
     assert!(script.shown(first).starts_with("name name=entrant-1\n"));
     assert!(script.shown(second).starts_with("name name=basic-2\n"));
-    for watcher in [projector, extra] {
-        assert!(script.shown(watcher).contains("start game=1 you=none"));
+    for (watcher, is_late) in [(projector, false), (extra, true)] {
+        let shown = script.shown(watcher);
+        assert!(shown.contains("start game=1 you=none") && shown.contains("late\n") == is_late);
     }
     assert!(script.ask(extra, "play human").starts_with("error code=in_tournament"));
     assert!(script.ask(first, "name ann").starts_with("error code=in_tournament"));
@@ -350,7 +417,7 @@ fn the_third_refused_move_of_a_turn_loses_and_says_why() {
     assert!(shown.contains("taken.\nend winner=1 reason=resigned cause=illegal\n"), "{shown}");
     script.wait(1);
     assert!(script.shown(bob).ends_with(
-        "standing rank=2 name=bob points=0 won=0 drawn=0 lost=1 forfeits=1\nbye reason=finished\n"
+        "standing rank=2 name=bob points=0 won=0 drawn=0 lost=1 forfeits=1 mistakes=0\nbye reason=finished\n"
     ));
 }
 
@@ -399,7 +466,9 @@ fn a_drain_finishes_the_games_that_are_on_and_a_drop_then_loses() {
         let shown = script.shown(ann);
         assert!(shown.contains("name=ann points=1 "), "{shown}");
         assert!(
-            shown.ends_with(&format!("lost=1 forfeits={forfeits}\nbye reason=shutdown\n")),
+            shown.ends_with(&format!(
+                "lost=1 forfeits={forfeits} remaining=9 mistakes=0\nbye reason=shutdown\n"
+            )),
             "{shown}"
         );
     }
@@ -491,7 +560,7 @@ fn a_bot_that_stalls_in_half_its_games_is_withdrawn_at_its_tenth_loss_on_time() 
     let outcome = play(&[StallsAsPlayer1], &["basic"; 7].join(","), 10, "--move-time 1", 1);
     assert_eq!(outcome.bots[0].heard.iter().filter(|line| line.ends_with("timeout")).count(), 10);
     let row = outcome.bots[0].heard.iter().rfind(|line| line.contains("name=b0 ")).unwrap();
-    assert!(row.ends_with(" withdrawn=yes"), "{row}");
+    assert!(row.contains(" withdrawn=yes "), "{row}");
 }
 
 #[test]
@@ -519,8 +588,8 @@ fn the_results_say_what_was_wrong_with_a_bot_that_forfeited() {
         script.network.socket(ann).typed.extend(sent.bytes());
         script.wait(5);
         assert_eq!(rows::result_row(&script.network.results[0])[5], detail);
-        script.reset(ann);
-        assert_eq!(rows::result_row(&script.network.results[1])[5], "unplayed");
+        script.ask(ann, "\nquit");
+        assert_eq!(rows::result_row(script.network.results.last().unwrap())[5], "unplayed");
     }
 }
 

@@ -52,10 +52,11 @@ async fn enter_starts_it_and_it_ends_with_the_standings_and_a_row_for_each_game(
     let (mut server, path) = organise("enter.csv", "--tournament --games 2");
     let address = server.address().await;
     let ann = tokio::spawn(bot(address, "-A1"));
-    server.io.until("-A1 has entered (1 so far).\n").await;
+    server.io.until("-A1 has entered (1 so far), from 127.0.0.1.\n").await;
     server.io.ask("", "needs two entrants, and has 1.").await;
     let mut bob = Client::connect(address).await;
     bob.ask("name bob", "name=bob").await;
+    server.io.ask("standings", "press Enter on an empty line.").await;
     server.io.ask("", "started: 2 entrants, 2 games.\n").await;
     bob.until("turn player=2").await;
     for square in [4, 5] {
@@ -68,9 +69,9 @@ async fn enter_starts_it_and_it_ends_with_the_standings_and_a_row_for_each_game(
     let ended = server.finish().await;
     assert_eq!((ended.code, &*ended.errors), (0, ""));
     let standings = "Final standings, after 2 games.\n\
-        Rank  Name              Points    Won  Drawn   Lost  Forfeits\n   \
-        1  -A1                  2.0      2      0      0  0\n   \
-        2  bob                  0.0      0      0      2  1 left\n";
+        Rank  Name              Points   Won Drawn  Lost Mistakes  Forfeits\n   \
+        1  -A1                  2.0     2     0     0        0  0\n   \
+        2  bob                  0.0     0     0     2        1  1 left\n";
     assert!(ended.output.ends_with(standings), "{}", ended.output);
     assert_eq!(
         std::fs::read_to_string(path).unwrap(),
@@ -130,10 +131,12 @@ async fn stopped_early_it_gives_everyone_the_standings_so_far() {
     entrant.until("start game=1").await;
     entrant.ask("resign", "start game=2").await;
     crate::terminal::signal(&server.child, rustix::process::Signal::INT);
-    let last = "points=0 won=0 drawn=0 lost=1 forfeits=0\r\nbye reason=shutdown\r\n";
+    let last = "points=0 won=0 drawn=0 lost=1 forfeits=0 remaining=9 mistakes=0\r\nbye reason=shutdown\r\n";
     assert!(entrant.rest().await.ends_with(last));
     let ended = server.finish().await;
-    assert!(ended.code == 0 && ended.output.contains("Stopped after 1 of 10 games.\nRank "));
+    assert!(
+        ended.code == 0 && ended.output.contains("Not final. Stopped after 1 of 10 games.\nRank ")
+    );
 }
 
 #[tokio::test]
@@ -157,22 +160,26 @@ async fn twelve_unchanged_copies_of_the_python_bot_are_ranked() {
     wins.sort();
     ranked.sort();
     assert_eq!((ended.code, ranked), (0, wins));
-    assert!(rows.iter().all(|row| row[6] == "0" && (row[1] != "advanced" || row[5] == "0")));
+    assert!(
+        rows.iter().all(|row| row[7] == "0" && (row[1] != "advanced" || row[5..7] == ["0"; 2]))
+    );
     assert_eq!(std::fs::read_to_string(path).unwrap().lines().count(), 1 + 910);
 }
 
 #[tokio::test]
 async fn the_standings_file_marks_who_was_withdrawn_and_is_never_overwritten() {
     let [standings, results] = ["ranks.csv", "unused.csv"].map(unused_path);
-    let mut server =
-        with_files("--tournament 1 --with basic --games 2", &[("--standings", &standings)]);
+    let mut server = with_files(
+        "--tournament 1 --with basic --games 2 --grace 0",
+        &[("--standings", &standings)],
+    );
     let mut entrant = Client::connect(server.address().await).await;
     entrant.ask("name None", "start game=1").await;
     drop(entrant);
     let ended = server.finish().await;
     assert!(ended.output.contains("2 left; withdrawn\nEvery game against"), "{}", ended.output);
-    let rows = "rank,name,points,won,drawn,lost,forfeits,withdrawn\n\
-        1,basic,2,2,0,0,0,no\n2,'None,0,0,0,2,2,yes\n";
+    let rows = "rank,name,points,won,drawn,lost,forfeits,withdrawn,remaining,mistakes\n\
+        1,basic,2,2,0,0,0,no,0,0\n2,'None,0,0,0,2,2,yes,0,0\n";
     assert_eq!(std::fs::read_to_string(&standings).unwrap(), rows);
 
     let files = [("--results", &results), ("--standings", &standings)];
@@ -231,4 +238,73 @@ async fn a_signal_stops_it_with_its_files_complete_though_nobody_reads_its_outpu
     crate::terminal::signal(&server.child, rustix::process::Signal::TERM);
     assert_eq!(crate::process::exit_code(&mut server.child).await, 0);
     assert_eq!(std::fs::read_to_string(standings).unwrap().lines().count(), 1 + 2001);
+}
+
+#[tokio::test]
+async fn the_files_of_a_killed_start_do_not_block_a_rerun_and_those_of_a_running_one_do() {
+    let [results, standings] = ["rerun.csv", "rerun_ranks.csv"].map(unused_path);
+    let files = [("--results", &results), ("--standings", &standings)];
+    let mut first = with_files("--tournament 2", &files);
+    first.address().await;
+    for file in files {
+        let ended = with_files("--tournament 2", &[file]).finish().await;
+        assert!(ended.code == 1 && ended.errors.contains("has it open"), "{}", ended.errors);
+    }
+    first.child.kill().await.unwrap();
+    assert!(results.exists() && !standings.exists());
+    let ended = with_files("--tournament 0 --with basic,book", &files).finish().await;
+    assert_eq!((ended.code, &*ended.errors), (0, ""));
+    let rows = files.map(|(_, path)| std::fs::read_to_string(path).unwrap().lines().count());
+    assert_eq!(rows, [11, 3]);
+}
+
+/// The two files, as version 1 of each format was first written.
+const RELEASED: [(&str, &str); 2] = [
+    ("--results", include_str!("released/results.csv")),
+    ("--standings", include_str!("released/standings.csv")),
+];
+
+#[tokio::test]
+async fn released_files_keep_their_columns_and_are_never_overwritten_unless_they_hold_no_game() {
+    let cells = |text: &str| -> Vec<csv::StringRecord> {
+        let mut format = csv::ReaderBuilder::new();
+        format.has_headers(false).from_reader(text.as_bytes()).records().flatten().collect()
+    };
+    for (flag, released) in RELEASED {
+        let path = unused_path("released.csv");
+        let flags = "--tournament 0 --with basic,book,advanced --games 2 --seed 1";
+        std::fs::write(&path, released).unwrap();
+        assert_eq!(with_files(flags, &[(flag, &path)]).finish().await.code, 1);
+        assert_eq!(std::fs::read_to_string(&path).unwrap(), released);
+
+        std::fs::write(&path, released.split_inclusive('\n').next().unwrap()).unwrap();
+        assert_eq!(with_files(flags, &[(flag, &path)]).finish().await.code, 0);
+        let (old, new) = (cells(released), cells(&std::fs::read_to_string(&path).unwrap()));
+        assert_eq!(old.len(), new.len());
+        for (old, new) in old.iter().zip(&new) {
+            assert!(old.iter().eq(new.iter().take(old.len())), "{old:?} became {new:?}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_roster_runs_with_no_console_and_a_bad_one_stops_the_server_before_the_start() {
+    let [roster, standings] = ["class_list.csv", "class_ranks.csv"].map(unused_path);
+    std::fs::write(&roster, "\u{feff}Name;Key\r\nAnn O'Neil;7f3k\r\nJosé;\r\n").unwrap();
+    let files = [("--roster", &roster), ("--standings", &standings)];
+    let mut server = with_files("--tournament --games 2", &files);
+    let address = server.address().await;
+    let bots = ["7f3k", "jose"].map(|name| tokio::spawn(bot(address, name)));
+    let ended = server.finish().await;
+    assert_eq!((ended.code, bots.len()), (0, 2));
+    let ranks = std::fs::read_to_string(&standings).unwrap();
+    assert!(
+        ranks.contains("1,Ann_ONeil,1,1,0,1,0,no,0,") && ranks.contains("1,Jose,1,"),
+        "{ranks}"
+    );
+
+    std::fs::write(&roster, "Ann\nann\n").unwrap();
+    let ended = with_files("--tournament", &files[..1]).finish().await;
+    assert_eq!((ended.code, &*ended.output), (1, ""));
+    assert!(ended.errors.contains("row 2: its name, ann, is also"), "{}", ended.errors);
 }
