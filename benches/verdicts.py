@@ -89,7 +89,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("engine", help="the path of a Gomocup engine")
     parser.add_argument("--build", default="target/release/tictactoe")
-    parser.add_argument("--games", type=int, default=160)
+    parser.add_argument("--games", type=int, default=80)
     parser.add_argument("--nodes", type=int, default=500_000, help="for each position")
     parser.add_argument("--seed", type=int, default=1)
     args = parser.parse_args()

@@ -150,7 +150,7 @@ pub struct Flags {
     #[arg(long, value_name = "S", help_heading = "Limits")]
     #[arg(value_parser = value_parser!(u64).range(..=MAX_SECONDS))]
     move_time: Option<u64>,
-    /// Seconds to wait for a dropped player or entrant; 0 is off
+    /// Seconds to wait for whoever has dropped; 0 is off
     #[arg(long, value_name = "S", help_heading = "Limits")]
     #[arg(default_value_t = DEFAULT_GRACE_SECONDS)]
     #[arg(value_parser = value_parser!(u64).range(..=MAX_SECONDS))]

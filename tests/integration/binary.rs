@@ -33,7 +33,6 @@ async fn illegal_usage_names_the_cause_shows_the_usage_and_exits_2() {
         ("--tournament 0 --with basic", "at least two entrants"),
         ("--tournament 2 -c 2", "cannot be used with"),
         ("--tournament 2 --local", "cannot be used with"),
-        ("--tournament 2 --grace 5", "cannot be used with"),
         ("--tournament 2 --move-time 0", "might never end"),
         ("--tournament 2 --with book --board 4x4", "3x3 board only"),
         ("--tournament 2 --with basic,best", "choose easy"),

@@ -135,7 +135,7 @@ async fn five_wrong_tokens_close_the_connection() {
     client.send(&"resume 0123456789abcdefghjk\nhelp\n".repeat(6)).await;
     let seen = client.rest().await;
     assert_eq!(seen.matches("holds no seat").count(), 5);
-    assert!(seen.ends_with("Too many wrong tokens. Goodbye.\r\n"));
+    assert!(seen.ends_with("Too many wrong tokens or keys. Goodbye.\r\n"));
 }
 
 #[tokio::test]

@@ -14,7 +14,7 @@ const USUAL_EVENTS: usize = 6;
 
 /// A table's players and watchers.
 ///
-/// During a call to the table, the events for each member gather here. `Table::finish_call` then
+/// During a call to the table, the events for each member gather here. `Table::send_updates` then
 /// sends them as one update, so that a move costs each client a single write.
 #[derive(Debug)]
 pub struct Members {
