@@ -1,4 +1,4 @@
-//! Bounds the time that the server spends on one address, whatever its connections send.
+//! Keeps most of the server's time for games, whatever else one address sends.
 //!
 //! A connection times each step that its own input causes, with its `WorkMeter`. Legal moves are
 //! free. Other work is charged to the address in the core's [`Ledger`], which answers with how long

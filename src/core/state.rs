@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
 
@@ -12,9 +12,9 @@ use super::table::{Context, Report, StartPosition, Table, TableKind};
 use super::{ClientId, ConsoleNote, GameResult};
 use crate::computer::{GameRng, Question};
 use crate::config::Config;
+use crate::core::Subnet;
 use crate::core::challengers::Challengers;
 use crate::core::table::{ActiveGame, Arrival, Signal};
-use crate::core::{Duration, Subnet};
 use crate::protocol::{Bye, Event, Location, Standings, Status, TableId};
 use crate::time::is_earlier;
 

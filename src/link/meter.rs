@@ -26,7 +26,7 @@ enum Work {
     #[default]
     NotOwn,
     OwnMove,
-    /// Any other input, or the frame or the review that it has called for.
+    /// Any other input, and all that it calls for: a frame, a review, or a new view's state.
     OwnInput,
 }
 
@@ -40,12 +40,12 @@ impl WorkMeter {
         self.work = Work::OwnMove;
     }
 
-    /// Returns what is to be charged for the step, if anything. The clock is read for its `time`
-    /// only if the step was the connection's own.
+    /// Returns what is to be charged for the step, if anything. Its `time` is asked for only if the
+    /// step was the connection's own, and is `None` if that is free.
     pub fn end_step(
         &mut self,
         owes_frame: bool,
-        time: impl FnOnce() -> Duration,
+        time: impl FnOnce() -> Option<Duration>,
     ) -> Option<Duration> {
         let work = self.work;
         // A frame may be drawn some steps after the key that called for it.
@@ -55,7 +55,7 @@ impl WorkMeter {
         if work == Work::NotOwn {
             return None;
         }
-        let cost = time().min(MAX_STEP) + STEP_OVERHEAD;
+        let cost = time()?.min(MAX_STEP) + STEP_OVERHEAD;
         if work == Work::OwnMove {
             self.credit = MAX_CREDIT.min(self.credit + cost);
             return None;

@@ -130,7 +130,11 @@ impl Link {
             is_bot: self.output.renderer.is_bot(),
             has_unended_line: !self.input.typed().is_empty(),
         };
-        Some((self.agenda.choose(line, presence)?, presence))
+        let request = self.agenda.choose(line, presence)?;
+        if !matches!(request, Request::Poll) {
+            self.meter.on_input();
+        }
+        Some((request, presence))
     }
 
     /// Works through the input as far as its next line. Telnet's requests and the screen's keys
@@ -317,7 +321,7 @@ impl Link {
     }
 
     /// Ends a step that took `time`. Returns what to charge the client's address, if anything.
-    pub fn cost_of_step(&mut self, time: impl FnOnce() -> Duration) -> Option<Duration> {
+    pub fn cost_of_step(&mut self, time: impl FnOnce() -> Option<Duration>) -> Option<Duration> {
         let owes_frame = self.output.renderer.owes_frame();
         self.meter.end_step(owes_frame, time).filter(|_| self.output.is_socket())
     }

@@ -3,8 +3,10 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::net::IpAddr;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::time::Duration;
 
+use super::turns::{Competitors, Share};
 use crate::core::Subnet;
 use crate::protocol::Bye;
 
@@ -17,13 +19,22 @@ pub struct ConnectionLimits {
 /// Admission control for one server. The `Server` and every [`Permit`] share it.
 pub struct Admission {
     limits: ConnectionLimits,
+    competitors: Competitors,
     counts: Mutex<ConnectionCounts>,
 }
 
 #[derive(Default)]
 struct ConnectionCounts {
     total: usize,
-    by_subnet: HashMap<Subnet, usize>,
+    by_subnet: HashMap<Subnet, Address>,
+    /// The one share of all the refused connections that are still closing, while there are any.
+    refused: Weak<Share>,
+}
+
+/// An address that has connections.
+struct Address {
+    connections: usize,
+    share: Arc<Share>,
 }
 
 /// One connection's place in the counts. Its task holds it until the socket has closed, and
@@ -31,11 +42,12 @@ struct ConnectionCounts {
 pub struct Permit {
     admission: Arc<Admission>,
     subnet: Subnet,
+    pub share: Arc<Share>,
 }
 
 impl Admission {
-    pub fn new(limits: ConnectionLimits) -> Arc<Admission> {
-        Arc::new(Admission { limits, counts: Mutex::default() })
+    pub fn new(limits: ConnectionLimits, competitors: Competitors) -> Arc<Admission> {
+        Arc::new(Admission { limits, competitors, counts: Mutex::default() })
     }
 
     pub fn admit(self: &Arc<Self>, address: IpAddr) -> Result<Permit, Bye> {
@@ -44,13 +56,34 @@ impl Admission {
         if counts.total >= self.limits.connections {
             return Err(Bye::ServerFull);
         }
-        let count = counts.by_subnet.entry(subnet).or_default();
-        if self.limits.per_address.is_some_and(|limit| *count >= limit) {
+        let connections = counts.by_subnet.get(&subnet).map_or(0, |address| address.connections);
+        if self.limits.per_address.is_some_and(|limit| connections >= limit) {
             return Err(Bye::AddressFull);
         }
-        *count += 1;
         counts.total += 1;
-        Ok(Permit { admission: self.clone(), subnet })
+        let new_address = || Address { connections: 0, share: Arc::new(self.competitors.join()) };
+        let address = counts.by_subnet.entry(subnet).or_insert_with(new_address);
+        address.connections += 1;
+        Ok(Permit { admission: self.clone(), subnet, share: address.share.clone() })
+    }
+
+    /// The share in which refused connections are closed, from whichever address.
+    pub fn share_of_the_refused(&self) -> Arc<Share> {
+        let mut counts = self.counts();
+        let share = counts.refused.upgrade().unwrap_or_else(|| Arc::new(self.competitors.join()));
+        counts.refused = Arc::downgrade(&share);
+        share
+    }
+
+    /// Counts the addresses that have done at least that much work in turns with others, since this
+    /// was last called.
+    pub fn take_slowed(&self, least: Duration) -> usize {
+        let counts = self.counts();
+        counts
+            .by_subnet
+            .values()
+            .filter(|address| address.share.take_contested_work() >= least)
+            .count()
     }
 
     pub fn connections(&self) -> usize {
@@ -66,10 +99,10 @@ impl Drop for Permit {
     fn drop(&mut self) {
         let mut counts = self.admission.counts();
         counts.total -= 1;
-        if let Entry::Occupied(mut count) = counts.by_subnet.entry(self.subnet) {
-            *count.get_mut() -= 1;
-            if *count.get() == 0 {
-                count.remove();
+        if let Entry::Occupied(mut address) = counts.by_subnet.entry(self.subnet) {
+            address.get_mut().connections -= 1;
+            if address.get().connections == 0 {
+                address.remove();
             }
         }
     }
@@ -81,7 +114,8 @@ mod tests {
 
     #[test]
     fn an_address_is_one_ipv4_host_or_one_ipv6_subnet() {
-        let admission = Admission::new(ConnectionLimits { connections: 10, per_address: Some(1) });
+        let limits = ConnectionLimits { connections: 10, per_address: Some(1) };
+        let admission = Admission::new(limits, Competitors::default());
         let admit = |address: &str| admission.admit(address.parse().unwrap());
         let held = ["2001:db8::1", "2001:db8:0:1::1", "192.0.2.1", "::ffff:192.0.2.2"].map(admit);
         assert!(held.iter().all(Result::is_ok));

@@ -20,6 +20,7 @@ pub trait Backend {
     /// Starts a search on behalf of that address.
     fn start_search(&mut self, from: Subnet, question: Question) -> PendingSearch;
 
-    /// How long the step that began at `start` has taken.
-    fn time_since(&self, start: Instant) -> Duration;
+    /// How long the step that began at `start` has taken, or `None` if only one address is
+    /// connected, whose work then costs nobody anything.
+    fn contested_time_since(&self, start: Instant) -> Option<Duration>;
 }

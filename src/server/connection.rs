@@ -2,16 +2,17 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use tokio::io::{AsyncWrite, AsyncWriteExt};
-use tokio::task::coop::consume_budget;
+use tokio::task::yield_now;
 
 use super::backend::Backend;
 use super::search_pool::PendingSearch;
 use super::shared::{Shared, Task};
 use super::socket::ByteSource;
 use super::timer::{Timer, now};
+use super::turns::TURN;
 use crate::core::ClientId;
 use crate::link::{Link, Peer, Wakeup};
 use crate::protocol::Bye;
@@ -58,12 +59,22 @@ impl Connection {
         let mut buffer = [0; READ_SIZE];
         let mut timer = Timer::default();
         let mut time = now();
+        let mut worked = Duration::ZERO;
         loop {
-            while self.catch_panic(|connection| connection.step(time, &mut shared)) == Some(true) {
-                // tokio makes a task yield after so many reads and writes. One read can hold many
-                // lines, so each of those counts too.
-                consume_budget().await;
-                time = now();
+            let has_served =
+                self.catch_panic(|connection| connection.step(time, &mut shared)) == Some(true);
+            if has_served {
+                let start = std::mem::replace(&mut time, now());
+                worked += time - start;
+            }
+            // tokio makes a task yield after so many reads and writes. One read can hold many lines,
+            // and some lines are slow, so this task also yields after a turn's work.
+            if worked >= TURN && self.link.unsent().is_none() {
+                yield_now().await;
+                (time, worked) = (now(), Duration::ZERO);
+            }
+            if has_served {
+                continue;
             }
             if let Some(bye) = self.link.bye() {
                 shared.remove_waker(Task::Connection(self.id));
@@ -103,7 +114,7 @@ impl Connection {
     /// is read slowly. Returns false if there was no request.
     pub fn step(&mut self, start: Instant, server: &mut impl Backend) -> bool {
         let has_served = self.serve_request(start, server);
-        if let Some(cost) = self.link.cost_of_step(|| server.time_since(start)) {
+        if let Some(cost) = self.link.cost_of_step(|| server.contested_time_since(start)) {
             let until = server.with_core(|core, now| core.charge(self.id, cost, now));
             self.link.pause_input(until);
         }

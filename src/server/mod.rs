@@ -17,14 +17,16 @@ mod tests;
 mod text_file;
 mod timer;
 pub mod tournament_files;
+mod turns;
 
 use std::ffi::OsString;
 use std::io;
 use std::net::SocketAddr;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
+use std::pin::pin;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use admission::{Admission, ConnectionLimits};
 pub use connection::Connection;
@@ -33,6 +35,7 @@ use socket::SocketReader;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Semaphore;
 
+use self::turns::TURN;
 use crate::config::{Config, Flags, Roster, RunMode};
 use crate::link::{self, Peer};
 use crate::os;
@@ -130,11 +133,13 @@ impl Server {
             usize::try_from(files - SPARE_DESCRIPTORS.min(files / 2)).unwrap_or(usize::MAX);
         let connections = *config.max_connections.get_or_insert(allowed);
         let limits = ConnectionLimits { connections, per_address: config.max_per_address };
+        let address = listener.local_addr()?;
+        let shared = Shared::new(config)?;
         Ok(Server {
-            address: listener.local_addr()?,
+            address,
             listener: Mutex::new(Some(Arc::new(listener))),
-            shared: Shared::new(config)?,
-            admission: Admission::new(limits),
+            admission: Admission::new(limits, shared.competitors.clone()),
+            shared,
             lingering: Arc::new(Semaphore::new(MAX_LINGERING)),
         })
     }
@@ -265,15 +270,22 @@ impl Server {
 
     async fn accept(&self) {
         let Some(listener) = self.listener().clone() else { return };
+        let mut worked = Duration::ZERO;
         loop {
             match listener.accept().await {
                 Ok((stream, peer)) => {
+                    let start = Instant::now();
                     let peer = SocketAddr::new(peer.ip().to_canonical(), peer.port());
                     // A panic drops this one socket, and the loop goes on.
                     let _ = catch_unwind(AssertUnwindSafe(|| self.admit(stream, peer)));
-                    // Let the new task send its greeting. In a rush of connections the greetings
-                    // would otherwise pile up, and their memory would stay with the process.
-                    tokio::task::yield_now().await;
+                    worked += start.elapsed();
+                    if worked >= TURN {
+                        worked = Duration::ZERO;
+                        // In a rush of connections the listener takes turns too. It competes as an address
+                        // does, since those still in its queue may be from any.
+                        let _competing = self.shared.competitors.join();
+                        tokio::task::yield_now().await;
+                    }
                 }
                 // The client gave up while it was queued.
                 Err(error) if error.kind() == io::ErrorKind::ConnectionAborted => {}
@@ -294,15 +306,18 @@ impl Server {
         listener::set_options(&stream);
         let shared = self.shared.clone();
         let connection = Connection::open(shared.clone(), Peer::Socket(peer));
-        let task = async move {
-            let (reader, writer) = stream.split();
-            let (bye, last_bytes) = connection.run(shared, SocketReader::new(reader), writer).await;
-            // A task is as large as the largest future in it. Unboxed, this one would enlarge every
-            // connection for the whole of its life.
-            Box::pin(socket::close(stream, &last_bytes, bye)).await;
+        self.shared.tasks.spawn(async move {
+            let serve = pin!(async {
+                let (reader, writer) = stream.split();
+                let (bye, last_bytes) =
+                    connection.run(shared, SocketReader::new(reader), writer).await;
+                // A task is as large as the largest future in it. Unboxed, this one would enlarge every
+                // connection for the whole of its life.
+                Box::pin(socket::close(stream, &last_bytes, bye)).await;
+            });
+            permit.share.run(serve).await;
             drop(permit);
-        };
-        self.shared.tasks.spawn(task);
+        });
     }
 
     fn turn_away(&self, stream: TcpStream, peer: SocketAddr, bye: Bye) {
@@ -310,8 +325,9 @@ impl Server {
         let Ok(permit) = self.lingering.clone().try_acquire_owned() else {
             return socket::close_at_once(stream, &last_bytes);
         };
+        let share = self.admission.share_of_the_refused();
         self.shared.tasks.spawn(async move {
-            socket::close(stream, &last_bytes, bye).await;
+            share.run(pin!(socket::close(stream, &last_bytes, bye))).await;
             drop(permit);
         });
     }

@@ -13,6 +13,7 @@ use super::match_task::MatchTask;
 use super::search_pool::{PendingSearch, SearchPool};
 use super::timer::{Timer, now};
 use super::tournament_files::TournamentFiles;
+use super::turns::Competitors;
 use crate::computer::Question;
 use crate::config::Config;
 use crate::core::{ClientId, ConsoleNote, Core, Effect, Subnet};
@@ -30,6 +31,7 @@ const MAX_NOTES: usize = 1024;
 pub struct Shared {
     pub config: Arc<Config>,
     pub searches: SearchPool,
+    pub competitors: Competitors,
     /// Every connection and match, so that shutdown can wait for them.
     pub tasks: TaskTracker,
     /// Nothing is awaited while it is held, so this is the standard library's mutex, not tokio's.
@@ -66,6 +68,7 @@ impl Shared {
         let tournament = config.tournament.as_ref();
         Ok(Arc::new(Shared {
             searches: SearchPool::start(config.think_time)?,
+            competitors: Competitors::default(),
             tasks: TaskTracker::new(),
             locked: Mutex::new(Locked {
                 core: Core::new(config.clone()),
@@ -192,7 +195,7 @@ impl Backend for Arc<Shared> {
         self.searches.submit(from, question)
     }
 
-    fn time_since(&self, start: Instant) -> Duration {
-        now() - start
+    fn contested_time_since(&self, start: Instant) -> Option<Duration> {
+        self.competitors.are_several().then(|| now() - start)
     }
 }

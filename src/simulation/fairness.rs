@@ -329,6 +329,8 @@ fn an_address_gets_a_tenth_of_the_time_however_many_connections_it_has() {
         for (lines, answer, steps) in [
             ("who\n", "who ", 1),
             ("junk\nmute\n", "error ", 2),
+            // The view's whole state takes a step of its own.
+            ("view bot\n", "menu ", 2),
             ("play computer basic second\n", "start ", 1),
         ] {
             let answers = flood(&mut Script::new("--menu"), clients, lines, answer);

@@ -85,8 +85,8 @@ impl Backend for Network {
         search
     }
 
-    fn time_since(&self, _: Instant) -> Duration {
-        self.step_time
+    fn contested_time_since(&self, _: Instant) -> Option<Duration> {
+        Some(self.step_time)
     }
 }
 

@@ -1,7 +1,7 @@
 //! A game in progress: its turns, its offers, the computer's moves, and the clock.
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::clock::{Clock, ClockNotice, ClockTimeout, Timing};
 use super::context::{Context, Played, Report};
@@ -9,7 +9,6 @@ use super::members::Members;
 use super::offers::Offers;
 use super::seats::{Occupant, Seats};
 use crate::computer::{Answer, Question};
-use crate::core::Duration;
 use crate::protocol::{
     Ending, Event, GameKind, GameStatus, Offer, Refusal, StartReason, Takeback, Viewer,
 };

@@ -12,7 +12,7 @@ mod phase;
 mod seats;
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 pub use active_game::ActiveGame;
 pub use context::{Arrival, Context, Exit, Played, Report, Signal};
@@ -27,7 +27,7 @@ use seats::{Occupant, Readiness, Seats};
 
 use crate::computer::{GameRng, Question};
 use crate::config::Config;
-use crate::core::{ClientId, Duration, Subnet};
+use crate::core::{ClientId, Subnet};
 use crate::protocol::{
     Bye, Cause, Ending, Event, GameKind, Location, Name, Refusal, Score, Status, TableId,
     TableStatus, Viewer,
