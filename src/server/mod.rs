@@ -31,7 +31,6 @@ use std::time::{Duration, Instant};
 use admission::{Admission, ConnectionLimits};
 pub use connection::Connection;
 pub use shared::Shared;
-use socket::SocketReader;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Semaphore;
 
@@ -309,8 +308,7 @@ impl Server {
         self.shared.tasks.spawn(async move {
             let serve = pin!(async {
                 let (reader, writer) = stream.split();
-                let (bye, last_bytes) =
-                    connection.run(shared, SocketReader::new(reader), writer).await;
+                let (bye, last_bytes) = connection.run(shared, reader, writer).await;
                 // A task is as large as the largest future in it. Unboxed, this one would enlarge every
                 // connection for the whole of its life.
                 Box::pin(socket::close(stream, &last_bytes, bye)).await;

@@ -1,6 +1,7 @@
 //! Reads and closes an accepted socket in the ways that real clients need.
 
-use std::io::{self, Read};
+use std::future::poll_fn;
+use std::io;
 use std::time::Duration;
 
 use socket2::SockRef;
@@ -29,42 +30,18 @@ impl ByteSource for DuplexStream {
     }
 }
 
-/// The read half of a socket on which telnet may send urgent data.
-///
-/// The kernel ends a read at the urgent mark. tokio takes a short read to mean that the socket is
-/// empty, and would leave the rest there until more arrives.
-pub struct SocketReader<'a> {
-    half: ReadHalf<'a>,
-    may_have_more: bool,
-}
-
-impl SocketReader<'_> {
-    pub fn new(half: ReadHalf) -> SocketReader {
-        SocketReader { half, may_have_more: false }
-    }
-}
-
-impl ByteSource for SocketReader<'_> {
+/// The kernel ends a read at telnet's urgent mark. `read` would take that short read to mean that
+/// the socket is empty, and leave the rest there until more arrives. `try_read` believes only the
+/// kernel's own word for that.
+impl ByteSource for ReadHalf<'_> {
     async fn receive(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let mut direct = None;
-        if self.may_have_more {
-            // This read goes round tokio, and must not keep the task from ever yielding.
-            tokio::task::coop::consume_budget().await;
-            self.may_have_more = false;
-            match (&*SockRef::from(self.half.as_ref())).read(buffer) {
+        loop {
+            poll_fn(|cx| self.as_ref().poll_read_ready(cx)).await?;
+            match self.try_read(buffer) {
                 Err(error) if error.kind() == io::ErrorKind::WouldBlock => {}
-                read => direct = Some(read?),
+                read => return read,
             }
         }
-        let length = match direct {
-            Some(length) => length,
-            None => self.half.read(buffer).await?,
-        };
-        // Telnet never ends a line with a bare LF, so clients that do are spared the extra read.
-        let is_bare = buffer[..length].ends_with(b"\n") && !buffer[..length].ends_with(b"\r\n");
-        // tokio reads on after a full buffer only if that read was its own.
-        self.may_have_more = if length == buffer.len() { direct.is_some() } else { !is_bare };
-        Ok(length)
     }
 }
 
