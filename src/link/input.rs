@@ -35,7 +35,7 @@ pub enum OrderedInput {
     End,
 }
 
-/// Something that only a short wait can settle. A new wait replaces the old.
+/// Something that only a wait can settle. A new wait replaces the old.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Wait {
     /// For the timing mark that follows telnet's Ctrl-C. Until that is answered, telnet would
@@ -49,16 +49,19 @@ pub enum Wait {
     Ping,
     /// For the reset that answers that ping, if the client has gone.
     Reset,
+    /// Before pinging a watcher again. Having ended its input, it sends nothing when it goes.
+    NextPing,
 }
 
 impl Wait {
-    /// Each allows for a slow round trip, and is still too short to annoy a person.
+    /// Each allows for a slow round trip, and none is long or frequent enough to annoy a person.
     fn limit(self) -> Duration {
         Duration::from_millis(match self {
             Wait::TimingMark | Wait::TelnetOpening => 250,
             Wait::Escape => 500,
             Wait::Ping => 100,
             Wait::Reset => 300,
+            Wait::NextPing => 10_000,
         })
     }
 }

@@ -151,11 +151,15 @@ impl Intake<'_> {
             let bye = if self.input.is_interrupted() { Bye::Quit } else { Bye::EndOfInput };
             return Some(Taken::End(bye));
         }
-        if self.output.socket == SocketState::Open
-            && self.output.is_socket()
-            && self.input.awaited().is_none()
-        {
-            self.input.wait_for(Wait::Ping, self.now);
+        if self.output.is_socket() && self.input.awaited().is_none() {
+            match self.output.socket {
+                SocketState::Open => self.input.wait_for(Wait::Ping, self.now),
+                // Lines that are held come to an end by themselves, and watching may not.
+                SocketState::HalfClosed if !self.activity.holds_lines() => {
+                    self.input.wait_for(Wait::NextPing, self.now)
+                }
+                _ => {}
+            }
         }
         None
     }
@@ -171,11 +175,11 @@ impl Intake<'_> {
                 }
             }
             Some(Wait::TelnetOpening) => self.output.renderer.mark_prompt(),
-            Some(Wait::Ping) => {
+            Some(Wait::Ping | Wait::NextPing) => {
                 self.output.renderer.show(&Event::Ping, Viewer::Onlooker);
                 self.input.wait_for(Wait::Reset, self.now);
             }
-            Some(Wait::Reset) if self.output.socket == SocketState::Open => {
+            Some(Wait::Reset) if self.output.socket != SocketState::Broken => {
                 self.output.socket = SocketState::Probing
             }
             Some(Wait::Reset) | None => {}

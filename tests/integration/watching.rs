@@ -101,3 +101,26 @@ async fn a_stalled_watcher_delays_nobody_and_then_skips_to_the_present() {
     stalled.until("some messages were left out.\r\nYou are watching game 1.").await;
     assert_eq!(stalled.until("turn.").await.matches('X').count(), 1 + 152);
 }
+
+#[tokio::test]
+async fn a_watcher_that_ends_its_input_and_later_vanishes_gives_up_its_place() {
+    let server = serve("--move-time 0");
+    let _players = server.pair_in_game().await;
+    let mut watcher = server.connect().await;
+    watcher.ask("view bot\nwatch", "turn player=1").await;
+    watcher.end_input().await;
+    watcher.until("ping\r\n").await;
+    // It outlasts the check that follows each ping.
+    let next_ping = async { watcher.until("ping\r\n").await };
+    tokio::select! { _ = next_ping => {}, () = hurry_time() => {} }
+    drop(watcher);
+    tokio::select! { () = server.until_load(|load| load.connections == 2) => {}, () = hurry_time() => {} }
+}
+
+/// Has time run a hundred times as fast, for ever.
+async fn hurry_time() {
+    loop {
+        tokio::time::sleep(std::time::Duration::from_millis(10)).await;
+        skip_seconds(1).await;
+    }
+}
