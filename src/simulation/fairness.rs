@@ -368,3 +368,15 @@ fn a_pause_in_the_middle_of_an_escape_sequence_does_not_make_it_the_esc_key() {
     script.wait(1);
     assert!(script.shown(player).ends_with("turn player=1 board=.........\n"));
 }
+
+#[test]
+fn after_the_process_was_stopped_a_hurry_gives_the_time_that_is_really_left() {
+    for (stopped, expected) in [(110, "hurry player=1 seconds=9\n"), (130, "end winner=2")] {
+        let mut script = Script::new("");
+        let [(one, _), _] = script.pair(&["5", "1"]);
+        script.network.now += Duration::from_secs(stopped);
+        script.wait(2);
+        let shown = script.shown(one);
+        assert!(shown.starts_with(expected), "{stopped}: {shown}");
+    }
+}

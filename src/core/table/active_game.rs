@@ -321,9 +321,10 @@ impl ActiveGame {
 
     /// Meets the deadline. Returns the player who is out of time, if that is what it was for.
     pub fn on_timeout(&mut self, members: &mut Members, cx: &mut Context) -> Option<Player> {
-        match self.clock.as_mut()?.on_timeout() {
+        match self.clock.as_mut()?.on_timeout(cx.now) {
             ClockTimeout::PauseIsOver => self.start_turn(members, cx),
             ClockTimeout::Notice(notice) => self.pass_on(notice, members, cx),
+            ClockTimeout::TooLateToWarn => {}
             ClockTimeout::TimeIsUp => return Some(self.game.to_move()),
         }
         None

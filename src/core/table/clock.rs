@@ -67,6 +67,7 @@ pub enum ClockNotice {
 pub enum ClockTimeout {
     PauseIsOver,
     Notice(ClockNotice),
+    TooLateToWarn,
     TimeIsUp,
 }
 
@@ -116,7 +117,7 @@ impl Clock {
     }
 
     /// Call this when the deadline has passed.
-    pub fn on_timeout(&mut self) -> ClockTimeout {
+    pub fn on_timeout(&mut self, now: Instant) -> ClockTimeout {
         let due = self.deadline();
         if self.is_paused {
             ClockTimeout::PauseIsOver
@@ -124,7 +125,11 @@ impl Clock {
             && Some(warn_at) == due
         {
             self.has_warned = true;
-            ClockTimeout::Notice(ClockNotice::Warn { seconds: whole_seconds(end - warn_at) })
+            // This may be noticed late, as after the process was stopped.
+            match whole_seconds(end - now) {
+                0 => ClockTimeout::TooLateToWarn,
+                seconds => ClockTimeout::Notice(ClockNotice::Warn { seconds }),
+            }
         } else if self.ask_at() == due {
             self.hurry = Hurry::Asked;
             ClockTimeout::Notice(ClockNotice::WatchQueue { someone_waits: true })
@@ -172,7 +177,7 @@ impl Clock {
     /// The seconds that are left, if a warning has been given. Whoever arrives later needs it too.
     pub fn warned_of(&self, now: Instant) -> Option<u64> {
         let end = self.turn_ends()?;
-        (self.has_warned || self.is_hurried()).then(|| whole_seconds(end - now))
+        ((self.has_warned || self.is_hurried()) && now < end).then(|| whole_seconds(end - now))
     }
 
     /// How long `player` has kept the other waiting, in a game in which they have not both moved.
