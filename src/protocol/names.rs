@@ -1,6 +1,7 @@
 //! What identifies things: tables, people's names, rooms and resume tokens.
 
 use std::fmt;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 
 use rand::seq::IndexedRandom;
@@ -81,21 +82,42 @@ fn is_allowed_in_name(c: char) -> bool {
     c.is_ascii_alphanumeric() || matches!(c, '_' | '-')
 }
 
+/// Whether `c` is still itself to a reader once it is spelled in ASCII, as `é` is in `e`.
+fn is_latin(c: char) -> bool {
+    let is_accent_or_apostrophe = matches!(c, '\u{300}'..='\u{36f}' | '\u{2019}');
+    let is_letter =
+        matches!(c, '\u{c0}'..='\u{24f}' | '\u{1e00}'..='\u{1eff}') && c.is_alphabetic();
+    c.is_ascii() || is_accent_or_apostrophe || is_letter
+}
+
 /// Identifies a private room: either a name in lower case, or a code that the server made up. A
 /// code has 50 random bits and a dot, which no name has.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Room(Arc<str>);
 
 impl Room {
+    const CHECKSUM_LEN: usize = 6;
+
     pub fn new_code() -> Room {
         Room(format!("{}.{}", random_secret(5), random_secret(5)).into())
     }
 
     pub fn parse(text: &str) -> Result<Room, Refusal> {
         // A code needs no check: a misspelt one matches no room, so it is never shown.
-        let is_code = text.contains('.');
-        let name = if is_code { text.into() } else { Name::parse(text)?.0 };
-        Ok(Room(name.to_ascii_lowercase().into()))
+        if text.contains('.') {
+            return Ok(Room(text.to_ascii_lowercase().into()));
+        }
+        let spelling = Name::parse(text)?.folded();
+        if text.chars().all(is_latin) {
+            return Ok(Room(spelling.into()));
+        }
+        // Many words of other scripts have one spelling in ASCII, so a checksum tells them apart.
+        // The result is itself a name, by which a friend with another keyboard finds the room.
+        let checksum = BuildHasherDefault::<DefaultHasher>::default().hash_one(text.to_lowercase());
+        let symbols = (0..Room::CHECKSUM_LEN)
+            .map(|index| char::from(ALPHABET[(checksum >> (5 * index)) as usize % ALPHABET.len()]));
+        let kept = Name::MAX_LEN - Room::CHECKSUM_LEN - 1;
+        Ok(Room(format!("{spelling:.kept$}-{}", String::from_iter(symbols)).into()))
     }
 
     pub fn is_code(&self) -> bool {
@@ -165,5 +187,20 @@ mod tests {
             assert_eq!(Name::parse(typed), Err(Refusal::BadName), "{typed}");
         }
         assert_eq!(Room::parse("Café"), Room::parse("cafe"));
+    }
+
+    #[test]
+    fn rooms_that_a_person_would_call_different_are_different() {
+        let room = |text: &str| Room::parse(text).unwrap();
+        let names =
+            ["mao", "猫", "帽", "мао", "はし", "ハシ", "мать", "мат", "🙂", "😃", "αβ", "ab"];
+        let rooms: std::collections::HashSet<Room> = names.into_iter().map(room).collect();
+        assert_eq!(rooms.len(), names.len());
+        for made in &rooms {
+            assert_eq!(room(&made.to_string()), *made, "the name that is shown leads elsewhere");
+        }
+        for (one, other) in [("café", "CAFE"), ("cafe\u{301}", "cafe"), ("МАО", "мао")] {
+            assert_eq!(room(one), room(other));
+        }
     }
 }
