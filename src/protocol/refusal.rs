@@ -120,7 +120,7 @@ pub enum Refusal {
     UnknownRoom,
     #[error("there is no such game to watch; 'games' lists them.")]
     UnknownGame,
-    #[error("that token holds no seat: it is mistyped, or its game is over.")]
+    #[error("that token holds no seat: it is mistyped, or its time is up.")]
     UnknownToken,
     #[error("you are already there.")]
     AlreadyThere,

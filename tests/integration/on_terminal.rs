@@ -175,3 +175,16 @@ async fn control_c_leaves_the_client_though_the_server_has_hung() {
     assert_eq!(exit_code(&mut program.child).await, 1);
     assert!(program.is_cooked() && viewport.is_restored());
 }
+
+#[tokio::test]
+async fn the_client_shows_the_result_of_a_game_that_ended_while_it_was_cut_off() {
+    let server = serve("");
+    let (relay, mut program, mut viewport, mut other) = in_game(&server).await;
+    relay.set_open(false);
+    other.until("Player 1's connection dropped.").await;
+    other.ask("resign", AGAIN).await;
+    relay.set_open(true);
+    viewport.until(&mut program.io, "Player 1 wins!").await;
+    viewport.click(&mut program.io, "Quit").await;
+    assert_eq!(exit_code(&mut program.child).await, 0);
+}

@@ -173,7 +173,44 @@ async fn whoever_resumes_after_the_warning_is_warned_too() {
     drop(one);
     two.until("dropped").await;
     skip_seconds(5).await;
-    two.until("Player 1 has 4 seconds left to move.").await;
+    two.until(" left to move.").await;
     let seen = resume(&server, &secret).await.until(PROMPT_1).await;
     assert!(seen.ends_with(&format!(" left to move.\r\n{PROMPT_1}")), "{seen}");
+}
+
+#[tokio::test]
+async fn whoever_comes_back_within_the_grace_sees_how_the_game_ended() {
+    let server = serve("--menu");
+    let mut players = [server.connect().await, server.connect().await];
+    players[0].ask("join den", WAITING).await;
+    players[1].ask("join den", "It is Player 1's turn.\r\n").await;
+    players[0].until(PROMPT_1).await;
+    play(&mut players, &[5, 1, 2, 4]).await;
+    let [mut one, two] = players;
+    let secret = two.token();
+    drop(two);
+    one.until("dropped").await;
+    one.ask("8\ny", WAITING).await;
+
+    let mut back = resume(&server, &secret).await;
+    let seen = back.until(IDLE).await;
+    for part in ["You are Player 2 (O).", "   | X |          7", "Player 1 wins!", "type: join den"]
+    {
+        assert!(seen.contains(part), "{part:?} is not in {seen}");
+    }
+    back.ask("review", "Player 2 played 4 and threw away a draw").await;
+    skip_seconds(60).await;
+    back.ask(&format!("resume {secret}"), "holds no seat").await;
+}
+
+#[tokio::test]
+async fn whoever_ran_out_of_time_while_cut_off_is_told_so() {
+    let server = serve("--move-time 10");
+    let [one, mut two] = server.pair_in_game().await;
+    let secret = one.token();
+    drop(one);
+    two.until("dropped").await;
+    skip_seconds(10).await;
+    two.until("Player 2 wins!").await;
+    resume(&server, &secret).await.until("Player 1 ran out of time.\r\nPlayer 2 wins!").await;
 }

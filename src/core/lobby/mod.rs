@@ -3,6 +3,7 @@
 mod abandons;
 mod destination;
 mod directory;
+mod missed;
 mod queue;
 
 use std::collections::BTreeMap;
@@ -13,11 +14,14 @@ pub use destination::Destination;
 use directory::Directory;
 use queue::Queue;
 
+use self::missed::MissedResults;
 use crate::core::ClientId;
 use crate::core::challengers::Challengers;
 use crate::core::state::State;
 use crate::core::table::{Arrival, Exit, Report, Signal, StartPosition, TableKind};
-use crate::protocol::{Bye, Event, Headcount, Listing, Location, Menu, Refusal, Room, TableId};
+use crate::protocol::{
+    Bye, Event, Headcount, Listing, Location, Menu, Refusal, Room, Status, TableId, Token, Viewer,
+};
 use crate::rules::Shape;
 
 /// How long a new connection is hidden from the others in its queue. By then a health probe, a
@@ -34,6 +38,7 @@ pub struct Lobby {
     /// The earliest of the queues' deadlines.
     deadline: Option<Instant>,
     abandons: Abandons,
+    missed: MissedResults,
     /// Tables that nobody may need any more. They stay open until the end of the change, because
     /// the table that a client has just left may also be its destination.
     maybe_unused: Vec<TableId>,
@@ -76,8 +81,21 @@ impl Lobby {
         if self.is_draining {
             return Err(Refusal::Draining);
         }
+        if let Destination::Resume(token) = &destination
+            && self.missed.find(token, now).is_some()
+        {
+            self.leave_place(client, state, now);
+            self.show_missed_result(client, token, state, now);
+            return Ok(());
+        }
         // All that can refuse comes before the client gives up its place.
         let table = self.directory.find(client, &destination, state, now)?;
+        self.leave_place(client, state, now);
+        self.enter(client, destination, table, state, now);
+        Ok(())
+    }
+
+    fn leave_place(&mut self, client: ClientId, state: &mut State, now: Instant) {
         match state.sessions[client].location.clone() {
             Location::Table(old) => {
                 state.with_table(old, now, |table, cx| table.remove(client, None, cx));
@@ -86,8 +104,24 @@ impl Lobby {
         }
         // Whoever is left behind goes first, and so gets the next opponent before the leaver does.
         self.handle_reports(Some(client), state, now);
-        self.enter(client, destination, table, state, now);
-        Ok(())
+    }
+
+    /// Shows a client that is nowhere how the game of its token ended, and leaves it idle.
+    fn show_missed_result(&self, client: ClientId, token: &Token, state: &mut State, now: Instant) {
+        let mut status = Status::without_game(Location::Idle);
+        let mut events = Vec::new();
+        if let Some(result) = self.missed.find(token, now) {
+            status.viewer = Viewer::Player(result.player);
+            events = missed::recap(result);
+            let table =
+                result.room.as_ref().and_then(|room| state.table(self.directory.room(room)?));
+            if table.is_some_and(|table| table.members().seats.free().is_some()) {
+                events.extend(result.room.clone().map(Event::Vacancy));
+            }
+        }
+        events.push(Event::Idle);
+        state.sessions[client].location = Location::Idle;
+        state.sessions.send_from_table(client, events, status, now);
     }
 
     /// Puts a client that is nowhere at its destination. `table` is what the directory has found.
@@ -288,6 +322,7 @@ impl Lobby {
                     self.queues.entry(shape).or_default().tell_when(someone_waits, id);
                     self.pair_up(shape, None, state, now);
                 }
+                Report::Missed(result) => self.missed.add(*result, now),
                 Report::Failed => self.close(id, state),
                 Report::Played(_) => unreachable!("only a tournament's tables report that"),
             }

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use crate::core::challengers::Challengers;
 use crate::core::session::Sessions;
 use crate::core::{ClientId, Subnet};
-use crate::protocol::{Ending, Name, Score, TableId, Token};
+use crate::protocol::{Ending, Lineup, Name, Room, Score, TableId, Token};
 use crate::rules::{ByPlayer, Game, Player, Shape, Square};
 
 /// The rest of the core, lent to a table for the length of one call.
@@ -39,6 +39,8 @@ pub enum Report {
     WatchQueue { someone_waits: bool },
     /// A tournament's game has ended.
     Played(Played),
+    /// A game has ended while one of its players was cut off.
+    Missed(Box<MissedResult>),
     /// The table has panicked, or its search has. It has to be closed, with a goodbye.
     Failed,
 }
@@ -62,6 +64,18 @@ pub struct Played {
     pub opening: usize,
     /// The client that was next to move, if the game did not end on the board. It may yet send a move.
     pub awaited: Option<Player>,
+}
+
+/// The end of a game, for a player whose seat was being held. The lobby keeps it for their `resume`.
+#[derive(Debug)]
+pub struct MissedResult {
+    pub token: Token,
+    /// The end of the player's grace.
+    pub until: Instant,
+    pub player: Player,
+    pub lineup: Lineup,
+    pub ending: Ending,
+    pub room: Option<Room>,
 }
 
 /// How a client comes to a table.

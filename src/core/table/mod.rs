@@ -15,7 +15,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 pub use active_game::ActiveGame;
-pub use context::{Arrival, Context, Exit, Played, Report, Signal};
+pub use context::{Arrival, Context, Exit, MissedResult, Played, Report, Signal};
 use finished_game::{FinishedGame, log_end};
 pub use games::{Action, StartPosition};
 use games::{Match, Next};
@@ -516,6 +516,19 @@ impl Table {
         }
         if self.policy.reports_result {
             cx.report(Report::Played(active.played(ending, &self.members.seats)));
+        }
+        for player in Player::BOTH {
+            if let Some((token, until)) = self.members.seats.take_absentee(player) {
+                let (lineup, room) = (lineup.clone(), self.kind.room().cloned());
+                cx.report(Report::Missed(Box::new(MissedResult {
+                    token,
+                    until,
+                    player,
+                    lineup,
+                    ending,
+                    room,
+                })));
+            }
         }
         if self.games.is_draining || self.policy.reports_result {
             return self.clear(cx);

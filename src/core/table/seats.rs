@@ -35,6 +35,9 @@ struct Seat {
     /// How much longer the seat would be held in this game, if its player dropped now.
     grace: Duration,
     wins: u32,
+    /// The token that the seat was held for and until when, from when it is freed until the end of
+    /// that game is recorded.
+    absentee: Option<(Token, Instant)>,
     /// The seat has a limit as well as the session, or resuming would renew the allowance.
     chat: ChatRateLimit,
 }
@@ -218,8 +221,17 @@ impl Seats {
 
     /// Frees a seat. Its name and wins stay, for the record of the game that this may end.
     pub fn vacate(&mut self, player: Player) {
-        self.seats[player].occupant = Occupant::Nobody;
-        self.seats[player].token = None;
+        let seat = &mut self.seats[player];
+        let token = seat.token.take();
+        seat.absentee = match std::mem::take(&mut seat.occupant) {
+            Occupant::HeldUntil(until) => token.map(|token| (token, until)),
+            _ => None,
+        };
+    }
+
+    /// The token of a player who was away when the game ended, and the end of their grace.
+    pub fn take_absentee(&mut self, player: Player) -> Option<(Token, Instant)> {
+        self.seats[player].absentee.take()
     }
 
     /// Returns whether the name has changed.

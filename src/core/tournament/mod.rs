@@ -309,7 +309,10 @@ impl Tournament {
                 Report::Left(client, _) => state.sessions.place(client, Location::Entrant, None),
                 // That game's result is unknown, so no standings could be true.
                 Report::Failed => self.close(Bye::Fault, state, now),
-                Report::Changed | Report::Abandoned { .. } | Report::WatchQueue { .. } => {
+                Report::Changed
+                | Report::Missed(_)
+                | Report::Abandoned { .. }
+                | Report::WatchQueue { .. } => {
                     unreachable!("only the lobby's tables report that")
                 }
             }

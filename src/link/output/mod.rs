@@ -135,15 +135,18 @@ impl Output {
     /// Hands `--connect` the token of a game that counts, or withdraws it. This comes before the
     /// `events` of the same update, which may hold a new token.
     pub fn hand_over_token(&mut self, events: &[Event], status: &Status, grace: Duration) {
-        let mut token = None;
+        let new_token = events.iter().find_map(|event| match event {
+            Event::Token(token) => Some(token),
+            _ => None,
+        });
         if status.is_playing(GameKind::Binding) {
-            let new_token = events.iter().find_map(|event| match event {
-                Event::Token(token) => Some(token),
-                _ => None,
-            });
-            token = new_token.or(self.token.as_ref());
+            return self.renderer.hand_over(new_token.or(self.token.as_ref()), grace);
         }
-        self.renderer.hand_over(token, grace);
+        // The token also says that a `resume` has worked, even if it is only to see the result.
+        if new_token.is_some() && events.iter().any(|event| matches!(event, Event::End(..))) {
+            self.renderer.hand_over(new_token, grace);
+        }
+        self.renderer.hand_over(None, grace);
     }
 
     /// The events of an update that are to be shown now. That is all of them, unless the client is

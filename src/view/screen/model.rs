@@ -172,6 +172,8 @@ impl ScreenModel {
             self.close_overlays();
         }
         match (event, &mut self.details) {
+            // Only someone who has come back for a result still has a side when told this.
+            (Event::Idle, Some(_)) if viewer != Viewer::Onlooker => {}
             (
                 Event::Idle
                 | Event::Menu
