@@ -31,12 +31,14 @@ pub fn start(default_level: Level) -> LogGuard {
     // If standard error is not being read, lines are dropped.
     let (writer, guard) =
         NonBlockingBuilder::default().buffered_lines_limit(2 * BURST as usize).finish(io::stderr());
-    let wanted = env::var("RUST_LOG").ok().filter(|wanted| !wanted.is_empty());
-    let levels =
-        wanted.as_deref().unwrap_or(default_level.as_str()).parse().unwrap_or_else(|error| {
-            let _ = writeln!(writer.clone(), "RUST_LOG is ignored: {error}");
-            Targets::new().with_default(default_level)
-        });
+    let wanted = env::var_os("RUST_LOG").unwrap_or_default();
+    let levels = parse_levels(&wanted.to_string_lossy(), default_level).unwrap_or_else(|cause| {
+        let _ = writeln!(
+            writer.clone(),
+            "RUST_LOG={wanted:?} is ignored: {cause}; use info, warn, error or off"
+        );
+        Targets::new().with_default(default_level)
+    });
     let rate_limit = RateLimitLayer {
         warnings: Mutex::new(LineBudget::new(Instant::now())),
         others: Mutex::new(LineBudget::new(Instant::now())),
@@ -50,6 +52,22 @@ pub fn start(default_level: Level) -> LogGuard {
     // The default hook would wait for standard error on one of the runtime's threads.
     panic::set_hook(Box::new(|panic| tracing::error!("{panic}")));
     LogGuard(guard)
+}
+
+/// Parses a value of `RUST_LOG`. To `tracing`, a word that is not a level is the name of a module, so
+/// a misspelt level would turn this program's log off.
+fn parse_levels(text: &str, default_level: Level) -> Result<Targets, String> {
+    let directives: Vec<&str> =
+        text.split(',').map(str::trim).filter(|part| !part.is_empty()).collect();
+    if directives.is_empty() {
+        return Ok(Targets::new().with_default(default_level));
+    }
+    let levels = directives.join(",").parse::<Targets>().map_err(|error| error.to_string())?;
+    let is_ours = |target: &str| target.split("::").next() == Some(env!("CARGO_CRATE_NAME"));
+    if levels.default_level().is_none() && !levels.iter().any(|(target, _)| is_ours(target)) {
+        return Err("it sets no level for this program".into());
+    }
+    Ok(levels)
 }
 
 impl LogGuard {

@@ -127,3 +127,16 @@ async fn a_limit_on_file_size_stops_no_game_and_leaves_whole_rows() {
     let file = std::fs::read_to_string(path).unwrap();
     assert!(file.ends_with('\n') && (2..200).contains(&file.lines().count()), "{file}");
 }
+
+#[tokio::test]
+async fn a_log_level_that_is_not_understood_is_said_and_the_log_goes_on() {
+    for value in ["warning", "verbose", "hyper=debug", "tictactoe=warning"] {
+        let (log, _) = log_of_a_game(&format!("export RUST_LOG={value}")).await;
+        assert!(log.starts_with(&format!("RUST_LOG={value:?} is ignored: ")), "{log}");
+        assert!(log.contains(" game over "), "{log}");
+    }
+    for value in ["' WARN, '", "tictactoe=warn"] {
+        let (log, _) = log_of_a_game(&format!("export RUST_LOG={value}")).await;
+        assert!(log.lines().count() == 1 && log.contains("server_full"), "{log}");
+    }
+}
