@@ -28,6 +28,6 @@ async fn main() -> Result<(), Box<dyn Error>> {
             eprintln!("cannot wait for Ctrl-C: {error}");
         }
     };
-    server.run(shutdown).await;
+    server.run(shutdown).await?;
     Ok(())
 }

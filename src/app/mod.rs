@@ -54,6 +54,7 @@ fn run(mode: RunMode) -> io::Result<()> {
 }
 
 async fn serve(config: Config, shutdown: impl Future<Output = &'static str>) -> io::Result<()> {
+    os::raise_file_limit();
     let server = Server::new(config)?;
     let tournament = server.shared().config.tournament.clone();
     // A tournament logs only warnings, because a line for each game would bury its own reports.
@@ -64,8 +65,7 @@ async fn serve(config: Config, shutdown: impl Future<Output = &'static str>) -> 
     } else {
         // Standard output may be stuck or have no reader, and neither may stop the server.
         tokio::task::spawn_blocking(move || io::stdout().write_all(announcement.as_bytes()));
-        server.run_until(shutdown, os::another_stop_signal()).await;
-        Ok(())
+        server.run_until(shutdown, os::another_stop_signal()).await
     };
     log.finish();
     result

@@ -50,15 +50,20 @@ pub fn catch_file_size_signal() -> io::Result<()> {
     signal(SignalKind::from_raw(Signal::XFSZ.as_raw())).map(drop)
 }
 
-/// Raises the open-file limit as far as it goes, and returns the new limit.
-pub fn raise_file_limit() -> u64 {
-    /// macOS reports no hard limit but enforces one, which is at least this.
-    const OPEN_MAX: u64 = 10_240;
-    let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
-    let wanted = maximum.unwrap_or(OPEN_MAX).max(current.unwrap_or(0));
+/// macOS reports no hard limit on open files but enforces one, which is at least this.
+const OPEN_MAX: u64 = 10_240;
+
+/// Raises the process's open-file limit as far as it goes.
+pub fn raise_file_limit() {
+    let maximum = getrlimit(Resource::Nofile).maximum;
+    let wanted = maximum.unwrap_or(OPEN_MAX).max(file_limit());
     // If the system refuses, the present limit stays.
     let _ = setrlimit(Resource::Nofile, Rlimit { current: Some(wanted), maximum });
-    getrlimit(Resource::Nofile).current.unwrap_or(wanted)
+}
+
+/// How many files and sockets the process may have open.
+pub fn file_limit() -> u64 {
+    getrlimit(Resource::Nofile).current.unwrap_or(OPEN_MAX)
 }
 
 /// Starts sending console input to the channel. A Unix terminal already sends the bytes that the

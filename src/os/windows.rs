@@ -36,9 +36,12 @@ pub fn catch_file_size_signal() -> io::Result<()> {
     Ok(())
 }
 
+/// Does nothing, because Windows has no such limit.
+pub fn raise_file_limit() {}
+
 /// Returns the limit that a Linux service usually gets, because only memory limits sockets on
 /// Windows.
-pub fn raise_file_limit() -> u64 {
+pub fn file_limit() -> u64 {
     1 << 19
 }
 

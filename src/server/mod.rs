@@ -48,7 +48,9 @@ const SPARE_DESCRIPTORS: u64 = 64;
 /// The pause after a failed accept, which would otherwise fail again at once.
 const ACCEPT_BACKOFF: Duration = Duration::from_millis(100);
 
-/// The log's target for the lines about starting and stopping, which are never left out.
+const LOAD_INTERVAL: Duration = Duration::from_secs(60);
+
+/// The log's target for the lines about starting, load and stopping, which are never left out.
 pub const LIFECYCLE: &str = "tictactoe::lifecycle";
 /// What the log has in place of a signal's name, when something else stops the server.
 pub const NO_SIGNAL: &str = "none";
@@ -65,7 +67,7 @@ pub const NO_SIGNAL: &str = "none";
 /// let server = tictactoe::Server::new(config)?;
 /// assert_ne!(server.address().port(), 0);
 /// let shutdown = async { /* wait for a signal here */ };
-/// server.run(shutdown).await;
+/// server.run(shutdown).await?;
 /// # Ok(())
 /// # }
 /// ```
@@ -127,7 +129,7 @@ impl Server {
             config.tournament = Some(tournament);
         }
         let listener = listener::listen(config.bind.as_deref(), config.port)?;
-        let files = os::raise_file_limit();
+        let files = os::file_limit();
         let allowed =
             usize::try_from(files - SPARE_DESCRIPTORS.min(files / 2)).unwrap_or(usize::MAX);
         let connections = *config.max_connections.get_or_insert(allowed);
@@ -192,6 +194,11 @@ impl Server {
     /// With [`Config::drain`], it first stops listening and gives the games that long to finish.
     /// A tournament also returns when it is over.
     ///
+    /// # Errors
+    ///
+    /// If a tournament's results or standings could not all be written, or an internal error has
+    /// stopped it.
+    ///
     /// ```
     /// use tokio::io::{AsyncBufReadExt, BufReader};
     ///
@@ -201,12 +208,12 @@ impl Server {
     /// let client = tokio::net::TcpStream::connect(server.address()).await?;
     /// let mut greeting = String::new();
     /// // Serve until one client has been greeted.
-    /// server.run(async { _ = BufReader::new(client).read_line(&mut greeting).await }).await;
+    /// server.run(async { _ = BufReader::new(client).read_line(&mut greeting).await }).await?;
     /// assert_eq!(greeting, "Welcome to tic-tac-toe!\r\n");
     /// # Ok(())
     /// # }
     /// ```
-    pub async fn run(&self, shutdown: impl Future<Output = ()>) {
+    pub async fn run(&self, shutdown: impl Future<Output = ()>) -> io::Result<()> {
         let shutdown = async {
             shutdown.await;
             NO_SIGNAL
@@ -220,11 +227,12 @@ impl Server {
         &self,
         shutdown: impl Future<Output = &'static str>,
         hurry: impl Future<Output = &'static str>,
-    ) {
+    ) -> io::Result<()> {
         self.log_start();
         let mut signal = tokio::select! {
             () = self.accept() => NO_SIGNAL,
             () = self.shared.run_timer() => NO_SIGNAL,
+            () = self.log_load() => NO_SIGNAL,
             signal = shutdown => signal,
         };
         let count_games = || self.shared.with_core(|core, _| core.games_in_progress());
@@ -240,6 +248,27 @@ impl Server {
         let games = count_games();
         self.shared.close(Bye::Shutdown).await;
         tracing::info!(target: LIFECYCLE, %signal, games, "stopped");
+        self.shared.finish_files()?;
+        match self.shared.with_core(|core, _| core.tournament_end()) {
+            Some(Bye::Fault) => Err(io::Error::other("an internal error stopped the tournament")),
+            _ => Ok(()),
+        }
+    }
+
+    /// Logs how busy the server is, once a minute while anyone is connected. It never returns.
+    async fn log_load(&self) {
+        /// An address that has had this much work done in turns with others has had to wait noticeably.
+        const SLOWED: Duration = Duration::from_secs(1);
+        loop {
+            tokio::time::sleep(LOAD_INTERVAL).await;
+            let connections = self.admission.connections();
+            if connections > 0 {
+                let games = self.shared.with_core(|core, _| core.games_in_progress());
+                let searches_waiting = self.shared.searches.waiting();
+                let addresses_slowed = self.admission.take_slowed(SLOWED);
+                tracing::info!(target: LIFECYCLE, connections, games, searches_waiting, addresses_slowed, "load");
+            }
+        }
     }
 
     /// Logs the version, the address and the limits. As in the flags, 0 is no limit.

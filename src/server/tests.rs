@@ -105,3 +105,26 @@ async fn a_search_stops_when_its_move_is_taken_back() {
         until_searches(&server, searches).await;
     }
 }
+
+#[tokio::test]
+async fn the_load_is_logged_each_minute_but_only_while_anyone_is_connected() {
+    let path = std::env::temp_dir().join(format!("tictactoe-load-{}.log", std::process::id()));
+    let log = Arc::new(std::fs::File::create(&path).unwrap());
+    let _logging =
+        tracing::subscriber::set_default(tracing_subscriber::fmt().with_writer(log).finish());
+    let server = accept_with(Config { opponent: Opponent::ComputerSecond, ..Config::default() });
+    let pass_minutes = async |minutes: u32| {
+        tokio::time::pause();
+        let _ = timeout(LOAD_INTERVAL * minutes + Duration::from_secs(1), server.log_load()).await;
+        tokio::time::resume();
+    };
+    pass_minutes(3).await;
+    let mut player = connect_and_send(&server, "").await;
+    player.read_u8().await.unwrap();
+    pass_minutes(2).await;
+
+    let lines = std::fs::read_to_string(&path).unwrap();
+    std::fs::remove_file(path).unwrap();
+    let expected = "load connections=1 games=1 searches_waiting=0 addresses_slowed=0";
+    assert_eq!(lines.lines().map(|line| line.ends_with(expected)).collect::<Vec<_>>(), [true; 2]);
+}

@@ -22,7 +22,10 @@ async fn a_config_sets_up_a_server_as_the_flags_would() {
     config.view = ViewKind::Bot;
     let server = Server::new(config).unwrap();
     let start = "start game=1 you=2 mark=O columns=4 rows=3 line=3 computer1=advanced";
-    server.run(async { drop(Client::connect(server.address()).await.until(start).await) }).await;
+    server
+        .run(async { drop(Client::connect(server.address()).await.until(start).await) })
+        .await
+        .unwrap();
 }
 
 #[tokio::test]
@@ -76,4 +79,30 @@ async fn games_between_computers_do_not_hold_up_people() {
     visitor.ask("who", " connected: ").await;
     let games = String::from_utf8_lossy(&visitor.received).matches("watching game").count();
     assert!(games < 10, "{games} games were shown before the answer");
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn run_fails_if_a_file_of_the_tournament_could_not_be_written() {
+    let folder = format!("{}/vanishing", env!("CARGO_TARGET_TMPDIR"));
+    std::fs::create_dir_all(&folder).unwrap();
+    let flags = format!("{LOOPBACK} --tournament 0 --with basic,book --standings");
+    let server =
+        Server::bind(flags.split(' ').chain([&*format!("{folder}/standings.csv")])).unwrap();
+    std::fs::remove_dir_all(folder).unwrap();
+    let error = server.run(std::future::pending()).await.unwrap_err();
+    assert!(error.to_string().contains("standings.csv"), "{error}");
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn a_server_leaves_the_open_file_limit_alone() {
+    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+
+    // Other tests share this limit, so it is lowered by as little as can be seen.
+    let before = getrlimit(Resource::Nofile);
+    let lowered = Rlimit { current: before.current.map(|files| files - 1), ..before };
+    setrlimit(Resource::Nofile, lowered).unwrap();
+    let _server = Server::new(on_loopback()).unwrap();
+    assert_eq!(getrlimit(Resource::Nofile), lowered);
 }

@@ -37,7 +37,11 @@ pub fn serve(flags: &str) -> TestServer {
     let stop = CancellationToken::new();
     let to_run = server.clone();
     let stopped = stop.clone().cancelled_owned();
-    TestServer { server, stop, running: tokio::spawn(async move { to_run.run(stopped).await }) }
+    TestServer {
+        server,
+        stop,
+        running: tokio::spawn(async move { to_run.run(stopped).await.unwrap() }),
+    }
 }
 
 impl TestServer {

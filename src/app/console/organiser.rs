@@ -17,7 +17,7 @@ use tokio_util::sync::CancellationToken;
 use super::ignore_broken_pipe;
 use crate::core::ConsoleNote;
 use crate::os::{self, ConsoleInput};
-use crate::protocol::{Bye, Standings, TournamentProgress};
+use crate::protocol::{Standings, TournamentProgress};
 use crate::server::{NO_SIGNAL, Server};
 use crate::view::standings;
 
@@ -50,12 +50,12 @@ pub async fn run(
         }
         signal.get()
     };
-    tokio::select! {
+    let finished = tokio::select! {
         biased;
-        () = follow(announcement, &mut notes, &mut stdout) => {}
-        () = &mut watch_for_stop => {}
-        () = server.run_until(stop_or_failure, os::another_stop_signal()) => {}
-    }
+        () = follow(announcement, &mut notes, &mut stdout) => Ok(()),
+        () = &mut watch_for_stop => Ok(()),
+        finished = server.run_until(stop_or_failure, os::another_stop_signal()) => finished,
+    };
 
     // The server has stopped. The notes that are still queued are printed before the standings.
     let mut text = String::new();
@@ -66,10 +66,7 @@ pub async fn run(
         Some(all) => standings::table(&all, true, &mut |line| _ = writeln!(text, "{line}")),
         None => text += "The tournament had not started.\n",
     }
-    let mut finished = shared.finish_files();
-    if shared.with_core(|core, _| core.tournament_end()) == Some(Bye::Fault) {
-        finished = finished.and(Err(io::Error::other("an internal error stopped the tournament")));
-    }
+
     // The files are complete by now. A pager may take its time over the output, until a signal.
     let give_up = async {
         stopped.cancelled().await;

@@ -92,6 +92,10 @@ impl<J> FairQueue<J> {
         Demand { addresses: state.addresses.len(), own_jobs }
     }
 
+    pub fn waiting(&self) -> usize {
+        self.lock().addresses.values().map(|jobs| jobs.waiting.len()).sum()
+    }
+
     /// Has the threads end, each after its present job.
     pub fn close(&self) {
         self.lock().is_closed = true;

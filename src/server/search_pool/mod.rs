@@ -75,6 +75,11 @@ impl SearchPool {
         search
     }
 
+    /// How many moves, hints and reviews are waiting for a thread.
+    pub fn waiting(&self) -> usize {
+        self.solver.queue.waiting() + self.searchers.queue.waiting() + self.reviews.queue.waiting()
+    }
+
     /// How many timed searches of that address are queued or running.
     #[cfg(test)]
     pub fn jobs(&self, from: Subnet) -> usize {
