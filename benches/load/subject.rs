@@ -7,7 +7,8 @@ use std::process::{Child, Command, Stdio};
 
 use rustix::process::{Pid, Resource, Rlimit, Signal, getrlimit, kill_process, setrlimit};
 
-const LOOPBACK: [&str; 6] = ["--bind", "127.0.0.1", "--port", "0", "--max-per-address", "0"];
+const LOOPBACK: [&str; 4] = ["--bind", "127.0.0.1", "--port", "0"];
+const UNLIMITED: [&str; 2] = ["--max-per-address", "0"];
 
 /// This build, unless `TICTACTOE` gives the path of another.
 fn binary() -> String {
@@ -26,14 +27,25 @@ impl Subject {
     }
 
     pub fn with_args<'a>(args: impl Iterator<Item = &'a str>) -> Subject {
-        Subject::start(Command::new(binary()).args(LOOPBACK).args(args).stderr(Stdio::null()))
+        Subject::start(
+            Command::new(binary()).args(LOOPBACK).args(UNLIMITED).args(args).stderr(Stdio::null()),
+        )
+    }
+
+    /// The same, but with the default limit on connections from one address.
+    pub fn with_default_limits(flags: &str) -> Subject {
+        Subject::start(
+            Command::new(binary()).args(LOOPBACK).args(flags.split(' ')).stderr(Stdio::null()),
+        )
     }
 
     /// The real binary under callgrind, which writes its counts to `output` on exit.
     pub fn under_callgrind(flags: &str, output: &str) -> Subject {
         let mut command = Command::new("valgrind");
         command.args(["--tool=callgrind", &format!("--callgrind-out-file={output}"), &binary()]);
-        Subject::start(command.args(LOOPBACK).args(flags.split(' ')).stderr(Stdio::null()))
+        Subject::start(
+            command.args(LOOPBACK).args(UNLIMITED).args(flags.split(' ')).stderr(Stdio::null()),
+        )
     }
 
     /// Stops it as an operator would, and waits for it to exit.

@@ -7,27 +7,20 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
-use tokio::net::{TcpSocket, TcpStream};
+use tokio::net::TcpStream;
 use tokio::task::JoinSet;
 use tokio::time::sleep;
 
+use super::flooders::Flood;
+use super::list_floods;
 use crate::subject::Subject;
 use crate::{Target, median};
 
 const BOTS: usize = 300;
-const FLOODERS: usize = 99;
+
 /// Each is a quiet spell and then a flooded one.
 const ROUNDS: usize = 3;
-const SPELL: Duration = Duration::from_secs(3);
-/// What a telnet client sends to get the full screen.
-pub const SCREEN: &[u8] = b"view screen\n\xff\xfb\x1f\xff\xfd\x01\xff\xfd\x03";
-
-/// What each flooding connection sends.
-#[derive(Clone)]
-struct Flood {
-    opening: &'static [u8],
-    repeated: Vec<u8>,
-}
+const SPELL: Duration = Duration::from_millis(700);
 
 /// The endings that the bots have been told of. Each game is counted by its Player 1.
 #[derive(Default)]
@@ -36,44 +29,35 @@ struct Endings {
     on_time: AtomicUsize,
 }
 
-pub fn run() {
-    let long_words = format!("{0}\n{0}\nmute\n", "x".repeat(400));
-    for (name, opening, repeated) in [
-        ("long unknown words", &b""[..], long_words.as_str()),
-        ("standings", b"", "standings\n"),
-        ("help", b"view text\n", "help\n"),
-        ("blank lines", b"", "\n"),
-        ("reviews", b"", "review 5,2,1,9,7,3,4\n"),
-        ("keys on the full screen", SCREEN, "x\x7f\x0c\x1b[A"),
-    ] {
-        measure(name, Flood { opening, repeated: repeated.repeat(100).into() });
-    }
-}
-
 #[tokio::main(flavor = "current_thread")]
-async fn measure(name: &str, flood: Flood) {
-    let flags = format!("--tournament {BOTS} --games 1000 --move-time 1 --view bot");
+pub async fn run() {
+    let flags = format!("--tournament {BOTS} --games 10000 --move-time 1 --view bot");
     let server = Subject::server(&flags);
     let endings = Arc::new(Endings::default());
     let _bots: JoinSet<_> = (0..BOTS).map(|_| bot(server.address, endings.clone())).collect();
     // The tournament starts two seconds after its last entrant has come.
     sleep(Duration::from_secs(3)).await;
+    for flood in list_floods(server.address, "").await {
+        measure(&flood, server.address, &endings).await;
+    }
+}
+
+async fn measure(flood: &Flood, server: SocketAddr, endings: &Endings) {
     let mut rates = Vec::new();
     for _ in 0..ROUNDS {
-        let quiet = games_a_second(&endings).await;
-        let mut flooders: JoinSet<_> =
-            (0..FLOODERS).map(|_| flooder(server.address, flood.clone())).collect();
-        rates.push((quiet, games_a_second(&endings).await));
-        assert!(flooders.try_join_next().is_none(), "a flooding connection was closed");
-        drop(flooders);
+        let quiet = games_a_second(endings).await;
+        let flooding = flood.start(server);
+        rates.push((quiet, games_a_second(endings).await));
+        drop(flooding);
         // Let the server work off what the kernel still holds for it.
-        sleep(Duration::from_secs(1)).await;
+        sleep(Duration::from_millis(300)).await;
     }
     let quiet = median(rates.iter().map(|&(quiet, _)| quiet));
     let ratio = median(rates.iter().map(|(quiet, flooded)| flooded / quiet));
-    let lost = endings.on_time.load(Relaxed);
+    let lost = endings.on_time.swap(0, Relaxed);
     println!(
-        "{name:24} quiet {quiet:5.0} games a second  ratio {ratio:.2} {}  lost on time {lost} {}",
+        "{:36} quiet {quiet:5.0} games a second  ratio {ratio:.2} {}  lost on time {lost} {}",
+        flood.name,
         Target::AtLeast(0.5).verdict(ratio),
         Target::AtMost(0.0).verdict(lost as f64),
     );
@@ -106,24 +90,5 @@ async fn bot(address: SocketAddr, endings: Arc<Endings>) {
             _ => {}
         }
         line.clear();
-    }
-}
-
-/// Sends as fast as the server reads, and reads every answer. Returns if the server closes it.
-async fn flooder(address: SocketAddr, flood: Flood) {
-    let socket = TcpSocket::new_v4().unwrap();
-    socket.bind(([127, 0, 0, 2], 0).into()).unwrap();
-    // Otherwise filling the kernel's buffers would take the bots' share of this thread.
-    socket.set_send_buffer_size(16 * 1024).unwrap();
-    let mut stream = socket.connect(address).await.unwrap();
-    let (mut reader, mut writer) = stream.split();
-    let send = async {
-        let _ = writer.write_all(flood.opening).await;
-        while writer.write_all(&flood.repeated).await.is_ok() {}
-    };
-    let mut sink = tokio::io::sink();
-    tokio::select! {
-        () = send => {}
-        _ = tokio::io::copy(&mut reader, &mut sink) => {}
     }
 }
