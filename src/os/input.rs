@@ -17,12 +17,15 @@ pub enum ConsoleInput {
     End,
 }
 
-/// Forwards standard input to the channel. It reads on a plain thread, because a read by tokio
+/// Forwards what `read` takes from standard input to the channel. It reads on a plain thread, because a read by tokio
 /// cannot be cancelled and would hold up the exit.
-pub fn forward_bytes(to: Sender<ConsoleInput>) -> io::Result<()> {
+pub fn forward_bytes(
+    to: Sender<ConsoleInput>,
+    read: fn(&mut [u8]) -> io::Result<usize>,
+) -> io::Result<()> {
     let forward = move || {
         let mut chunk = [0; 1024];
-        while let Ok(length @ 1..) = io::Read::read(&mut io::stdin(), &mut chunk) {
+        while let Ok(length @ 1..) = read(&mut chunk) {
             if to.blocking_send(ConsoleInput::Bytes(chunk[..length].to_vec())).is_err() {
                 break;
             }

@@ -8,6 +8,8 @@ mod input;
 mod unix;
 #[cfg(windows)]
 mod windows;
+#[cfg(windows)]
+mod windows_input;
 
 use std::fs::File;
 use std::io;

@@ -1,7 +1,10 @@
 //! Signals, the open-file limit and the terminal on Linux and macOS.
 
 use std::io::{self, IsTerminal};
+use std::time::Duration;
 
+use rustix::event::{PollFd, PollFlags, poll};
+use rustix::io::retry_on_intr;
 use rustix::process::{
     Resource, Rlimit, Signal, getpgrp, getpid, getrlimit, kill_process, kill_process_group,
     setrlimit,
@@ -71,7 +74,7 @@ pub fn file_limit() -> u64 {
 pub fn read_console(to: Sender<ConsoleInput>, _is_terminal: bool) -> io::Result<()> {
     let mut resized = signal(SignalKind::window_change())?;
     let mut continued = signal(SignalKind::from_raw(Signal::CONT.as_raw()))?;
-    forward_bytes(to.clone())?;
+    forward_bytes(to.clone(), read_in_foreground)?;
     tokio::spawn(async move {
         loop {
             let input = tokio::select! {
@@ -86,6 +89,40 @@ pub fn read_console(to: Sender<ConsoleInput>, _is_terminal: bool) -> io::Result<
     Ok(())
 }
 
+/// Reads standard input, but only while the terminal is this job's. A read from the background would
+/// stop the process, before it could act on the signal of a `kill %1`.
+fn read_in_foreground(buffer: &mut [u8]) -> io::Result<usize> {
+    let stdin = io::stdin();
+    loop {
+        retry_on_intr(|| poll(&mut [PollFd::new(&stdin, PollFlags::IN)], None))?;
+        if !is_in_background() {
+            return Ok(retry_on_intr(|| rustix::io::read(&stdin, &mut *buffer))?);
+        }
+        std::thread::sleep(Duration::from_millis(100));
+    }
+}
+
+/// Whether standard input is a terminal that belongs to another job just now.
+pub fn is_in_background() -> bool {
+    tcgetpgrp(io::stdin()).is_ok_and(|job| job != getpgrp())
+}
+
+/// Has a SIGTSTP call `prepare` before it stops the process.
+pub fn before_suspending(prepare: fn()) -> io::Result<()> {
+    let mut requests = signal(SignalKind::from_raw(Signal::TSTP.as_raw()))?;
+    tokio::spawn(async move {
+        while requests.recv().await.is_some() {
+            prepare();
+            let _ = kill_process(getpid(), STOP);
+        }
+    });
+    Ok(())
+}
+
+/// The signal that stops this process, since SIGTSTP is caught. Unlike SIGSTOP, it does nothing where
+/// there is no shell to continue the process.
+const STOP: Signal = Signal::TTOU;
+
 pub fn set_raw_mode(is_raw: bool) -> io::Result<()> {
     use crossterm::terminal::{disable_raw_mode, enable_raw_mode};
     if is_raw { enable_raw_mode() } else { disable_raw_mode() }
@@ -95,8 +132,8 @@ pub fn set_raw_mode(is_raw: bool) -> io::Result<()> {
 pub fn suspend() {
     // A terminal signals its whole foreground job, so that a wrapper script stops too.
     let _ = match tcgetpgrp(io::stdin()) {
-        Ok(job) if job == getpgrp() => kill_process_group(job, Signal::TSTP),
-        _ => kill_process(getpid(), Signal::TSTP),
+        Ok(job) if job == getpgrp() => kill_process_group(job, STOP),
+        _ => kill_process(getpid(), STOP),
     };
 }
 

@@ -188,3 +188,42 @@ async fn the_client_shows_the_result_of_a_game_that_ended_while_it_was_cut_off()
     viewport.click(&mut program.io, "Quit").await;
     assert_eq!(exit_code(&mut program.child).await, 0);
 }
+
+#[tokio::test]
+async fn a_sigtstp_from_outside_gives_the_terminal_back_and_fg_sets_every_mode_again() {
+    let mut program = PtyProcess::start(BINARY, ["--local", "--view", "screen"]);
+    let mut viewport = Viewport::default();
+    viewport.until(&mut program.io, "Player 1's move.").await;
+    signal(&program.child, Signal::TSTP);
+    program.io.until("\x1b[?1049l").await;
+    until_stopped(&program.child);
+    assert!(program.is_cooked());
+    for stop in [Signal::STOP, Signal::TSTP] {
+        signal(&program.child, Signal::CONT);
+        program.io.until("\x1b[?2004h").await;
+        program.io.until("Player 1's move.").await;
+        assert!(!program.is_cooked());
+        signal(&program.child, stop);
+        until_stopped(&program.child);
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs bash and setsid"]
+async fn kill_ends_a_client_that_has_been_suspended() {
+    let server = serve("-c 2");
+    let address = server.server.address();
+    for flags in ["--local -c 2".into(), format!("--connect {address}")] {
+        for (view, prompt) in [("screen", "Your move."), ("text", "please enter a move")] {
+            let mut shell =
+                PtyProcess::start("setsid", ["--wait", "--ctty", "bash", "--norc", "-i"]);
+            shell.io.send(&format!("set -b; '{BINARY}' {flags} --view {view}")).await;
+            shell.io.until(prompt).await;
+            shell.io.send_bytes("\x1a").await;
+            shell.io.until("Stopped").await;
+            shell.io.ask("kill %1", "Done").await;
+            shell.io.send("exit").await;
+            assert_eq!(exit_code(&mut shell.child).await, 0);
+        }
+    }
+}

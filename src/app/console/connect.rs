@@ -48,6 +48,11 @@ pub async fn run(address: Address, view: Option<ViewKind>, stop: impl Future) ->
                 }
             }
             _ = &mut stop => {
+                if os::is_in_background() {
+                    // There is no terminal to show a goodbye on.
+                    let _ = writer.try_write(&[CONTROL_C]);
+                    return Ok(());
+                }
                 telnet.send(&[CONTROL_C]);
                 let _ = timeout(GOODBYE_TIMEOUT, console.relay(&mut telnet, reader, writer)).await;
                 return Ok(());
@@ -112,7 +117,7 @@ async fn resume(
                             return Ok((stream, telnet));
                         }
                         Ok(ResumeOutcome::SeatGone) => {
-                            return Err(io::Error::other("the game has ended meanwhile"));
+                            return Err(io::Error::other("the seat is no longer held"));
                         }
                         Err(kind) => cause = kind.into(),
                     }

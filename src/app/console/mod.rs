@@ -29,6 +29,9 @@ use crate::view::{PREPARE_TERMINAL, RESTORE_TERMINAL};
 /// has asked to leave.
 const GOODBYE_TIMEOUT: Duration = Duration::from_secs(2);
 
+/// Longer than the program takes to exit on a signal.
+const TIME_TO_EXIT: Duration = Duration::from_secs(1);
+
 /// Whether the terminal is in raw mode. This is global because there is one terminal, and a panic
 /// on any thread must be able to restore it.
 static IS_RAW: AtomicBool = AtomicBool::new(false);
@@ -43,6 +46,8 @@ struct Console {
     /// Events from the thread that reads standard input.
     input: mpsc::Receiver<ConsoleInput>,
     input_ended: bool,
+    /// Whether the full screen is open, even if the shell has the terminal for now.
+    has_screen: bool,
     stdout: Stdout,
     /// `None` if colours are shown.
     color_filter: Option<ColorFilter>,
@@ -63,10 +68,12 @@ impl Console {
         let (sender, input) = mpsc::channel(1);
         let stdout = tokio::io::stdout();
         os::read_console(sender, is_terminal)?;
+        os::before_suspending(restore)?;
         Ok(Console {
             is_terminal,
             input,
             input_ended: false,
+            has_screen: false,
             stdout,
             color_filter: ColorFilter::from_env(),
         })
@@ -115,16 +122,13 @@ impl Console {
                             telnet.forget_ticket();
                         }
                         if telnet.is_raw() && bytes.contains(&CONTROL_Z) {
-                            suspend()?;
+                            suspend();
                         }
-                        // The server takes Ctrl-Z as a request to draw everything again.
                         telnet.send(&bytes);
                     }
                     ConsoleInput::Resized => telnet.resize(self.window()),
-                    ConsoleInput::Continued => {
-                        set_raw(false)?;
-                        telnet.resize(self.window());
-                    }
+                    // A shell may have changed any mode, so they are all set afresh.
+                    ConsoleInput::Continued => restore(),
                     ConsoleInput::End => self.input_ended = true,
                 },
                 // In raw mode Ctrl-C is a byte and not a signal. Without this timeout, a server
@@ -138,7 +142,10 @@ impl Console {
     /// Writes the text that has been received. Raw mode is entered before the text and left after
     /// it, so that all of the full screen is drawn in raw mode.
     async fn show(&mut self, telnet: &mut TelnetClient) -> io::Result<()> {
-        let was_raw = IS_RAW.load(SeqCst);
+        if self.take_terminal_back().await? {
+            telnet.resize(self.window());
+        }
+        let was_raw = std::mem::replace(&mut self.has_screen, telnet.is_raw());
         if telnet.is_raw() {
             set_raw(true)?;
         }
@@ -160,6 +167,23 @@ impl Console {
         set_raw(telnet.is_raw())
     }
 
+    /// Takes the terminal again, if the full screen has given it to the shell. Returns whether it
+    /// had, in which case the screen has to be drawn afresh.
+    async fn take_terminal_back(&mut self) -> io::Result<bool> {
+        if !self.has_screen || IS_RAW.load(SeqCst) {
+            return Ok(false);
+        }
+        if os::is_in_background() {
+            // `kill %1` continues a job so that it can exit, and it does so in this time. After
+            // `bg`, the next line stops the process again, before it has written anything.
+            tokio::time::sleep(TIME_TO_EXIT).await;
+        }
+        os::set_raw_mode(false)?;
+        set_raw(true)?;
+        os::write_at_once(PREPARE_TERMINAL);
+        Ok(true)
+    }
+
     /// Shows a message from the client itself: across the top of the full screen, or else on
     /// standard error.
     fn notify(&self, text: &str) {
@@ -174,7 +198,8 @@ impl Console {
     /// meant for a picture that may be out of date. In line mode, or on a pipe, this never
     /// completes and leaves the input for later.
     async fn interrupted(&mut self) {
-        while IS_RAW.load(SeqCst)
+        while self.has_screen
+            && self.take_terminal_back().await.is_ok()
             && let Some(input) = self.input.recv().await
         {
             match input {
@@ -183,7 +208,7 @@ impl Console {
                 {
                     return;
                 }
-                ConsoleInput::Bytes(bytes) if bytes.contains(&CONTROL_Z) => _ = suspend(),
+                ConsoleInput::Bytes(bytes) if bytes.contains(&CONTROL_Z) => suspend(),
                 ConsoleInput::End => return,
                 _ => {}
             }
@@ -204,20 +229,19 @@ fn set_raw(is_raw: bool) -> io::Result<()> {
 
 /// Leaves the full screen and raw mode, if the server has not already done so.
 fn restore() {
-    if IS_RAW.load(SeqCst) {
+    if IS_RAW.swap(false, SeqCst) {
         os::write_at_once(RESTORE_TERMINAL);
-        let _ = set_raw(false);
+        // In the background the modes are the shell's, and changing them would stop the process.
+        if !os::is_in_background() {
+            let _ = os::set_raw_mode(false);
+        }
     }
 }
 
-/// Gives the terminal back to the shell and stops, and takes the terminal again after `fg`.
-fn suspend() -> io::Result<()> {
+/// Gives the terminal back to the shell, and stops until the process is continued.
+fn suspend() {
     restore();
     os::suspend();
-    // After `bg`, this stops the process again, before it has written anything.
-    set_raw(true)?;
-    os::write_at_once(PREPARE_TERMINAL);
-    Ok(())
 }
 
 /// Turns a failure to write the output into the program's result. A reader that has gone, such as
