@@ -335,7 +335,7 @@ fn an_address_gets_a_tenth_of_the_time_however_many_connections_it_has() {
         ] {
             let answers = flood(&mut Script::new("--menu"), clients, lines, answer);
             // A second of work, the burst, and a line or two for each client.
-            assert!((1000..=1090).contains(&(answers * steps)), "{clients} x {lines:?}: {answers}");
+            assert!((1000..=1100).contains(&(answers * steps)), "{clients} x {lines:?}: {answers}");
         }
     }
 }

@@ -27,8 +27,8 @@ fn a_rematch_accepted_as_the_other_leaves_ends_in_the_queue_in_either_order() {
 }
 
 #[test]
-fn resuming_as_the_game_ends_shows_the_result_or_says_that_it_is_over() {
-    for (resign_first, end) in [(true, "its game is over.\n"), (false, "draws=0\nrematch\n")] {
+fn resuming_as_the_game_ends_shows_the_result_in_either_order() {
+    for (resign_first, end) in [(true, "draws=0\nidle\n"), (false, "draws=0\nrematch\n")] {
         let mut script = Script::new("");
         let [(one, token), (two, _)] = script.pair(&["5", "1"]);
         script.reset(one);
@@ -39,7 +39,7 @@ fn resuming_as_the_game_ends_shows_the_result_or_says_that_it_is_over() {
             script.send(id, &line);
         }
         let shown = script.shown(back);
-        assert!(shown.contains("end winner=1") != resign_first && shown.ends_with(end), "{shown}");
+        assert!(shown.contains("end winner=1") && shown.ends_with(end), "{shown}");
     }
 }
 

@@ -108,14 +108,15 @@ async fn a_pipe_resumes_by_itself_in_the_same_view_and_says_so() {
 }
 
 #[tokio::test]
-async fn it_gives_up_if_the_game_has_ended_meanwhile_or_there_was_none() {
+async fn it_shows_the_result_if_the_game_has_ended_meanwhile_and_gives_up_if_there_was_none() {
     let server = serve("");
     let (relay, client, mut other) = in_game(&server).await;
     relay.set_open(false);
     other.until("dropped").await;
     other.ask("resign", AGAIN).await;
     relay.set_open(true);
-    assert_failed(&client.finish().await, "the game has ended meanwhile");
+    let Ended { code, output, errors } = client.finish().await;
+    assert!(code == 0 && output.contains("end winner=1 reason=resigned"), "{output}{errors}");
 
     let mut waiter = Process::tictactoe(&format!("--connect {}", relay.address));
     waiter.io.until(WAITING).await;

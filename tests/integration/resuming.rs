@@ -107,7 +107,7 @@ async fn leaving_while_the_other_is_away_ends_the_game_with_no_result() {
 }
 
 #[tokio::test]
-async fn resuming_as_the_game_ends_gives_the_result_or_an_error_and_strands_nobody() {
+async fn resuming_as_the_game_ends_gives_the_result_and_strands_nobody() {
     for resign_first in [true, false] {
         let server = serve("");
         let [one, mut two] = server.pair_in_game().await;
@@ -124,7 +124,7 @@ async fn resuming_as_the_game_ends_gives_the_result_or_an_error_and_strands_nobo
         }
         two.until(AGAIN).await;
         let seen = back.ask("name done", "done").await;
-        assert_ne!(seen.contains("Player 1 wins!"), seen.contains("holds no seat"), "{seen}");
+        assert!(seen.contains("Player 1 wins!"), "{seen}");
         back.ask("play computer", "(basic computer)").await;
     }
 }
