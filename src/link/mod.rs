@@ -283,7 +283,9 @@ impl Link {
 
     /// The prompt follows from the status, so no command has to repeat it.
     fn write_prompt(&mut self, now: Instant) {
-        self.output.renderer.write_prompt(&self.activity.status, self.activity.prompt(), now);
+        if self.output.renderer.may_owe_prompt() {
+            self.output.renderer.write_prompt(&self.activity.status, self.activity.prompt(), now);
+        }
     }
 
     // Time.

@@ -247,9 +247,12 @@ pub fn parse(line: &str, server: ServerKind) -> Result<Command<'_>, Refusal> {
     if line.eq_ignore_ascii_case("q") {
         return Ok(Command::QuitUnlessPlaying);
     }
+    let initial = line.bytes().next().map(|byte| byte.to_ascii_lowercase());
     for spec in COMMANDS {
+        // Most rows of the table are ruled out by the first letter alone.
+        let mut spellings = spec.spellings.iter().filter(|words| words.bytes().next() == initial);
         let Some((words, rest)) =
-            spec.spellings.iter().find_map(|words| Some((*words, strip_words(words, line)?)))
+            spellings.find_map(|words| Some((*words, strip_words(words, line)?)))
         else {
             continue;
         };
@@ -271,10 +274,6 @@ pub fn parse(line: &str, server: ServerKind) -> Result<Command<'_>, Refusal> {
 
 /// Returns what follows `words` in `line`, if the line starts with them. Letter case is ignored.
 fn strip_words<'a>(words: &str, line: &'a str) -> Option<&'a str> {
-    // Most rows of the table are ruled out by the first letter alone.
-    if !line.as_bytes().first()?.eq_ignore_ascii_case(&words.as_bytes()[0]) {
-        return None;
-    }
     let mut remaining = line;
     for word in words.split(' ') {
         let (start, rest) = remaining.split_at_checked(word.len())?;

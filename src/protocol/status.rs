@@ -203,7 +203,8 @@ impl Status {
     }
 
     pub fn is_playing_a_person(&self) -> bool {
-        self.is_playing(GameKind::Provisional) || self.is_committed()
+        self.game_kind().is_some_and(GameKind::is_between_people)
+            && !matches!(self.game, GameStatus::Finished { .. })
     }
 
     /// Returns whether the client has a seat at a table whose game has ended.

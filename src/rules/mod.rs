@@ -94,6 +94,16 @@ impl Game {
         Ok(())
     }
 
+    /// Returns this game with one more move.
+    pub fn with_move(&self, square: Square) -> Result<Game, IllegalMove> {
+        // A plain clone would have no room for the move, and be allocated twice.
+        let mut moves = Vec::with_capacity(self.moves.len() + 1);
+        moves.extend_from_slice(&self.moves);
+        let mut next = Game { board: self.board.clone(), moves, ..*self };
+        next.play(square)?;
+        Ok(next)
+    }
+
     /// Returns the game as it stood after its first `count` moves.
     pub fn rewound(&self, count: usize) -> Game {
         let mut game = Game { first_mark: self.first_mark, ..Game::new(self.rules) };

@@ -18,6 +18,13 @@ impl Player {
         Player::BOTH[index % 2]
     }
 
+    pub fn name(self) -> &'static str {
+        match self {
+            Player::One => "Player 1",
+            Player::Two => "Player 2",
+        }
+    }
+
     pub fn number(self) -> u8 {
         self as u8 + 1
     }
@@ -36,10 +43,7 @@ impl Not for Player {
 
 impl fmt::Display for Player {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(match self {
-            Player::One => "Player 1",
-            Player::Two => "Player 2",
-        })
+        f.write_str(self.name())
     }
 }
 

@@ -62,6 +62,7 @@ pub enum ShapeError {
 impl Shape {
     /// The side of a Go board, and the most that fits an 80x24 terminal.
     pub(crate) const MAX_SIDE: usize = 19;
+    pub(crate) const MAX_NUMBERED_SIDE: u8 = 5;
     /// The most marks in a row that a board can require for a win.
     pub(crate) const MAX_LINE: usize = 6;
     /// Across, down and the two diagonals. Their opposites lie along the same lines.
@@ -84,7 +85,7 @@ impl Shape {
     /// Whether the board is small enough to show every square's number. People name the squares of
     /// a larger one by column and row.
     pub(crate) fn is_numbered(self) -> bool {
-        self.columns.max(self.rows) <= 5
+        self.columns.max(self.rows) <= Shape::MAX_NUMBERED_SIDE
     }
 
     /// Returns the name that people use, such as `3x3` or `gomoku`. It parses to this board.

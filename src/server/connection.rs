@@ -97,7 +97,8 @@ impl Connection {
                 },
                 () = waker.notified() => Wakeup::Notified,
                 answer = self.search.answer() => Wakeup::Answer(answer),
-                () = timer.until(self.link.deadline()) => Wakeup::Timeout,
+                // The block puts off working out the deadline until nothing above is ready.
+                () = async { timer.until(self.link.deadline()).await } => Wakeup::Timeout,
             };
             time = now();
             self.catch_panic(|connection| connection.link.on_wakeup(wakeup, time));

@@ -28,6 +28,10 @@ impl OutputBuffer {
         OutputBuffer { crlf: true, ..OutputBuffer::default() }
     }
 
+    pub(super) fn has_crlf(&self) -> bool {
+        self.crlf
+    }
+
     pub fn bytes(&self) -> &[u8] {
         &self.bytes
     }
@@ -49,6 +53,10 @@ impl OutputBuffer {
     /// Writes bytes as they are.
     pub fn push(&mut self, bytes: impl AsRef<[u8]>) {
         self.bytes.extend_from_slice(bytes.as_ref());
+    }
+
+    pub(super) fn push_number(&mut self, number: usize) {
+        self.push(itoa::Buffer::new().format(number));
     }
 
     pub(super) fn put(&mut self, text: impl fmt::Display) {

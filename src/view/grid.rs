@@ -1,15 +1,11 @@
 //! The board in ASCII art, with or without colour.
 
+use std::sync::OnceLock;
+
 use anstyle::{AnsiColor, Style};
 
 use super::buffer::OutputBuffer;
-use crate::rules::{Game, Mark, Square};
-
-/// The square numbers, already formatted. Each row of the key beside a board is a slice of one of
-/// these.
-const NUMBERS: &str = " 1 | 2 | 3 | 4 | 5 | 6 | 7 | 8 | 9 |";
-const WIDE_NUMBERS: &str = "  1 |  2 |  3 |  4 |  5 |  6 |  7 |  8 |  9 | 10 | 11 | 12 | 13 | \
-    14 | 15 | 16 | 17 | 18 | 19 | 20 | 21 | 22 | 23 | 24 | 25 |";
+use crate::rules::{Game, Mark, Shape, Square};
 
 /// The squares that stand out. They get characters of their own, so that colour is never the only
 /// sign.
@@ -63,35 +59,19 @@ struct AsciiBoard<'a> {
 impl AsciiBoard<'_> {
     /// Draws a small board, with a key to its square numbers on the right.
     fn beside_its_numbers(&self, out: &mut OutputBuffer) {
-        const TITLE: &str = "Game Board:              ";
-        const RULE: &str = "------------------------";
-        const GAP: &str = "      ";
-        let shape = self.game.shape();
-        let (numbers, pitch) = if shape.area() > 9 { (WIDE_NUMBERS, 5) } else { (NUMBERS, 4) };
-        let columns = usize::from(shape.columns());
-        let left = 4 * columns - 1;
-        let right = pitch * columns - 1;
-        out.push(&TITLE[..left + GAP.len()]);
-        out.push("Positions:");
-        out.end_line();
-        out.end_line();
-        for row in 0..shape.rows() {
-            if row > 0 {
-                out.push(&RULE[..left]);
-                out.push(GAP);
-                out.push(&RULE[..right]);
-                out.end_line();
-            }
-            for square in shape.row(row) {
+        let blank = BlankBoard::of(self.game.shape(), out.has_crlf());
+        let mut copied = 0;
+        for &(square, start) in &blank.cells {
+            if self.game.board()[square].is_some() {
                 let [before, after] = self.highlights.brackets(square);
+                out.push(&blank.text.as_bytes()[copied..start]);
                 out.push([before]);
                 self.mark(square, b' ', out);
-                out.push([after, if square.column + 1 < shape.columns() { b'|' } else { b' ' }]);
+                out.push([after]);
+                copied = start + 3;
             }
-            out.push(&GAP[1..]);
-            out.push(&numbers[usize::from(row) * (right + 1)..][..right - 1]);
-            out.end_line();
         }
+        out.push(&blank.text.as_bytes()[copied..]);
     }
 
     /// Draws a large board, with column letters above it and row numbers to its left.
@@ -132,6 +112,43 @@ impl AsciiBoard<'_> {
         } else {
             out.push([mark.map_or(empty, |mark| mark.letter() as u8)]);
         }
+    }
+}
+
+/// The picture of a small board with no marks, and its key. It is made once for each size.
+struct BlankBoard {
+    text: String,
+    /// Each square, and where its three blanks start in the text.
+    cells: Vec<(Square, usize)>,
+}
+
+impl BlankBoard {
+    fn of(shape: Shape, has_crlf: bool) -> &'static BlankBoard {
+        const SIDES: usize = Shape::MAX_NUMBERED_SIDE as usize + 1;
+        static ALL: [[OnceLock<BlankBoard>; 2]; SIDES * SIDES] =
+            [const { [OnceLock::new(), OnceLock::new()] }; _];
+        let size = usize::from(shape.columns()) * SIDES + usize::from(shape.rows());
+        ALL[size][usize::from(has_crlf)]
+            .get_or_init(|| BlankBoard::new(shape, if has_crlf { "\r\n" } else { "\n" }))
+    }
+
+    fn new(shape: Shape, line_end: &str) -> BlankBoard {
+        let digits = if shape.area() > 9 { 2 } else { 1 };
+        let columns = usize::from(shape.columns());
+        let (left, right) = (4 * columns - 1, (digits + 3) * columns - 1);
+        let mut text = format!("{:left$}      Positions:{line_end}{line_end}", "Game Board:");
+        let mut cells = Vec::new();
+        for row in 0..shape.rows() {
+            if row > 0 {
+                text += &format!("{}      {}{line_end}", "-".repeat(left), "-".repeat(right));
+            }
+            cells.extend(shape.row(row).zip((text.len()..).step_by(4)));
+            let blanks = vec!["   "; columns].join("|");
+            let numbers: Vec<String> =
+                shape.row(row).map(|square| format!("{:digits$}", shape.number(square))).collect();
+            text += &format!("{blanks}       {}{line_end}", numbers.join(" | "));
+        }
+        BlankBoard { text, cells }
     }
 }
 

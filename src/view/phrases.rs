@@ -26,7 +26,7 @@ impl SquareLabel {
 impl Display for SquareLabel {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let SquareLabel(shape, square) = *self;
-        shape.number(square).fmt(f)?;
+        f.write_str(itoa::Buffer::new().format(shape.number(square)))?;
         if shape.is_numbered() { Ok(()) } else { write!(f, " ({square})") }
     }
 }

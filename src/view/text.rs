@@ -158,7 +158,10 @@ pub fn prompt(prompt: Prompt, out: &mut OutputBuffer) {
     out.break_line();
     match prompt {
         Prompt::Move(player, shape) => {
-            out.put(format_args!("{player}, please enter a move(1-{}): ", shape.area()));
+            out.push(player.name());
+            out.push(", please enter a move(1-");
+            out.push_number(shape.area());
+            out.push("): ");
         }
         Prompt::PlayAgain => out.push("Play again? (y/n): "),
         Prompt::Menu(menu) => {

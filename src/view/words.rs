@@ -108,7 +108,7 @@ pub fn tell_with(event: &Event, viewer: Viewer, name: BoardName, to: Sink) {
             }
         }
         Event::Turn(ref game) if viewer.is(game.to_move()) => {}
-        Event::Turn(ref game) => say!(to, "It is {}'s turn.", game.to_move()),
+        Event::Turn(ref game) => say!(to, "It is {}'s turn.", game.to_move().name()),
         Event::Moves(ref game) if game.moves().is_empty() => say!(to, "No moves have been made."),
         Event::Moves(ref game) => moves(game, ",", to),
         Event::Offered(player, ref offer) => {

@@ -210,6 +210,8 @@ impl Sessions {
         }
         if session.updates.is_empty() {
             self.to_wake.push(client);
+            // There is seldom a second, and a `Vec` would make room for four.
+            session.updates = Vec::with_capacity(1);
         } else if session.updates.len() >= MAX_UPDATES {
             update = Update { events: vec![Event::Bye(Bye::Slow)], status: None };
         }

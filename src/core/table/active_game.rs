@@ -20,7 +20,7 @@ use crate::rules::{Game, Mark, Outcome, Player, Square};
 /// a move and starts the next turn.
 #[derive(Debug)]
 pub struct ActiveGame {
-    /// Events share the game, so it is copied on write.
+    /// Events share the game, so each move makes a new one.
     game: Arc<Game>,
     /// How many of the moves were on the board at the start. They are never taken back.
     opening: usize,
@@ -89,7 +89,7 @@ impl ActiveGame {
         members: &mut Members,
         cx: &mut Context,
     ) -> Result<(), Refusal> {
-        Arc::make_mut(&mut self.game).play(square)?;
+        self.game = Arc::new(self.game.with_move(square)?);
         self.offers.on_move(!self.game.to_move());
         if self.kind == GameKind::Provisional && self.game.moves().len() >= self.opening + 2 {
             self.kind = GameKind::Binding;

@@ -78,8 +78,13 @@ impl Table {
     pub fn play(&mut self, square: Square, cx: &mut Context) -> Result<(), Refusal> {
         let active = self.games.phase.active_game_mut().ok_or(Refusal::NoGame)?;
         active.play(square, &mut self.members, cx)?;
-        self.end_game_if_decided(cx);
-        self.send_updates(cx);
+        if let Some(ending) = active.ending() {
+            self.end_game(ending, cx);
+            self.send_updates(cx);
+        } else {
+            // Nobody has come or gone, so the lobby needs no report.
+            self.deliver(cx);
+        }
         Ok(())
     }
 
@@ -201,8 +206,16 @@ impl Table {
         }
     }
 
-    /// Sends each client all that it has been told during this call, as one update.
+    /// Ends a call that may have changed who is here.
     fn send_updates(&mut self, cx: &mut Context) {
+        self.deliver(cx);
+        if self.policy.is_shared {
+            cx.report(Report::Changed);
+        }
+    }
+
+    /// Sends each client all that it has been told during this call, as one update.
+    fn deliver(&mut self, cx: &mut Context) {
         while let Some((client, mut events)) = self.members.take_events() {
             let status = self.status(client);
             if self.policy.mentions_challengers
@@ -211,9 +224,6 @@ impl Table {
                 cx.challengers.mention(client, session, &mut events, &status);
             }
             cx.sessions.send_from_table(client, events, status, cx.now);
-        }
-        if self.policy.is_shared {
-            cx.report(Report::Changed);
         }
     }
 

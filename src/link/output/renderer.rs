@@ -99,6 +99,11 @@ impl Renderer {
         self.buffer.owe_prompt();
     }
 
+    /// The full screen needs each new status, whether or not anything has been written.
+    pub fn may_owe_prompt(&self) -> bool {
+        self.buffer.owes_prompt() || self.is_full_screen()
+    }
+
     /// Writes the prompt that is open, unless it is still the last thing that the client has seen.
     pub fn write_prompt(&mut self, status: &Status, prompt: Option<Prompt>, now: Instant) {
         if self.view.write_prompt(status, prompt, now, &mut self.buffer) {
