@@ -36,7 +36,7 @@ fn main() {
         return;
     }
     subject::raise_file_limit();
-    let parts: [(&str, fn()); 8] = [
+    let parts: [(&str, fn()); 9] = [
         ("computer", computer),
         ("people", people),
         ("instructions", instructions::run),
@@ -44,7 +44,8 @@ fn main() {
         ("search", searches::run),
         ("review", reviews::run),
         ("tournament", tournament::run),
-        ("flood", flood::run),
+        ("flood", flood::latency::run),
+        ("flooded-tournament", flood::tournament::run),
     ];
     for (name, part) in parts {
         if args.len() == 1 || args.iter().any(|arg| arg == name) {

@@ -1,8 +1,8 @@
 //! What one address's flood does to everyone else, for every command that the server has.
 
 mod flooders;
-mod latency;
-mod tournament;
+pub mod latency;
+pub mod tournament;
 
 use std::net::SocketAddr;
 
@@ -11,11 +11,6 @@ use crate::players::BenchClient;
 
 /// What a telnet client sends to get the full screen.
 const SCREEN: &[u8] = b"view screen\n\xff\xfb\x1f\xff\xfd\x01\xff\xfd\x03";
-
-pub fn run() {
-    latency::run();
-    tournament::run();
-}
 
 /// A flood of each of that server's commands, and then those that no one command makes. `before`
 /// goes before each command, to put the flooder where the command has work to do.

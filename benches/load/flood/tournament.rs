@@ -13,14 +13,12 @@ use tokio::time::sleep;
 
 use super::flooders::Flood;
 use super::list_floods;
+use crate::Target;
 use crate::subject::Subject;
-use crate::{Target, median};
 
 const BOTS: usize = 300;
 
-/// Each is a quiet spell and then a flooded one.
-const ROUNDS: usize = 3;
-const SPELL: Duration = Duration::from_millis(700);
+const SPELL: Duration = Duration::from_secs(2);
 
 /// The endings that the bots have been told of. Each game is counted by its Player 1.
 #[derive(Default)]
@@ -31,30 +29,29 @@ struct Endings {
 
 #[tokio::main(flavor = "current_thread")]
 pub async fn run() {
-    let flags = format!("--tournament {BOTS} --games 10000 --move-time 1 --view bot");
-    let server = Subject::server(&flags);
-    let endings = Arc::new(Endings::default());
-    let _bots: JoinSet<_> = (0..BOTS).map(|_| bot(server.address, endings.clone())).collect();
-    // The tournament starts two seconds after its last entrant has come.
-    sleep(Duration::from_secs(3)).await;
-    for flood in list_floods(server.address, "").await {
-        measure(&flood, server.address, &endings).await;
+    for flood in list_floods(start_server().address, "").await {
+        measure(&flood).await;
     }
 }
 
-async fn measure(flood: &Flood, server: SocketAddr, endings: &Endings) {
-    let mut rates = Vec::new();
-    for _ in 0..ROUNDS {
-        let quiet = games_a_second(endings).await;
-        let flooding = flood.start(server);
-        rates.push((quiet, games_a_second(endings).await));
-        drop(flooding);
-        // Let the server work off what the kernel still holds for it.
-        sleep(Duration::from_millis(300)).await;
-    }
-    let quiet = median(rates.iter().map(|&(quiet, _)| quiet));
-    let ratio = median(rates.iter().map(|(quiet, flooded)| flooded / quiet));
-    let lost = endings.on_time.swap(0, Relaxed);
+fn start_server() -> Subject {
+    let flags = format!(
+        "--tournament {BOTS} --max-per-address {BOTS} --games 1000 --move-time 1 --view bot"
+    );
+    Subject::with_default_limits(&flags)
+}
+
+/// Each flood gets a server of its own, since one goes on working off what the last has sent.
+async fn measure(flood: &Flood) {
+    let server = start_server();
+    let endings = Arc::new(Endings::default());
+    let _bots: JoinSet<_> = (0..BOTS).map(|_| bot(server.address, endings.clone())).collect();
+    // The tournament starts two seconds after its last entrant has come.
+    sleep(Duration::from_millis(2500)).await;
+    let quiet = games_a_second(&endings).await;
+    let _flooding = flood.start(server.address);
+    let ratio = games_a_second(&endings).await / quiet;
+    let lost = endings.on_time.load(Relaxed);
     println!(
         "{:36} quiet {quiet:5.0} games a second  ratio {ratio:.2} {}  lost on time {lost} {}",
         flood.name,
