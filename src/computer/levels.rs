@@ -9,28 +9,40 @@ use crate::rules::{Board, Game, Shape, Square};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Level {
-    /// It wins and blocks, and otherwise plays the centre or at random.
-    Basic,
-    /// It plays as `Basic` does, but with an opening book. It plays on 3x3 only.
-    Book,
-    /// It plays perfectly on up to 16 squares, and searches on larger boards.
-    Advanced,
     /// It overlooks things, as a beginner does.
     Easy,
     /// It sees every threat, and misses traps.
     Medium,
     /// It looks ahead, and slips now and then.
     Hard,
+    /// It plays perfectly on up to 16 squares, and searches on larger boards.
+    Advanced,
+    /// It wins and blocks, and otherwise plays the centre or at random.
+    Basic,
+    /// It plays as `Basic` does, but with an opening book. It plays on 3x3 only.
+    Book,
 }
 
 impl Level {
-    /// Every level. The menu numbers them in this order, so new ones go last.
+    /// Every level: the ladder from its easiest rung, and then the simple players.
     pub(crate) const ALL: [Level; 6] =
-        [Level::Basic, Level::Book, Level::Advanced, Level::Easy, Level::Medium, Level::Hard];
-    pub(crate) const NAMES: [&str; 6] = ["basic", "book", "advanced", "easy", "medium", "hard"];
+        [Level::Easy, Level::Medium, Level::Hard, Level::Advanced, Level::Basic, Level::Book];
+    pub(crate) const NAMES: [&str; 6] = ["easy", "medium", "hard", "advanced", "basic", "book"];
 
     pub(crate) fn name(self) -> &'static str {
         Level::NAMES[self as usize]
+    }
+
+    /// How it plays, in a few words.
+    pub(crate) fn summary(self) -> &'static str {
+        match self {
+            Level::Easy => "overlooks things",
+            Level::Medium => "blocks, but misses traps",
+            Level::Hard => "slips now and then",
+            Level::Advanced => "never gives you a chance",
+            Level::Basic => "blocks, else plays anywhere",
+            Level::Book => "basic with openings; 3x3",
+        }
     }
 
     pub(crate) fn named(name: &str) -> Option<Level> {

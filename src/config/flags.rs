@@ -51,7 +51,7 @@ pub struct Flags {
     #[arg(short = 'a', help_heading = "Opponent")]
     advanced: bool,
     #[arg(help = format!(
-        "easy, medium, hard, basic, book or advanced [default: {}]",
+        "easy, medium, hard, advanced, basic or book [default: {}]",
         DEFAULT_LEVEL.name()
     ))]
     #[arg(long, value_name = "LEVEL")]
@@ -301,7 +301,7 @@ fn parse_seat(text: &str) -> Result<Player, &'static str> {
 }
 
 fn parse_level(text: &str) -> Result<Level, &'static str> {
-    Level::named(text.trim()).ok_or("choose easy, medium, hard, basic, book or advanced")
+    Level::named(text.trim()).ok_or("choose easy, medium, hard, advanced, basic or book")
 }
 
 fn parse_view(text: &str) -> Result<ViewKind, &'static str> {

@@ -44,17 +44,15 @@ pub struct Menu {
 }
 
 impl Menu {
-    /// Each level with its meaning: the ladder from its easiest rung, and then the simple players.
-    pub const LEVELS: [(&str, &str); 6] = [
-        ("easy", "overlooks things"),
-        ("medium", "blocks, but misses traps"),
-        ("hard", "slips now and then"),
-        ("advanced", "never gives you a chance"),
-        ("basic", "blocks, else plays anywhere"),
-        ("book", "basic with openings; 3x3"),
-    ];
     /// The boards that are suggested.
     pub const BOARDS: [&str; 5] = ["3x3x3", "4x4x4", "5x5x4", "9x9x5", "15x15x5"];
+    const BOARD_SUMMARIES: [&str; 5] = [
+        "tic-tac-toe",
+        "four in a row on 4x4",
+        "four in a row on 5x5",
+        "five in a row on 9x9",
+        "gomoku: five in a row",
+    ];
 
     pub fn new(defaults: Setup, network: bool) -> Menu {
         Menu { step: MenuStep::Opponent, setup: defaults, network }
@@ -72,7 +70,7 @@ impl Menu {
         }
     }
 
-    /// Returns the answers to the open question. For the board they are only suggestions.
+    /// Returns the answers to the open question. Each may also be given by its number, from 1.
     pub fn options(&self) -> &'static [&'static str] {
         match self.step {
             MenuStep::Opponent => &["human", "computer"],
@@ -84,23 +82,25 @@ impl Menu {
     }
 
     /// Returns each answer with its meaning, for a question whose answers are not plain.
-    pub fn explanations(&self) -> &'static [(&'static str, &'static str)] {
+    pub fn explanations(&self) -> Vec<(&'static str, &'static str)> {
         match self.step {
-            MenuStep::Level => &Menu::LEVELS,
-            MenuStep::Board => &[
-                ("3x3x3", "tic-tac-toe"),
-                ("4x4x4", "four in a row on 4x4"),
-                ("5x5x4", "four in a row on 5x5"),
-                ("9x9x5", "five in a row on 9x9"),
-                ("15x15x5", "gomoku: five in a row"),
-            ],
-            MenuStep::Opponent | MenuStep::Order | MenuStep::Mark => &[],
+            MenuStep::Level => Menu::explained_levels(),
+            MenuStep::Board => Menu::BOARDS.into_iter().zip(Menu::BOARD_SUMMARIES).collect(),
+            MenuStep::Opponent | MenuStep::Order | MenuStep::Mark => Vec::new(),
         }
     }
 
-    /// Returns whether an answer may be given by its number, from 1.
-    pub fn is_numbered(&self) -> bool {
-        self.step != MenuStep::Board
+    pub fn explained_levels() -> Vec<(&'static str, &'static str)> {
+        Level::ALL.map(|level| (level.name(), level.summary())).into()
+    }
+
+    pub fn is_at_start(&self) -> bool {
+        self.step == MenuStep::Opponent
+    }
+
+    /// Whether the options are only suggestions.
+    pub fn takes_any_board(&self) -> bool {
+        self.step == MenuStep::Board
     }
 
     pub fn default_answer(&self) -> String {
@@ -160,7 +160,7 @@ impl Menu {
                 MenuStep::Board
             }
             MenuStep::Board => {
-                let shape = line.parse()?;
+                let shape = chosen.map_or(line, |index| options[index]).parse()?;
                 if setup.against_computer && !setup.level.plays(shape) {
                     return Err(Refusal::BookIsClassic);
                 }

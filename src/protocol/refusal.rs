@@ -29,7 +29,7 @@ pub enum Refusal {
     /// An option that does not fit, and the command's usage.
     #[error("'{0}' is unknown or repeated; the form is '{1}'.")]
     BadOption(Excerpt, &'static str),
-    #[error("'{0}' is not a level; choose easy, medium, hard, basic, book or advanced.")]
+    #[error("'{0}' is not a level; choose easy, medium, hard, advanced, basic or book.")]
     BadLevel(Excerpt),
     /// A line that does not answer the open question, and the list of answers.
     #[error("'{0}' is not one of the answers: {1}.")]

@@ -167,11 +167,7 @@ pub fn prompt(prompt: Prompt, out: &mut OutputBuffer) {
         Prompt::Menu(menu) => {
             let numbered =
                 (1..).zip(menu.options()).map(|(number, option)| format!("{number} {option}"));
-            let options = if menu.is_numbered() {
-                numbered.collect::<Vec<_>>().join(", ")
-            } else {
-                "like 4x4, gomoku, or 5x5x4 for 4 in a row".into()
-            };
+            let options = numbered.collect::<Vec<_>>().join(", ");
             out.put(format_args!(
                 "{} ({options}) [{}]: ",
                 menu.question().1,

@@ -41,8 +41,11 @@ pub fn tell_with(event: &Event, viewer: Viewer, name: BoardName, to: Sink) {
         }
         Event::Menu => say!(to, "New game. Press Enter to take the default answer."),
         Event::Question(menu) => {
-            for (option, what) in menu.explanations() {
-                say!(to, "  {option:9} {what}");
+            for (number, (option, what)) in (1..).zip(menu.explanations()) {
+                say!(to, "  {number}  {option:9} {what}");
+            }
+            if menu.takes_any_board() {
+                say!(to, "Or type any other, like 7x6x4 for 7 columns, 6 rows and 4 in a row.");
             }
         }
         Event::Entered { ref room, created, shape } => {

@@ -18,7 +18,7 @@ async fn the_menu_takes_words_or_numbers_and_repeats_a_question_that_is_refused(
         .expect("\r\nError: 'alien' is not one of the answers: human, computer.\r\nOpponent (")
         .await;
     client
-        .ask("02", "Level (1 basic, 2 book, 3 advanced, 4 easy, 5 medium, 6 hard) [basic]: ")
+        .ask("02", "Level (1 easy, 2 medium, 3 hard, 4 advanced, 5 basic, 6 book) [basic]: ")
         .await;
     client.ask("help", "[basic]: ").await;
     client.ask("BOOK", "You move (1 first, 2 second) [first]: ").await;
@@ -92,4 +92,14 @@ async fn a_game_that_counts_cannot_be_left_for_another_until_it_is_resigned() {
     }
     one.ask("games", "Game 1:").await;
     one.ask("resign\njoin den", "You created room den").await;
+}
+
+#[tokio::test]
+async fn every_question_takes_the_number_that_it_shows() {
+    let mut client = serve("--menu").connect_until("[human]: ").await;
+    client.ask("2", "  3  hard      slips").await;
+    client.ask("3\n1\n1", "  5  15x15x5   gomoku").await;
+    client.until("Board (1 3x3x3, 2 4x4x4, 3 5x5x4, 4 9x9x5, 5 15x15x5) [3x3x3]: ").await;
+    client.ask("6", "Error: ").await;
+    client.ask("5", "Player 2 (hard computer) is O.\r\nThe board is 15x15").await;
 }

@@ -1,5 +1,6 @@
 //! Which buttons the full screen offers in each situation, and what each one does.
 
+use crate::computer::Level;
 use crate::protocol::{GameKind, GameStatus, Location, Menu, Prompt, Status, Takeback};
 use crate::rules::{Game, Player, Shape};
 
@@ -68,7 +69,7 @@ impl Dialog {
                 return vec![Button::close("Play on"), Button::send("Yes, resign", "resign")];
             }
             Dialog::Level => {
-                for (level, _) in Menu::LEVELS {
+                for level in Level::NAMES {
                     buttons.push(Button::send(level, &format!("play computer {level}")));
                 }
             }
@@ -127,13 +128,8 @@ pub fn choices(status: &Status) -> Vec<Button> {
     }
 }
 
-/// The explanations, where there are any, have the answers in the order that suits a person.
 fn menu_choices(menu: &Menu) -> Vec<Button> {
-    let answers = match menu.explanations() {
-        [] => menu.options().to_vec(),
-        explained => explained.iter().map(|&(answer, _)| answer).collect(),
-    };
-    answers.into_iter().map(|answer| Button::send(&menu_label(answer), answer)).collect()
+    menu.options().iter().map(|answer| Button::send(&menu_label(answer), answer)).collect()
 }
 
 /// Returns the commands that a player can use in the game just now. They are drawn from the right,

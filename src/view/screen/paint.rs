@@ -194,11 +194,11 @@ fn token(frame: &mut Frame, panel: Rect, details: &GameDetails) -> Rect {
 /// Draws what the menu's answers mean, and returns the rest of the panel.
 fn explanations(frame: &mut Frame, panel: Rect, model: &ScreenModel) -> Rect {
     let explanations = match (model.dialog, model.prompt) {
-        (Some(Dialog::Level), _) => &Menu::LEVELS,
+        (Some(Dialog::Level), _) => Menu::explained_levels(),
         (_, Some(Prompt::Menu(menu))) => menu.explanations(),
         _ => return panel,
     };
-    for (row, (option, what)) in (panel.top..panel.bottom()).zip(explanations) {
+    for (row, (option, what)) in (panel.top..panel.bottom()).zip(&explanations) {
         let column = frame.put(panel.left, row, theme::STRONG, format!("{:9}", menu_label(option)));
         frame.put(column, row, theme::PLAIN, clip(what, panel.width - 9));
     }
