@@ -206,6 +206,11 @@ impl Config {
         Rules { shape, early_draw: self.early_draw }
     }
 
+    /// The most time for a move that a room may choose.
+    pub(crate) fn longest_clock(&self) -> Duration {
+        self.idle_timeout.unwrap_or(MAX_TIME)
+    }
+
     pub(crate) fn server_kind(&self) -> ServerKind {
         let is_tournament = self.tournament.is_some();
         ServerKind { has_network: self.network, has_chat: self.chat, is_tournament }

@@ -4,18 +4,18 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::lobby::Destination;
+use super::lobby::{Destination, choose_terms};
 use super::mode::Mode;
 use super::session::Session;
 use super::state::State;
-use super::table::{Action, Context, StartPosition, Table};
+use super::table::{Action, Context, Table};
 use super::{ClientId, FollowUp, Request};
 use crate::ViewKind;
 use crate::computer::{Answer, Question, can_solve};
 use crate::core::table::Signal;
 use crate::protocol::{
     self, Bye, Cause, Chat, Command, ComputerGame, Event, GameKind, Location, Menu, MoveList, Name,
-    Prompt, Refusal, Room, Status, Topic, advise,
+    Prompt, Refusal, Room, RoomOptions, Setup, Status, Terms, Topic, advise,
 };
 use crate::rules::{Game, Player, Rules, Shape};
 
@@ -70,7 +70,14 @@ impl Handler<'_> {
                 None
             }
             _ if line.is_empty() => return Ok(None),
-            (Ok(command), _) => self.run(command, &status)?,
+            (Ok(mut command), _) => {
+                let assumed = self.assume_board(&mut command, &status);
+                let follow_up = self.run(command, &status)?;
+                if let Some(shape) = assumed {
+                    self.state.sessions.tell_first(self.client, Event::AssumedBoard(shape));
+                }
+                follow_up
+            }
             (Err(mut refusal), _) => {
                 if matches!(refusal, Refusal::Unknown(_))
                     && status.prompt() == Some(Prompt::PlayAgain)
@@ -143,8 +150,16 @@ impl Handler<'_> {
             Command::Menu => self.go(Destination::Menu, status)?,
             Command::PlayHuman(shape) => self.go(Destination::human(shape, config), status)?,
             Command::PlayComputer(game) => self.go(Destination::computer(game, config)?, status)?,
-            Command::PlayBoard(shape) => self.play_on_board(shape, status)?,
-            Command::Join(room, shape, moves) => self.join(room, shape, moves, status)?,
+            Command::PlayBoard(shape, opening) => self.play_on_board(shape, opening, status)?,
+            Command::Join(room, options) => self.join(room, options, status)?,
+            Command::Clock(time) => {
+                let room = status.own_room().ok_or(Refusal::NoRoom)?;
+                self.join(
+                    Some(room),
+                    RoomOptions { clock: Some(time), ..RoomOptions::default() },
+                    status,
+                )?
+            }
             Command::Watch(Some(id)) => self.go(Destination::Watch(id), status)?,
             Command::Watch(None) => self.watch_newest(status)?,
             Command::WatchRoom(room) => self.go(Destination::WatchRoom(room), status)?,
@@ -182,6 +197,29 @@ impl Handler<'_> {
             Command::Quit | Command::QuitUnlessPlaying => self.tell(Event::Bye(Bye::Quit)),
         }
         Ok(None)
+    }
+
+    /// If the command's moves name no board and fit only a larger one, names gomoku and returns it.
+    fn assume_board(&self, command: &mut Command, status: &Status) -> Option<Shape> {
+        let server_board = self.state.config.board;
+        let (shape, moves, usual) = match command {
+            Command::ReviewMoves(shape, moves) => {
+                let usual = self.board_to_review(moves, status);
+                (shape, moves, usual)
+            }
+            Command::PlayComputer(ComputerGame { shape, opening: Some(moves), .. }) => {
+                (shape, moves, server_board)
+            }
+            Command::PlayBoard(shape, Some(moves)) => {
+                (shape, moves, status.table.board.unwrap_or(server_board))
+            }
+            Command::Join(room, RoomOptions { shape, opening: Some(moves), .. }) => {
+                let usual = self.terms_of(room.as_ref()).map_or(server_board, |terms| terms.shape);
+                (shape, moves, usual)
+            }
+            _ => return None,
+        };
+        (shape.is_none() && moves.needs_gomoku(usual)).then(|| *shape.insert(Shape::GOMOKU))
     }
 
     fn is_a_bots_first_line(&self) -> bool {
@@ -242,21 +280,25 @@ impl Handler<'_> {
         }
     }
 
-    /// Plays out a typed game. With no board named, it is on that of the client's own game, whose
-    /// `moves` it may be, or else on the server's.
+    /// The board of typed moves that name none: that of the client's own game, whose `moves` they may
+    /// be, or else the server's.
+    fn board_to_review(&self, moves: &MoveList, status: &Status) -> Shape {
+        let session = &self.state.sessions[self.client];
+        let own_game = status.shown_game().ok().or(session.last_game.as_ref());
+        // `moves` gives a person letters on a large board, so bare numbers are of some other game.
+        let may_be_own =
+            |shape: &Shape| shape.is_numbered() || moves.has_letters() || session.presence.is_bot;
+        own_game.map(|game| game.shape()).filter(may_be_own).unwrap_or(self.state.config.board)
+    }
+
+    /// Plays out a typed game.
     fn replay(
         &self,
         named: Option<Shape>,
         moves: &MoveList,
         status: &Status,
     ) -> Result<Game, Refusal> {
-        let session = &self.state.sessions[self.client];
-        let own_game = status.shown_game().ok().or(session.last_game.as_ref());
-        // `moves` gives a person letters on a large board, so bare numbers are of some other game.
-        let may_be_own =
-            |shape: &Shape| shape.is_numbered() || moves.has_letters() || session.presence.is_bot;
-        let own_board = own_game.map(|game| game.shape()).filter(may_be_own);
-        let shape = named.or(own_board).unwrap_or(self.state.config.board);
+        let shape = named.unwrap_or_else(|| self.board_to_review(moves, status));
         moves.play(Game::new(Rules::standard(shape))).map_err(|cause| {
             let hint = if named.is_none() { " For another board: review BOARD MOVES" } else { "" };
             Refusal::BadRecord(cause + hint)
@@ -299,63 +341,94 @@ impl Handler<'_> {
         self.mode.go(self.client, destination, self.state, self.now)
     }
 
-    /// Enters a room, or makes one up if none is named. A board or an opening that differs from
-    /// the room's is offered to the other player there.
+    /// Enters a room, or makes one up if none is named. Terms that differ from the room's are offered
+    /// to the other player there.
     fn join(
         &mut self,
         room: Option<Room>,
-        shape: Option<Shape>,
-        moves: Option<MoveList>,
+        options: RoomOptions,
         status: &Status,
     ) -> Result<(), Refusal> {
-        let config = &self.state.config;
-        let present_board = match (&room, &*self.mode) {
-            (Some(room), Mode::Lobby(lobby)) => lobby.board_of(room, self.state),
-            _ => None,
-        };
-        let board = shape.or(present_board).unwrap_or(config.board);
-        let has_opening = moves.is_some();
-        let rules = config.rules(board);
-        let opening = moves.unwrap_or_default().opening(rules);
-        let opening = opening.map_err(Refusal::BadOpening)?;
-
+        let present = self.terms_of(room.as_ref());
+        let has_options = options != RoomOptions::default();
+        let terms = choose_terms(&self.state.config, options, present.as_ref())?;
         let is_own_room = room.is_some() && room == status.own_room();
-        if is_own_room && status.may_offer_a_board() && (shape.is_some() || has_opening) {
-            return self.act(Action::OfferBoard(board, opening));
+        if is_own_room && status.may_offer_a_board() && has_options {
+            return self.act(Action::OfferTerms(terms.into()));
         }
         // A code that someone has typed has to exist already.
         let may_create = !room.as_ref().is_some_and(Room::is_code);
-        let start = StartPosition { opening: opening.clone(), ..StartPosition::empty(rules) };
         let room = room.unwrap_or_else(Room::new_code);
-        self.go(Destination::Room(room, may_create.then_some(start)), status)?;
-        if present_board.is_some_and(|present| present != board || has_opening) {
+        self.go(Destination::Room(room, may_create.then(|| terms.clone())), status)?;
+        // Naming the room's own board does not object to its opening.
+        let differs = |present: Terms| {
+            present.shape != terms.shape
+                || terms.is_clock_new
+                || (!terms.opening.is_empty() && present.opening != terms.opening)
+        };
+        if present.is_some_and(differs) {
             // The client is in the room even if there is nothing to offer, as for a watcher.
-            let _ = self.act(Action::OfferBoard(board, opening));
+            let _ = self.act(Action::OfferTerms(terms.into()));
         }
         Ok(())
     }
 
-    /// `play BOARD`, which keeps the kind of opponent that the client has.
-    fn play_on_board(&mut self, shape: Shape, status: &Status) -> Result<(), Refusal> {
+    fn terms_of(&self, room: Option<&Room>) -> Option<Terms> {
+        let Mode::Lobby(lobby) = &*self.mode else { return None };
+        lobby.terms_of(room?, self.state)
+    }
+
+    /// `play BOARD` or `play from MOVES`, which keep the kind of opponent that the client has. Strangers
+    /// play from no opening, so there the opponent is the computer.
+    fn play_on_board(
+        &mut self,
+        shape: Option<Shape>,
+        opening: Option<MoveList>,
+        status: &Status,
+    ) -> Result<(), Refusal> {
         if let Some(room) = status.own_room() {
-            return self.join(Some(room), Some(shape), None, status);
+            return self.join(Some(room), RoomOptions { shape, opening, clock: None }, status);
         }
         let config = &self.state.config;
+        let shape = shape.or(status.table.board).unwrap_or(config.board);
         let has_opponent = status.is_queued_or_at_table() && !status.is_watching();
         let level = match status.game_kind() {
-            // At the same table, the two at one keyboard keep their names and their score.
-            Some(GameKind::OneKeyboard)
-                if status.is_between_games() && status.shown_game()?.shape() != shape =>
-            {
-                return self.act(Action::OfferBoard(shape, Vec::new()));
+            Some(GameKind::OneKeyboard) => {
+                return self.play_at_one_keyboard(shape, opening, status);
             }
             Some(GameKind::AgainstComputer(level)) => level,
-            _ if !has_opponent && config.setup().against_computer => config.level,
+            _ if opening.is_some() || (!has_opponent && config.setup().against_computer) => {
+                config.level
+            }
             _ => return self.go(Destination::human(Some(shape), config), status),
         };
-        let game =
-            ComputerGame { level: Some(level), shape: Some(shape), ..ComputerGame::default() };
+        let game = ComputerGame {
+            level: Some(level),
+            shape: Some(shape),
+            opening,
+            ..ComputerGame::default()
+        };
         self.go(Destination::computer(game, config)?, status)
+    }
+
+    fn play_at_one_keyboard(
+        &mut self,
+        shape: Shape,
+        opening: Option<MoveList>,
+        status: &Status,
+    ) -> Result<(), Refusal> {
+        let terms = choose_terms(
+            &self.state.config,
+            RoomOptions { shape: Some(shape), opening, clock: None },
+            None,
+        )?;
+        // At the same table, the two keep their names and their score.
+        if status.is_between_games() && status.shown_game()?.shape() != shape {
+            return self.act(Action::OfferTerms(terms.into()));
+        }
+        let config = &self.state.config;
+        let setup = Setup { against_computer: false, shape, ..config.setup() };
+        self.go(Destination::game(setup, terms.opening.to_vec(), config), status)
     }
 
     /// Watches the newest public game, other than one that the client is playing.

@@ -107,7 +107,7 @@ impl Activity {
 
     /// Whether the client has nothing to say just now, or is already being timed by a move clock.
     fn may_be_silent(&self) -> bool {
-        let is_timed = self.config.move_time.is_some() && self.status.is_playing_a_person();
+        let is_timed = self.status.table.has_clock && self.status.is_playing_a_person();
         is_timed || self.status.is_watching() || self.status.awaits_a_move() || self.is_searching()
     }
 }

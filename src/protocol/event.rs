@@ -8,6 +8,7 @@ use super::menu::Menu;
 use super::names::{Name, Room, TableId, Token};
 use super::refusal::Refusal;
 use super::results::{Ending, Standings};
+use super::terms::Terms;
 use crate::computer::{Hint, Level, Review};
 use crate::rules::{ByPlayer, Game, Player, Shape, Square};
 
@@ -33,7 +34,7 @@ pub enum Event {
     Entered {
         room: Room,
         created: bool,
-        shape: Shape,
+        terms: Arc<Terms>,
     },
     /// The viewer is waiting for an opponent, in this room or in the public queue.
     Waiting(Option<Room>),
@@ -41,10 +42,12 @@ pub enum Event {
     OthersConnected(usize),
     /// The viewer asked to watch this room, which is empty, and will do so once someone is in it.
     Outside(Room),
-    /// The table's games are on this board from now on.
-    NewBoard(Shape),
+    /// The table's games are on these terms from now on.
+    NewTerms(Arc<Terms>),
     /// An offer of another board has been turned down, so the table keeps this one.
     SameBoard(Shape),
+    /// The viewer's moves named no board and did not fit the usual one, so this one is taken.
+    AssumedBoard(Shape),
     /// The answer to `who`.
     Headcount(Box<Headcount>),
     /// For this many seconds the viewer is paired only with others at their own address, because
@@ -206,11 +209,8 @@ pub enum Offer {
         squares: Arc<[Square]>,
     },
     Draw,
-    /// To play on another board, or from another opening.
-    Board {
-        shape: Shape,
-        opening: Arc<[Square]>,
-    },
+    /// To play on another board, from another opening or with another clock.
+    Terms(Arc<Terms>),
 }
 
 /// How many clients are on the server, and what they are doing.

@@ -16,10 +16,11 @@ mod negotiation;
 mod refusal;
 mod results;
 mod status;
+mod terms;
 
 pub use advice::advise;
 pub use bye::Bye;
-pub use command::{COMMANDS, Command, CommandSpec, ComputerGame, parse};
+pub use command::{COMMANDS, Command, CommandSpec, ComputerGame, RoomOptions, parse};
 pub use event::{
     Chat, Event, Headcount, Identity, Lineup, Listing, Offer, Prompt, Score, ServerKind,
     StartReason, Topic, ViewKind, Viewer,
@@ -31,6 +32,7 @@ pub use negotiation::{Agreement, Negotiation, ResumeTicket};
 pub use refusal::{Excerpt, Refusal};
 pub use results::{Cause, Ending, Standings, StandingsRow, Tally, TournamentProgress};
 pub use status::{GameKind, GameStatus, Location, Status, TableStatus, Takeback, Update};
+pub use terms::{MoveTime, Terms};
 
 /// Checks that the first column of the table under `heading` in `protocol.md` has just these names.
 #[cfg(test)]

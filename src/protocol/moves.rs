@@ -115,6 +115,14 @@ impl<'a> MoveList<'a> {
         self.0.iter().any(|name| name.column.is_some())
     }
 
+    /// Whether these moves are meant for gomoku, where no board is named and `usual` would be taken.
+    /// One number that is too large is likelier to be a slip.
+    pub fn needs_gomoku(&self, usual: Shape) -> bool {
+        let fit = |shape| self.0.iter().filter(|name| name.on(shape).is_ok()).count();
+        let is_meant = self.has_letters() || (self.0.len() > 1 && fit(usual) == 0);
+        is_meant && fit(usual) < self.0.len() && fit(Shape::GOMOKU) == self.0.len()
+    }
+
     /// Plays the moves on from `game`. An error is a sentence that names the move at fault.
     pub fn play(&self, mut game: Game) -> Result<Game, String> {
         for (number, name) in (1..).zip(&self.0) {

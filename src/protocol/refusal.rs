@@ -42,6 +42,11 @@ pub enum Refusal {
     BadOpening(String),
     #[error("that game cannot be reviewed: {0}")]
     BadRecord(String),
+    /// The most seconds that a room's clock may give.
+    #[error("a room's clock is 5 to {0} seconds a move, or off.")]
+    BadClock(u64),
+    #[error("only a room has a clock of its own; to make one, type: join NAME clock 30")]
+    NoRoom,
     #[error("a name is 1 to 16 letters, digits, '_' or '-'.")]
     BadName,
     #[error("a number before the name is for one keyboard; here the form is 'name NAME'.")]
@@ -193,7 +198,11 @@ impl Refusal {
             Refusal::Unknown(_) | Refusal::Escaped | Refusal::ShortQuit => {
                 ErrorCode::UnknownCommand
             }
-            Refusal::Usage(_) | Refusal::BadOption(..) | Refusal::BadRecord(_) => ErrorCode::Usage,
+            Refusal::Usage(_)
+            | Refusal::BadOption(..)
+            | Refusal::BadRecord(_)
+            | Refusal::BadClock(_)
+            | Refusal::NoRoom => ErrorCode::Usage,
             Refusal::BadLevel(_) | Refusal::BookIsClassic => ErrorCode::BadLevel,
             Refusal::BadAnswer(..) => ErrorCode::BadAnswer,
             Refusal::BadBoard(_) => ErrorCode::BadBoard,

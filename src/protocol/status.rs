@@ -42,6 +42,8 @@ pub struct TableStatus {
     pub offer: Option<Offer>,
     /// How many of the game's moves are its opening, which nobody played.
     pub opening: u16,
+    /// Whether moves between people are timed here.
+    pub has_clock: bool,
     /// When the player to move runs out of time, if the game is timed.
     pub turn_ends: Option<Instant>,
 }

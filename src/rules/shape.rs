@@ -68,6 +68,7 @@ impl Shape {
     /// Across, down and the two diagonals. Their opposites lie along the same lines.
     pub(crate) const DIRECTIONS: [Direction; 4] = [(0, 1), (1, 0), (1, 1), (1, -1)];
     pub(crate) const CLASSIC: Shape = Shape { columns: 3, rows: 3, line: 3 };
+    pub(crate) const GOMOKU: Shape = Shape { columns: 15, rows: 15, line: 5 };
 
     pub(crate) fn columns(self) -> u8 {
         self.columns

@@ -155,7 +155,7 @@ impl Referee {
             let moves = &mut story.moves;
             match event {
                 // Before the first move, a new board replaces the game.
-                Event::NewBoard(_) => *moves = None,
+                Event::NewTerms(_) => *moves = None,
                 Event::Declined(..) => self.declines += 1,
                 Event::Start(lineup, reason) => {
                     let last = moves.replace(lineup.game.moves().to_vec());

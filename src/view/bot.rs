@@ -6,8 +6,8 @@ use super::buffer::OutputBuffer;
 use super::help;
 use crate::computer::{GameValue, Judgement, Reason, Review};
 use crate::protocol::{
-    COMMANDS, Ending, Event, Identity, Lineup, Listing, Menu, Offer, Score, StandingsRow, Topic,
-    Viewer,
+    COMMANDS, Ending, Event, Identity, Lineup, Listing, Menu, Offer, Score, StandingsRow, Terms,
+    Topic, Viewer,
 };
 use crate::rules::{ByPlayer, Game, Mark, Player, Shape, Square};
 
@@ -23,6 +23,7 @@ enum Word {
     Outside,
     Changed,
     Kept,
+    Assumed,
     Who,
     Confined,
     Vacancy,
@@ -84,13 +85,21 @@ pub fn render(event: &Event, viewer: Viewer, out: &mut OutputBuffer) {
         }
 
         Event::Idle => line(Word::Idle, out).end(),
-        Event::Entered { ref room, created, shape } => {
-            line(Word::Room, out).field("name", room).flag("created", created).shape(shape).end();
+        Event::Entered { ref room, created, ref terms } => {
+            line(Word::Room, out)
+                .field("name", room)
+                .flag("created", created)
+                .shape(terms.shape)
+                .field("clock", terms.clock)
+                .end();
         }
         Event::Waiting(ref room) => line(Word::Waiting, out).maybe("room", room.as_ref()).end(),
         Event::Outside(ref room) => line(Word::Outside, out).field("room", room).end(),
-        Event::NewBoard(shape) => line(Word::Changed, out).shape(shape).end(),
+        Event::NewTerms(ref terms) => {
+            line(Word::Changed, out).shape(terms.shape).field("clock", terms.clock).end()
+        }
         Event::SameBoard(shape) => line(Word::Kept, out).shape(shape).end(),
+        Event::AssumedBoard(shape) => line(Word::Assumed, out).shape(shape).end(),
         Event::Headcount(ref headcount) => {
             let waiting: usize = headcount.waiting.iter().map(|&(_, count)| count).sum();
             let counts = line(Word::Who, out)
@@ -350,9 +359,14 @@ impl LineBuilder<'_> {
         match offer {
             Offer::Undo { .. } => self.field("kind", "undo").player(player),
             Offer::Draw => self.field("kind", "draw").player(player),
-            Offer::Board { shape, opening } => {
+            Offer::Terms(terms) => {
+                let Terms { shape, opening, clock, .. } = &**terms;
                 let from = (!opening.is_empty()).then(|| numbers(*shape, opening));
-                self.field("kind", "board").player(player).shape(*shape).maybe("from", from)
+                self.field("kind", "board")
+                    .player(player)
+                    .shape(*shape)
+                    .maybe("from", from)
+                    .field("clock", clock)
             }
         }
     }

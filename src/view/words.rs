@@ -6,7 +6,8 @@ use std::time::Duration;
 use super::phrases::{Count, Sink, SquareLabel, list, say};
 use super::{coaching, help};
 use crate::protocol::{
-    Cause, Chat, Ending, Event, Headcount, Identity, Lineup, Listing, Offer, Room, Score, Viewer,
+    Cause, Chat, Ending, Event, Headcount, Identity, Lineup, Listing, Offer, Room, Score, Terms,
+    Viewer,
 };
 use crate::rules::{Game, Player, Shape};
 use crate::view::phrases::list_with;
@@ -48,8 +49,8 @@ pub fn tell_with(event: &Event, viewer: Viewer, name: BoardName, to: Sink) {
                 say!(to, "Or type any other, like 7x6x4 for 7 columns, 6 rows and 4 in a row.");
             }
         }
-        Event::Entered { ref room, created, shape } => {
-            entered(room, created, &name(shape), to);
+        Event::Entered { ref room, created, ref terms } => {
+            entered(room, created, terms, name, to);
             if created {
                 say!(to, "Your friend connects and types: join {room}");
             }
@@ -65,8 +66,13 @@ pub fn tell_with(event: &Event, viewer: Viewer, name: BoardName, to: Sink) {
         Event::Outside(ref room) => {
             say!(to, "Nobody is in room {room} yet. You will watch once someone is.")
         }
-        Event::NewBoard(shape) => say!(to, "The board is now {}.", name(shape)),
+        Event::NewTerms(ref terms) => {
+            say!(to, "The board is now {}{}.", name(terms.shape), new_clock(terms, ", with "))
+        }
         Event::SameBoard(shape) => say!(to, "The board stays {}.", name(shape)),
+        Event::AssumedBoard(shape) => {
+            say!(to, "Those squares need a larger board, so this is {}.", shape.short_name())
+        }
         Event::Headcount(ref counts) => headcount(counts, name, to),
         Event::Confined { seconds } => {
             let time = Count(seconds, "second");
@@ -118,7 +124,10 @@ pub fn tell_with(event: &Event, viewer: Viewer, name: BoardName, to: Sink) {
             offered(player, offer, viewer, name, to);
             match offer {
                 _ if viewer != Viewer::Player(!player) => {}
-                Offer::Board { .. } => say!(to, "To keep this board, type: decline"),
+                Offer::Terms(terms) if terms.is_clock_new => {
+                    say!(to, "To keep things as they are, type: decline")
+                }
+                Offer::Terms(_) => say!(to, "To keep this board, type: decline"),
                 Offer::Undo { .. } | Offer::Draw => say!(to, "Or answer y or n."),
             }
         }
@@ -210,9 +219,23 @@ pub fn chat_prefix(Chat { player, name, .. }: &Chat) -> String {
     }
 }
 
-pub fn entered(room: &Room, created: bool, board: &str, to: Sink) {
+pub fn entered(room: &Room, created: bool, terms: &Terms, name: BoardName, to: Sink) {
     let how = if created { "created" } else { "joined" };
-    say!(to, "You {how} room {room}, with a {board} board.");
+    say!(
+        to,
+        "You {how} room {room}, with a {} board{}.",
+        name(terms.shape),
+        new_clock(terms, " and ")
+    );
+}
+
+/// Returns `lead` and then the clock in words, or nothing if the clock is not news.
+pub fn new_clock(terms: &Terms, lead: &str) -> String {
+    match terms.clock.0 {
+        _ if !terms.is_clock_new => String::new(),
+        Some(time) => format!("{lead}{} a move", Count(time.as_secs(), "second")),
+        None => format!("{lead}no clock"),
+    }
 }
 
 pub fn tournament_rules(move_time: Option<Duration>, to: Sink) {
@@ -304,11 +327,18 @@ pub fn offered(player: Player, offer: &Offer, viewer: Viewer, name: BoardName, t
             (what, "undo".into())
         }
         Offer::Draw => ("a draw".into(), "draw".into()),
-        Offer::Board { shape, opening } if opening.is_empty() => {
-            (format!("a {} board", name(*shape)), format!("play {}", name(*shape)))
-        }
-        Offer::Board { shape, opening } => {
-            (format!("a {} board, from {}", name(*shape), list(*shape, opening)), "accept".into())
+        Offer::Terms(terms) => {
+            let mut what = format!("a {} board", name(terms.shape));
+            if !terms.opening.is_empty() {
+                what += &format!(", from {}", list(terms.shape, &terms.opening));
+            }
+            let is_only_a_board = terms.opening.is_empty() && !terms.is_clock_new;
+            let command = if is_only_a_board {
+                format!("play {}", name(terms.shape))
+            } else {
+                "accept".into()
+            };
+            (what + &new_clock(terms, ", with "), command)
         }
     };
     match viewer {
@@ -323,7 +353,8 @@ pub fn offer_name(offer: &Offer) -> &'static str {
     match offer {
         Offer::Undo { .. } => "the undo",
         Offer::Draw => "the draw",
-        Offer::Board { .. } => "the other board",
+        Offer::Terms(terms) if terms.is_clock_new => "the change",
+        Offer::Terms(_) => "the other board",
     }
 }
 

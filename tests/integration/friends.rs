@@ -87,3 +87,42 @@ async fn each_game_starts_from_the_rooms_opening_and_counts_once_both_have_moved
     one.ask("3\nresign\ny", "end winner=2 reason=resigned").await;
     assert!(two.ask("y", opening).await.contains("start game=1 you=1"));
 }
+
+#[tokio::test]
+async fn a_room_has_its_own_clock_which_is_changed_by_agreement() {
+    let server = serve("--menu");
+    let mut one = server.connect().await;
+    one.ask("join den clock 10 4x4", "with a 4x4x4 board and 10 seconds a move.").await;
+    let mut two = server.connect().await;
+    two.ask("view bot\njoin den", "line=4 clock=10\r\n").await;
+    two.ask("clock off", "offer kind=board player=2 columns=4 rows=4 line=4 clock=off\r\n").await;
+    one.until("Player 2 would like a 4x4x4 board, with no clock.").await;
+    one.ask("decline\njoin den from 1,2 clock 600", "with 600 seconds a move.").await;
+    two.ask("accept", "changed columns=4 rows=4 line=4 clock=600\r\n").await;
+    one.ask("3", "It is Player 2's turn.").await;
+    two.ask("4", "turn player=1").await;
+    skip_seconds(500).await;
+    one.ask("5", "It is Player 2's turn.").await;
+    skip_seconds(600).await;
+    one.until("Player 2 ran out of time.").await;
+}
+
+#[tokio::test]
+async fn with_the_clock_off_only_the_idle_timeout_is_left() {
+    let server = serve("--menu --idle-timeout 300");
+    let mut players = room(&server).await;
+    for line in ["clock 4", "clock 301", "join den clock 99999999999"] {
+        players[0].ask(line, "Error: a room's clock is 5 to 300 seconds a move, or off.").await;
+    }
+    players[0].ask("clock off", "Your opponent has to agree.").await;
+    players[1].ask("accept", "It is Player 1's turn.\r\n").await;
+    players[0].until("The board is now 3x3x3, with no clock.").await;
+    players[0].until(PROMPT_1).await;
+    play(&mut players, &[5, 1]).await;
+    skip_seconds(200).await;
+    players[0].ask("9", "It is Player 2's turn.").await;
+    players[1].until(PROMPT_2).await;
+    skip_seconds(300).await;
+    players[1].until("You have been idle for too long.").await;
+    players[0].until("Player 1 wins!").await;
+}

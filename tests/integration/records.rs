@@ -47,3 +47,23 @@ async fn the_moves_of_a_full_board_are_one_line_that_can_be_reviewed() {
     client.ask("name done", "The review is cancelled.").await;
     client.until("now done").await;
 }
+
+#[tokio::test]
+async fn squares_that_fit_only_a_larger_board_are_taken_for_gomoku_and_that_is_said() {
+    const SAID: &str = "Those squares need a larger board, so this is gomoku.\r\n";
+    let server = serve("--menu");
+    for (line, answer, is_said) in [
+        ("review h8 i9 j10 g7", "Review (an estimate", true),
+        ("play from h8,i9", "(basic computer) is O.\r\nThe board is 15x15", true),
+        ("play easy from 113,129", "(easy computer) is O.\r\nThe board is 15x15", true),
+        ("join den from h8,i9", "with a 15x15x5 board", true),
+        ("play gomoku from h8,i9", "(basic computer) is O.\r\nThe board is 15x15", false),
+        ("play from b2,a1", PROMPT_1, false),
+        ("review 5 2 10", "10 is out of range", false),
+        ("play 4x4 from h8", "h8 is out of range", false),
+        ("play book from h8", "for 3x3 only", false),
+    ] {
+        let shown = server.connect().await.ask(line, answer).await;
+        assert_eq!(shown.contains(SAID), is_said, "{line}: {shown}");
+    }
+}

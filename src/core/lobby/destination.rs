@@ -1,8 +1,12 @@
 //! Where a client can ask to go.
 
+use std::sync::Arc;
+
 use crate::config::{Config, Opponent};
 use crate::core::table::{StartPosition, TableKind};
-use crate::protocol::{ComputerGame, Refusal, Room, Setup, TableId, Token};
+use crate::protocol::{
+    ComputerGame, MoveTime, Refusal, Room, RoomOptions, Setup, TableId, Terms, Token,
+};
 use crate::rules::{Mark, Player, Shape, Square};
 
 /// What `play`, `join`, `watch` or `resume` asks for. The command makes it, and the lobby turns it
@@ -13,8 +17,8 @@ pub enum Destination {
     /// A new table that nobody else can come to.
     Alone(TableKind, StartPosition),
     Queue(Shape),
-    /// If there is no such room, it is created with that start, if one is given.
-    Room(Room, Option<StartPosition>),
+    /// If there is no such room, it is created on those terms, if any are given.
+    Room(Room, Option<Terms>),
     Watch(TableId),
     WatchRoom(Room),
     Resume(Token),
@@ -77,4 +81,29 @@ impl Destination {
         let opening = asked.opening.unwrap_or_default().opening(config.rules(setup.shape));
         Ok(Destination::game(setup, opening.map_err(Refusal::BadOpening)?, config))
     }
+}
+
+/// What `join` asks for. What it leaves out is as the room has it at `present`, or else the server's.
+pub fn choose_terms(
+    config: &Config,
+    options: RoomOptions,
+    present: Option<&Terms>,
+) -> Result<Terms, Refusal> {
+    let most = config.longest_clock();
+    if options
+        .clock
+        .and_then(|clock| clock.0)
+        .is_some_and(|time| !(MoveTime::LEAST..=most).contains(&time))
+    {
+        return Err(Refusal::BadClock(most.as_secs()));
+    }
+    let shape = options.shape.or(present.map(|terms| terms.shape)).unwrap_or(config.board);
+    let opening = match (options.opening, present) {
+        (Some(moves), _) => moves.opening(config.rules(shape)).map_err(Refusal::BadOpening)?.into(),
+        (None, Some(present)) if options.shape.is_none() => present.opening.clone(),
+        (None, _) => Arc::default(),
+    };
+    let usual_clock = present.map_or(MoveTime(config.move_time), |terms| terms.clock);
+    let clock = options.clock.unwrap_or(usual_clock);
+    Ok(Terms { shape, opening, clock, is_clock_new: clock != usual_clock })
 }

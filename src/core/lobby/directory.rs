@@ -250,7 +250,7 @@ impl PlayerCounts {
                 PlayerCounts { playing: 1, watching: 0 }
             }
             TableKind::Exhibition(_) => PlayerCounts { playing: 0, watching: 1 },
-            TableKind::Public | TableKind::Room(_) | TableKind::Tournament(_) => {
+            TableKind::Public | TableKind::Room(..) | TableKind::Tournament(_) => {
                 PlayerCounts::default()
             }
         }

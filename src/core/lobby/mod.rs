@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use abandons::Abandons;
-pub use destination::Destination;
+pub use destination::{Destination, choose_terms};
 use directory::Directory;
 use queue::Queue;
 
@@ -20,7 +20,8 @@ use crate::core::challengers::Challengers;
 use crate::core::state::State;
 use crate::core::table::{Arrival, Exit, Report, Signal, StartPosition, TableKind};
 use crate::protocol::{
-    Bye, Event, Headcount, Listing, Location, Menu, Refusal, Room, Status, TableId, Token, Viewer,
+    Bye, Event, Headcount, Listing, Location, Menu, Refusal, Room, Status, TableId, Terms, Token,
+    Viewer,
 };
 use crate::rules::Shape;
 
@@ -154,7 +155,7 @@ impl Lobby {
             }
             Destination::Alone(kind, start) => _ = self.open(kind, start, &[client], state, now),
             Destination::Queue(shape) => self.enqueue(client, shape, None, state, now),
-            Destination::Room(room, Some(start)) => self.open_room(client, room, start, state, now),
+            Destination::Room(room, Some(terms)) => self.open_room(client, room, terms, state, now),
             Destination::WatchRoom(room) => {
                 self.directory.wait_outside(room.clone(), client);
                 let location = Location::Outside(room.clone());
@@ -185,12 +186,16 @@ impl Lobby {
         &mut self,
         host: ClientId,
         room: Room,
-        start: StartPosition,
+        terms: Terms,
         state: &mut State,
         now: Instant,
     ) {
         let watchers = self.directory.let_in(&room);
-        let id = self.open(TableKind::Room(room), start, &[host], state, now);
+        let start = StartPosition {
+            opening: terms.opening.to_vec(),
+            ..StartPosition::empty(state.config.rules(terms.shape))
+        };
+        let id = self.open(TableKind::Room(room, terms.clock), start, &[host], state, now);
         for watcher in watchers {
             state.admit(id, watcher, Arrival::Watch, now);
         }
@@ -379,9 +384,9 @@ impl Lobby {
         [usual].into_iter().chain(self.queues.keys().copied()).find(is_wanted)
     }
 
-    /// The board of a room, if there is such a room.
-    pub fn board_of(&self, room: &Room, state: &State) -> Option<Shape> {
-        Some(state.table(self.directory.room(room)?)?.shape())
+    /// The terms of a room, if there is such a room.
+    pub fn terms_of(&self, room: &Room, state: &State) -> Option<Terms> {
+        Some(state.table(self.directory.room(room)?)?.terms())
     }
 
     /// The newest public games, and how many there are in all.

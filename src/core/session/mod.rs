@@ -173,6 +173,15 @@ impl Sessions {
         self.send(client, Update { events: vec![event], status: None });
     }
 
+    /// As [`Sessions::tell`], but ahead of the updates that are waiting.
+    pub fn tell_first(&mut self, client: ClientId, event: Event) {
+        let was_closing = self[client].is_closing;
+        self.tell(client, event);
+        if !was_closing {
+            self[client].updates.rotate_right(1);
+        }
+    }
+
     /// Tells a client that it has no opponent yet, and how many others are connected.
     pub fn tell_waiting(&mut self, client: ClientId) {
         self.send(client, Update { events: self.waiting_events().into(), status: None });

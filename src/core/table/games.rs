@@ -1,14 +1,15 @@
 //! A match: the games that are played at one table, one after another, and what players ask of them.
 
+use std::sync::Arc;
+
 use super::active_game::ActiveGame;
 use super::clock::Timing;
 use super::context::Context;
 use super::kind::Policy;
 use super::members::Members;
 use super::phase::Phase;
-use crate::Shape;
 use crate::core::ClientId;
-use crate::protocol::{Ending, Event, Offer, Refusal};
+use crate::protocol::{Ending, Event, MoveTime, Offer, Refusal, Terms};
 use crate::rules::{Game, Mark, Player, Rules, Square};
 
 /// A game and its rematches. The table holds it for as long as it is open.
@@ -29,8 +30,8 @@ pub enum Action {
     Undo,
     Draw,
     AcceptRematch,
-    /// Another board or opening, for between games or before the first move.
-    OfferBoard(Shape, Vec<Square>),
+    /// Another board, opening or clock, for between games or before the first move.
+    OfferTerms(Arc<Terms>),
     /// Agrees to the opponent's latest offer, which is the same as asking for it too.
     Accept,
     Decline,
@@ -91,15 +92,15 @@ impl Match {
             (Action::ChooseMark(_) | Action::Draw | Action::AcceptRematch, _) => {
                 Err(Refusal::NoGame)
             }
-            (Action::OfferBoard(shape, opening), _) => {
-                self.offer_board((client, player), shape, opening, members, cx)
+            (Action::OfferTerms(terms), _) => {
+                self.offer_terms((client, player), terms, members, cx)
             }
             (Action::Accept, phase) => {
                 let offer = phase.offers().and_then(|offers| offers.to_answer(player));
                 let same = match offer.ok_or(Refusal::NothingToAnswer)? {
                     Offer::Undo { .. } => Action::Undo,
                     Offer::Draw => Action::Draw,
-                    Offer::Board { shape, opening } => Action::OfferBoard(*shape, opening.to_vec()),
+                    Offer::Terms(terms) => Action::OfferTerms(terms.clone()),
                 };
                 self.act((client, player), same, members, cx)
             }
@@ -134,16 +135,29 @@ impl Match {
         Ok(Next::Recap)
     }
 
-    /// Changes the board or the opening, once everyone in the seats has asked for the same.
-    fn offer_board(
+    /// The board, opening and clock of the next game.
+    pub fn terms(&self) -> Terms {
+        Terms {
+            shape: self.start.rules.shape,
+            opening: self.start.opening.as_slice().into(),
+            clock: self.clock(),
+            is_clock_new: false,
+        }
+    }
+
+    pub fn clock(&self) -> MoveTime {
+        MoveTime(self.timing.and_then(|timing| timing.limit))
+    }
+
+    /// Changes the terms, once everyone in the seats has asked for the same.
+    fn offer_terms(
         &mut self,
         (client, player): (ClientId, Player),
-        shape: Shape,
-        opening: Vec<Square>,
+        terms: Arc<Terms>,
         members: &mut Members,
         cx: &mut Context,
     ) -> Result<Next, Refusal> {
-        if shape == self.start.rules.shape && opening == self.start.opening {
+        if *terms == self.terms() {
             return Err(Refusal::AlreadyThere);
         }
         if self.is_draining {
@@ -153,7 +167,7 @@ impl Match {
         if opponent.is_some() {
             // A table that has two players and no game is about to start one.
             let offers = self.phase.offers_mut().ok_or(Refusal::AlreadyThere)?;
-            let offer = Offer::Board { shape, opening: opening.as_slice().into() };
+            let offer = Offer::Terms(terms.clone());
             if !offers.would_agree(player, &offer)? {
                 members.seats.allow_chat(player, cx.now)?;
                 members.tell_all(offers.add(player, offer));
@@ -163,15 +177,19 @@ impl Match {
         members.seats.allow_chat(player, cx.now)?;
         // Two who take up their last game again keep their sides.
         if let Phase::Finished(finished) = &self.phase
-            && finished.lineup.game.shape() == shape
-            && !opening.is_empty()
-            && finished.lineup.game.moves().starts_with(&opening)
+            && finished.lineup.game.shape() == terms.shape
+            && !terms.opening.is_empty()
+            && *terms.opening != self.start.opening
+            && finished.lineup.game.moves().starts_with(&terms.opening)
         {
             members.seats.keep_sides();
         }
-        self.start.rules.shape = shape;
-        self.start.opening = opening;
-        members.tell_all(Event::NewBoard(shape));
+        self.start.rules.shape = terms.shape;
+        self.start.opening = terms.opening.to_vec();
+        if let Some(timing) = &mut self.timing {
+            timing.limit = terms.clock.0;
+        }
+        members.tell_all(Event::NewTerms(terms));
         if self.phase.active_game().is_some() {
             self.set_up_board(members, cx);
             return Ok(Next::Nothing);

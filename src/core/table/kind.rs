@@ -4,7 +4,7 @@
 use super::clock::Timing;
 use crate::computer::Level;
 use crate::config::Config;
-use crate::protocol::{GameKind, Room, Takeback};
+use crate::protocol::{GameKind, MoveTime, Room, Takeback};
 use crate::rules::{ByPlayer, Player};
 
 /// Who plays at a table. It never changes: to do something else, a client goes to another table.
@@ -18,7 +18,8 @@ pub enum TableKind {
     Exhibition(Level),
     /// Two from a queue, and anyone who wants to watch.
     Public,
-    Room(Room),
+    /// Friends, with the clock that the room starts with.
+    Room(Room, MoveTime),
     /// One game of a tournament, with a computer in either seat or both.
     Tournament(ByPlayer<Option<Level>>),
 }
@@ -96,7 +97,7 @@ impl TableKind {
                 ..private
             },
             TableKind::Public => Policy { is_public: true, ..shared },
-            TableKind::Room(_) => Policy { is_room: true, ..shared },
+            TableKind::Room(..) => Policy { is_room: true, ..shared },
             TableKind::Tournament(_) => Policy {
                 game_kind: GameKind::Tournament,
                 seating: Seating::Assigned,
@@ -110,7 +111,7 @@ impl TableKind {
 
     pub fn room(&self) -> Option<&Room> {
         match self {
-            TableKind::Room(room) => Some(room),
+            TableKind::Room(room, _) => Some(room),
             _ => None,
         }
     }
@@ -128,7 +129,8 @@ impl TableKind {
         let timing = Timing { limit: config.move_time, is_public: false, pace: config.pace };
         match self {
             TableKind::Public => Some(Timing { is_public: true, ..timing }),
-            TableKind::Room(_) | TableKind::Tournament(_) => Some(timing),
+            TableKind::Room(_, clock) => Some(Timing { limit: clock.0, ..timing }),
+            TableKind::Tournament(_) => Some(timing),
             TableKind::Computer(..) | TableKind::Exhibition(_) if !config.pace.is_zero() => {
                 Some(Timing { limit: None, ..timing })
             }

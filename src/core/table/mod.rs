@@ -30,7 +30,7 @@ use crate::config::Config;
 use crate::core::{ClientId, Subnet};
 use crate::protocol::{
     Bye, Cause, Ending, Event, GameKind, Location, Name, Refusal, Score, Status, TableId,
-    TableStatus, Viewer,
+    TableStatus, Terms, Viewer,
 };
 use crate::rules::{ByPlayer, Mark, Player, Shape, Square};
 use crate::time::{PauseGrace, earliest, whole_seconds};
@@ -246,10 +246,9 @@ impl Table {
     fn join(&mut self, client: ClientId, created: bool, cx: &mut Context) {
         self.members.add(client, cx);
         if let Some(room) = self.kind.room().cloned() {
-            self.members.tell(
-                client,
-                Event::Entered { room, created, shape: self.games.start.rules.shape },
-            );
+            let is_clock_new = self.games.clock().0 != self.config.move_time;
+            let terms = Arc::new(Terms { is_clock_new, ..self.terms() });
+            self.members.tell(client, Event::Entered { room, created, terms });
         }
         let name = self.shown_name(client, cx);
         let subnet = cx.sessions[client].subnet;
@@ -616,6 +615,7 @@ impl Table {
             board: Some(self.games.start.rules.shape),
             offer,
             opening: self.games.start.opening.len() as u16,
+            has_clock: self.games.clock().0.is_some(),
             turn_ends: self.active_game().and_then(ActiveGame::turn_ends),
         };
         let game = self.games.phase.status(seats, client);
@@ -632,6 +632,10 @@ impl Table {
 
     pub fn shape(&self) -> Shape {
         self.games.start.rules.shape
+    }
+
+    pub fn terms(&self) -> Terms {
+        self.games.terms()
     }
 
     pub fn members(&self) -> &Members {

@@ -31,7 +31,7 @@ impl Offers {
 
     /// Returns the event that tells of the offer. A new board replaces that player's last.
     pub fn add(&mut self, by: Player, offer: Offer) -> Event {
-        self.0.retain(|made| !(made.by == by && matches!(made.offer, Offer::Board { .. })));
+        self.0.retain(|made| !(made.by == by && matches!(made.offer, Offer::Terms(_))));
         self.0.push(MadeOffer { by, offer: offer.clone(), is_declined: false });
         Event::Offered(by, offer)
     }
@@ -47,7 +47,7 @@ impl Offers {
         self.0[index].is_declined = true;
         let offer = self.0[index].offer.clone();
         // No move may come to clear a board, so those are limited as chat is instead.
-        if let Offer::Board { .. } = offer {
+        if let Offer::Terms(_) = offer {
             self.0.remove(index);
         }
         Some(Event::Declined(player, offer))

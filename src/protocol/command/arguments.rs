@@ -1,10 +1,10 @@
 //! Parses what follows each command's name.
 
 use super::table::{COMMANDS, CommandSpec, PLAY_COMPUTER};
-use super::{Command, ComputerGame};
+use super::{Command, ComputerGame, RoomOptions};
 use crate::computer::Level;
 use crate::protocol::moves::{MoveList, SquareName, is_padding, significant_digits};
-use crate::protocol::{Refusal, Room, TableId, Token, ViewKind};
+use crate::protocol::{MoveTime, Refusal, Room, TableId, Token, ViewKind};
 use crate::rules::{Mark, Player, Shape, ShapeError};
 
 /// The result of parsing a command's arguments. `Ok(None)` means that they have the wrong form, and
@@ -60,9 +60,21 @@ pub fn play(rest: &str) -> Parsed<'_> {
         return play_computer(rest);
     }
     if is_board(rest) {
-        return Ok(Some(Command::PlayBoard(rest.parse()?)));
+        return Ok(Some(Command::PlayBoard(Some(rest.parse()?), None)));
     }
-    Err(Refusal::BadOption(rest.into(), "play [human|computer|LEVEL|BOARD]"))
+    let bad_option = || Refusal::BadOption(rest.into(), "play [human|computer|LEVEL|BOARD]");
+    match play_computer(rest) {
+        Ok(Some(Command::PlayComputer(ComputerGame {
+            shape,
+            opening,
+            seat: None,
+            mark: None,
+            ..
+        }))) => Ok(Some(Command::PlayBoard(shape, opening))),
+        Err(Refusal::BadLevel(_) | Refusal::BadOption(..)) => Err(bad_option()),
+        // Only a game with the computer has a choice of seat or mark.
+        parsed => parsed,
+    }
 }
 
 pub fn make_move(rest: &str) -> Parsed<'_> {
@@ -147,17 +159,37 @@ fn is_board(word: &str) -> bool {
 }
 
 pub fn join(mut rest: &str) -> Parsed<'_> {
-    let is_from = |word: &str| word.eq_ignore_ascii_case("from");
-    let room = take_word(&mut rest);
-    let mut word = take_word(&mut rest);
-    let shape = word.take_if(|word| !is_from(word));
-    let opening = match word.or_else(|| take_word(&mut rest)) {
-        Some(word) if is_from(word) => Some(MoveList::parse(rest).map_err(Refusal::BadOpening)?),
-        Some(_) => return Ok(None),
-        None => None,
-    };
+    let is = |word: &str, keyword: &str| word.eq_ignore_ascii_case(keyword);
+    // `join clock 30` makes up a room, as `join` alone does.
+    let names_no_room = strip_words("clock", rest).and_then(MoveTime::parse).is_some();
+    let room = if names_no_room { None } else { take_word(&mut rest) };
+    let mut options = RoomOptions::default();
+    let mut board = None;
+    while let Some(word) = take_word(&mut rest) {
+        let is_repeated = if is(word, "from") {
+            let end = rest.to_ascii_lowercase().find("clock").unwrap_or(rest.len());
+            let moves;
+            (moves, rest) = rest.split_at(end);
+            options.opening.replace(MoveList::parse(moves).map_err(Refusal::BadOpening)?).is_some()
+        } else if is(word, "clock") {
+            let Some(time) = take_word(&mut rest).and_then(MoveTime::parse) else {
+                return Ok(None);
+            };
+            options.clock.replace(time).is_some()
+        } else {
+            board.replace(word).is_some()
+        };
+        if is_repeated {
+            return Ok(None);
+        }
+    }
     let room = room.map(Room::parse).transpose()?;
-    Ok(Some(Command::Join(room, shape.map(str::parse).transpose()?, opening)))
+    options.shape = board.map(str::parse).transpose()?;
+    Ok(Some(Command::Join(room, options)))
+}
+
+pub fn clock(rest: &str) -> Parsed<'_> {
+    Ok(MoveTime::parse(rest).map(Command::Clock))
 }
 
 pub fn review(rest: &str) -> Parsed<'_> {

@@ -16,6 +16,7 @@ use super::event::{ServerKind, ViewKind};
 use super::moves::{MoveList, SquareName};
 use super::names::{Room, TableId, Token};
 use super::refusal::Refusal;
+use super::terms::MoveTime;
 use crate::computer::Level;
 use crate::rules::{Mark, Player, Shape};
 
@@ -50,10 +51,13 @@ pub enum Command<'a> {
     Menu,
     PlayHuman(Option<Shape>),
     PlayComputer(ComputerGame<'a>),
-    /// Starts a game on this board, against the kind of opponent that the client already has.
-    PlayBoard(Shape),
+    /// Starts a game on this board or from this opening, against the kind of opponent that the
+    /// client already has.
+    PlayBoard(Option<Shape>, Option<MoveList<'a>>),
     /// Enters a room. With `None` it creates one, with a random code.
-    Join(Option<Room>, Option<Shape>, Option<MoveList<'a>>),
+    Join(Option<Room>, RoomOptions<'a>),
+    /// Offers another clock in the client's own room.
+    Clock(MoveTime),
     Games,
     /// Watches a public game, or with `None` the newest.
     Watch(Option<TableId>),
@@ -80,6 +84,14 @@ pub struct ComputerGame<'a> {
     pub mark: Option<Mark>,
     pub shape: Option<Shape>,
     pub opening: Option<MoveList<'a>>,
+}
+
+/// The options of `join`, each `None` where it was left out.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct RoomOptions<'a> {
+    pub shape: Option<Shape>,
+    pub opening: Option<MoveList<'a>>,
+    pub clock: Option<MoveTime>,
 }
 
 impl Command<'_> {

@@ -307,8 +307,8 @@ fn sentences(event: &Event, viewer: Viewer) -> Vec<String> {
     let to: Sink = &mut |line| lines.push(line.to_string());
     match event {
         Event::Start(lineup, _) => words::role(lineup, viewer, to),
-        Event::Entered { room, created, shape } => {
-            words::entered(room, *created, &shape.short_name(), to)
+        Event::Entered { room, created, terms } => {
+            words::entered(room, *created, terms, Shape::short_name, to)
         }
         Event::Entrant(move_time) => words::tournament_rules(*move_time, to),
         Event::Offered(player, offer) => {

@@ -6,6 +6,7 @@ use super::model::{GameDetails, ScreenModel};
 use super::{buttons, theme};
 use crate::protocol::{Offer, Prompt, Viewer};
 use crate::rules::Game;
+use crate::view::words;
 use crate::view::words::Verdict;
 use crate::view::wrap::clip;
 
@@ -49,11 +50,12 @@ fn question(model: &ScreenModel) -> Option<String> {
     match (&model.status.table.offer, model.prompt) {
         (Some(Offer::Undo { .. }), _) => Some("Allow the undo?".into()),
         (Some(Offer::Draw), _) => Some("Call it a draw?".into()),
-        (Some(Offer::Board { shape, opening }), _) if opening.is_empty() => {
-            Some(format!("Play {}?", shape.short_name()))
-        }
-        (Some(Offer::Board { opening, .. }), _) => {
-            Some(format!("Play on from move {}?", opening.len()))
+        (Some(Offer::Terms(terms)), _) => {
+            let what = match terms.opening.len() {
+                0 => terms.shape.short_name(),
+                moves => format!("on from move {moves}"),
+            };
+            Some(format!("Play {what}{}?", words::new_clock(terms, ", ")))
         }
         (None, Some(Prompt::PlayAgain)) => Some("Play again?".into()),
         (None, _) => None,
