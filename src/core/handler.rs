@@ -126,7 +126,11 @@ impl Handler<'_> {
             Command::Yes => self.answer_yes_or_no(true, status)?,
             Command::No => self.answer_yes_or_no(false, status)?,
 
-            Command::Board => self.tell(Event::Board(status.shown_game()?.clone())),
+            Command::Board(part) => {
+                let game = status.shown_game()?;
+                part.check(game.shape())?;
+                self.tell(Event::BoardPart(game.clone(), part))
+            }
             Command::Moves => {
                 let game = status.shown_game().ok().or(self.session().last_game.as_ref()).cloned();
                 self.tell(Event::Moves(game.ok_or(Refusal::NoGame)?));

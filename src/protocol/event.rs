@@ -93,6 +93,8 @@ pub enum Event {
     Token(Token),
     /// The position, for the view to draw.
     Board(Arc<Game>),
+    /// The answer to `board`.
+    BoardPart(Arc<Game>, BoardPart),
     /// A move has just been made. It is the last move of this game.
     Moved(Arc<Game>),
     /// The side to move in this game is asked for its move.
@@ -184,6 +186,27 @@ pub enum Topic {
     Command(usize),
     /// How a game on this board is won.
     Rules(Shape),
+}
+
+/// What `board` asks for. Rows and columns count from 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BoardPart {
+    Whole,
+    Row(u8),
+    Column(u8),
+    LastMove,
+}
+
+impl BoardPart {
+    /// Refuses a row or a column that the board does not have.
+    pub fn check(self, shape: Shape) -> Result<(), Refusal> {
+        let last = Square { row: shape.rows() - 1, column: shape.columns() - 1 };
+        match self {
+            BoardPart::Row(row) if row > last.row => Err(Refusal::NoSuchLine(last)),
+            BoardPart::Column(column) if column > last.column => Err(Refusal::NoSuchLine(last)),
+            _ => Ok(()),
+        }
+    }
 }
 
 /// What decides which commands work on a server.

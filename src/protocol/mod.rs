@@ -22,7 +22,7 @@ pub use advice::advise;
 pub use bye::Bye;
 pub use command::{COMMANDS, Command, CommandSpec, ComputerGame, RoomOptions, parse};
 pub use event::{
-    Chat, Event, Headcount, Identity, Lineup, Listing, Offer, Prompt, Score, ServerKind,
+    BoardPart, Chat, Event, Headcount, Identity, Lineup, Listing, Offer, Prompt, Score, ServerKind,
     StartReason, Topic, ViewKind, Viewer,
 };
 pub use menu::{Menu, Setup};

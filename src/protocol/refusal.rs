@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::rules::{IllegalMove, ShapeError};
+use crate::rules::{IllegalMove, ShapeError, Square};
 
 /// The longest line. It holds the moves of a full 19x19 board, with a blank after each comma.
 pub const MAX_LINE_BYTES: usize = 2048;
@@ -56,6 +56,9 @@ pub enum Refusal {
     Occupied(usize),
     #[error("{0} is out of range; choose {1}.")]
     OutOfRange(Excerpt, String),
+    /// The last square of the board.
+    #[error("the rows are 1 to {}, and the columns a to {}.", .0.row + 1, .0.column_letter())]
+    NoSuchLine(Square),
     #[error("it is not your turn.")]
     NotYourTurn,
     #[error("you are not in a game.")]
@@ -202,7 +205,8 @@ impl Refusal {
             | Refusal::BadOption(..)
             | Refusal::BadRecord(_)
             | Refusal::BadClock(_)
-            | Refusal::NoRoom => ErrorCode::Usage,
+            | Refusal::NoRoom
+            | Refusal::NoSuchLine(_) => ErrorCode::Usage,
             Refusal::BadLevel(_) | Refusal::BookIsClassic => ErrorCode::BadLevel,
             Refusal::BadAnswer(..) => ErrorCode::BadAnswer,
             Refusal::BadBoard(_) => ErrorCode::BadBoard,

@@ -129,7 +129,9 @@ pub fn render(event: &Event, viewer: Viewer, out: &mut OutputBuffer) {
 
         Event::Start(ref lineup, _) => start(lineup, viewer, out),
         Event::Token(ref token) => line(Word::Resume, out).field("token", token).end(),
-        Event::Board(ref game) => line(Word::Board, out).board(game).end(),
+        Event::Board(ref game) | Event::BoardPart(ref game, _) => {
+            line(Word::Board, out).board(game).end()
+        }
         Event::Moved(ref game) => {
             let square = game.last_move().map(|square| game.shape().number(square));
             line(Word::Move, out).player(!game.to_move()).maybe("square", square).end();

@@ -10,8 +10,10 @@ mod chart;
 mod coaching;
 mod grid;
 mod help;
+mod names;
 mod phrases;
 mod screen;
+mod spoken;
 pub mod standings;
 mod text;
 mod words;
@@ -25,12 +27,13 @@ pub use screen::{PREPARE_TERMINAL, RESTORE_TERMINAL, Screen};
 use text::Flavor;
 pub use words::GREETING;
 
+use self::text::TextView;
 use crate::protocol::{Event, Prompt, Status, ViewKind, Viewer};
 
 /// How one client is shown events. The client's renderer holds it until the client changes view or
 /// disconnects.
 pub enum View {
-    Text(Flavor),
+    Text(TextView),
     Screen(Box<Screen>),
     Bot,
 }
@@ -40,8 +43,8 @@ impl View {
     pub fn line_based(kind: ViewKind) -> Option<View> {
         match kind {
             ViewKind::Text => Some(View::default()),
-            ViewKind::Color => Some(View::Text(Flavor::Color)),
-            ViewKind::Spoken => Some(View::Text(Flavor::Spoken)),
+            ViewKind::Color => Some(View::Text(TextView::new(Flavor::Color))),
+            ViewKind::Spoken => Some(View::Text(TextView::new(Flavor::Spoken))),
             ViewKind::Screen => None,
             ViewKind::Bot => Some(View::Bot),
         }
@@ -49,9 +52,11 @@ impl View {
 
     pub fn kind(&self) -> ViewKind {
         match self {
-            View::Text(Flavor::Plain) => ViewKind::Text,
-            View::Text(Flavor::Color) => ViewKind::Color,
-            View::Text(Flavor::Spoken) => ViewKind::Spoken,
+            View::Text(text) => match text.flavor {
+                Flavor::Plain => ViewKind::Text,
+                Flavor::Color => ViewKind::Color,
+                Flavor::Spoken => ViewKind::Spoken,
+            },
             View::Screen(_) => ViewKind::Screen,
             View::Bot => ViewKind::Bot,
         }
@@ -60,7 +65,7 @@ impl View {
     /// Writes an event. The screen only records it, to be shown in the next frame.
     pub fn render(&mut self, event: &Event, viewer: Viewer, out: &mut OutputBuffer) {
         match self {
-            View::Text(flavor) => text::render(*flavor, event, viewer, out),
+            View::Text(text) => text.render(event, viewer, out),
             View::Bot => bot::render(event, viewer, out),
             View::Screen(screen) => {
                 screen.observe(event, viewer);
@@ -112,6 +117,6 @@ impl View {
 
 impl Default for View {
     fn default() -> View {
-        View::Text(Flavor::Plain)
+        View::Text(TextView::new(Flavor::Plain))
     }
 }

@@ -5,12 +5,12 @@ use std::cmp::Reverse;
 use anstyle::{AnsiColor, Style};
 
 use super::buffer::{OutputBuffer, WIDTH};
-use super::phrases::SquareLabel;
+use super::names::Names;
 use super::wrap::wrap;
-use super::{coaching, grid, help, standings, words};
+use super::{coaching, grid, help, spoken, standings, words};
 use crate::computer::{Judgement, Review, ReviewedMove};
-use crate::protocol::{Event, Identity, Prompt, Room, StartReason, Viewer};
-use crate::rules::{Game, Mark, Square};
+use crate::protocol::{BoardPart, Event, Identity, Prompt, Room, StartReason, Viewer};
+use crate::rules::Game;
 use crate::view::chart::Chart;
 
 /// The colour of errors, one of the 16 that every terminal theme keeps readable.
@@ -24,48 +24,94 @@ pub enum Flavor {
     Spoken,
 }
 
-pub fn render(flavor: Flavor, event: &Event, viewer: Viewer, out: &mut OutputBuffer) {
-    match event {
-        Event::Board(game) => board(flavor, game, out),
-        Event::Moved(game) => {
-            words::tell(event, viewer, &mut |text| out.sentence(text));
-            board(flavor, game, out);
-        }
-        Event::Help(topic) => {
-            help::explain(*topic, flavor != Flavor::Spoken, &mut |text| out.sentence(text))
-        }
-        Event::Audience(all) | Event::Standings(all) => {
-            words::tell(event, viewer, &mut |text| out.sentence(text));
-            standings::table(all, flavor != Flavor::Spoken, &mut |text| out.sentence(text))
-        }
-        Event::Review(judged, room) => review(flavor, judged, room.as_ref(), out),
-        Event::Chat(chat) => {
-            // With the prefix on every line, no part of it can pass for the server's.
-            let prefix = words::chat_prefix(chat);
-            for line in wrap(&chat.text, WIDTH - prefix.len()) {
-                out.line(format_args!("{prefix}{line}"));
-            }
-        }
-        Event::Refused(_) if flavor == Flavor::Color => words::tell(event, viewer, &mut |text| {
-            for line in wrap(&text.to_string(), WIDTH) {
-                out.line(format_args!("{0}{line}{0:#}", ERROR_STYLE));
-            }
-        }),
-        // After a pause, the turn comes without a board, so nothing else would repeat the prompt.
-        Event::Turn(game) if viewer.is(game.to_move()) => out.owe_prompt(),
-        // The list is to be copied, so it is never wrapped.
-        Event::Moves(_) => words::tell(event, viewer, &mut |text| out.line(text)),
-        Event::Ping => out.line(""),
-        _ => words::tell(event, viewer, &mut |text| out.sentence(text)),
+/// One client's scrolling view. Its `View` holds it until the client changes view.
+pub struct TextView {
+    pub flavor: Flavor,
+    names: Names,
+    /// Whether the client has yet to be shown the present game's board, or has been in another view.
+    is_board_unseen: bool,
+}
+
+impl TextView {
+    pub fn new(flavor: Flavor) -> TextView {
+        TextView { flavor, names: Names::default(), is_board_unseen: true }
     }
-    if flavor == Flavor::Color && is_news_of_the_opponent(event, viewer) {
-        out.push("\x07");
+
+    pub fn with_names(names: Names) -> TextView {
+        TextView { names, ..TextView::new(Flavor::Plain) }
+    }
+
+    pub fn render(&mut self, event: &Event, viewer: Viewer, out: &mut OutputBuffer) {
+        self.write(event, viewer, out);
+        self.names.observe(event, viewer);
+        match event {
+            Event::Start(_, StartReason::NewGame) | Event::Waiting(_) | Event::Idle => {
+                self.is_board_unseen = true
+            }
+            Event::Board(_) => self.is_board_unseen = false,
+            _ => {}
+        }
+    }
+
+    fn write(&self, event: &Event, viewer: Viewer, out: &mut OutputBuffer) {
+        let TextView { flavor, ref names, is_board_unseen } = *self;
+        let is_spoken = flavor == Flavor::Spoken;
+        match event {
+            Event::Board(game) if is_spoken && !is_board_unseen && !game.shape().is_numbered() => {
+                spoken::last_move(game, &mut |text| out.sentence(text))
+            }
+            Event::Board(game) | Event::BoardPart(game, BoardPart::Whole) => {
+                board(flavor, game, out)
+            }
+            Event::Moved(game) => {
+                words::tell(event, viewer, names, &mut |text| out.sentence(text));
+                if is_spoken {
+                    spoken::after_move(game, viewer, &mut |text| out.sentence(text))
+                } else {
+                    board(flavor, game, out)
+                }
+            }
+            Event::Help(topic) => {
+                help::explain(*topic, flavor != Flavor::Spoken, &mut |text| out.sentence(text))
+            }
+            Event::Audience(all) | Event::Standings(all) => {
+                words::tell(event, viewer, names, &mut |text| out.sentence(text));
+                standings::table(all, flavor != Flavor::Spoken, &mut |text| out.sentence(text))
+            }
+            Event::Review(judged, room) => review(flavor, judged, room.as_ref(), out),
+            Event::Chat(chat) => {
+                // With the prefix on every line, no part of it can pass for the server's.
+                let prefix = words::chat_prefix(chat);
+                for line in wrap(&chat.text, WIDTH - prefix.len()) {
+                    out.line(format_args!("{prefix}{line}"));
+                }
+            }
+            Event::Refused(_) if flavor == Flavor::Color => {
+                words::tell(event, viewer, names, &mut |text| {
+                    for line in wrap(&text.to_string(), WIDTH) {
+                        out.line(format_args!("{0}{line}{0:#}", ERROR_STYLE));
+                    }
+                })
+            }
+            // After a pause, the turn comes without a board, so nothing else would repeat the prompt.
+            Event::Turn(game) if viewer.is(game.to_move()) => {
+                words::tell(event, viewer, names, &mut |text| out.sentence(text));
+                out.owe_prompt();
+            }
+            // The list is to be copied, so it is never wrapped.
+            Event::Moves(_) => words::tell(event, viewer, names, &mut |text| out.line(text)),
+            Event::Ping => out.line(""),
+            _ => words::tell(event, viewer, names, &mut |text| out.sentence(text)),
+        }
+        if flavor == Flavor::Color && is_news_of_the_opponent(event, viewer) {
+            out.push("\x07");
+        }
     }
 }
 
 fn board(flavor: Flavor, game: &Game, out: &mut OutputBuffer) {
     match flavor {
-        Flavor::Spoken => speak_board(game, out),
+        Flavor::Spoken => spoken::board(game, &mut |text| out.sentence(text)),
         _ => grid::draw(game, flavor == Flavor::Color, out),
     }
 }
@@ -114,7 +160,9 @@ fn explain_mistake(
     room: Option<&Room>,
     out: &mut OutputBuffer,
 ) {
-    board(flavor, &review.game.rewound(index + 1), out);
+    if flavor != Flavor::Spoken || review.game.shape().is_numbered() {
+        board(flavor, &review.game.rewound(index + 1), out);
+    }
     let reasons = [coaching::consequence(review, index), coaching::better_line(review, index)];
     for reason in reasons.into_iter().flatten() {
         out.sentence(reason);
@@ -176,60 +224,4 @@ pub fn prompt(prompt: Prompt, out: &mut OutputBuffer) {
         }
     }
     out.leave_line_open();
-}
-
-/// Describes the board in sentences, for screen readers.
-fn speak_board(game: &Game, out: &mut OutputBuffer) {
-    let shape = game.shape();
-    if game.moves().is_empty() {
-        let columns = shape.columns();
-        let rows = shape.rows();
-        let area = shape.area();
-        out.sentence(format_args!("The board is empty. It has {rows} rows of {columns} squares."));
-        out.sentence(format_args!("They are numbered from 1 to {area}, row by row."));
-        return;
-    }
-    for row in 0..shape.rows() {
-        let parts =
-            if shape.is_numbered() { every_square(game, row) } else { marks_only(game, row) };
-        if !parts.is_empty() {
-            out.sentence(format_args!("Row {}: {parts}.", row + 1));
-        }
-    }
-    let winning: Vec<String> =
-        game.winning_squares().iter().map(|&square| SquareLabel(shape, square).short()).collect();
-    if !winning.is_empty() {
-        out.sentence(format_args!("The winning line is {}.", join_with_and(&winning)));
-    }
-}
-
-/// Describes a row of a small board: "X on 1, 2 is empty, O on 3", or "4 to 6 are empty".
-fn every_square(game: &Game, row: u8) -> String {
-    let shape = game.shape();
-    if shape.row(row).all(|square| game.mark_at(square).is_none()) {
-        let first = shape.number(Square { row, column: 0 });
-        return format!("{first} to {} are empty", first + usize::from(shape.columns()) - 1);
-    }
-    let square = |square: Square| match (game.mark_at(square), game.shape().number(square)) {
-        (Some(mark), number) => format!("{mark} on {number}"),
-        (None, number) => format!("{number} is empty"),
-    };
-    game.shape().row(row).map(square).collect::<Vec<_>>().join(", ")
-}
-
-/// Describes a row of a large board: "X on g8 and h8; O on i8".
-fn marks_only(game: &Game, row: u8) -> String {
-    let held = |mark| {
-        let squares = game.shape().row(row).filter(|&square| game.mark_at(square) == Some(mark));
-        let names: Vec<String> = squares.map(|square| square.to_string()).collect();
-        (!names.is_empty()).then(|| format!("{mark} on {}", join_with_and(&names)))
-    };
-    [Mark::X, Mark::O].into_iter().filter_map(held).collect::<Vec<_>>().join("; ")
-}
-
-fn join_with_and(items: &[String]) -> String {
-    match items {
-        [most @ .., last] if !most.is_empty() => format!("{} and {last}", most.join(", ")),
-        _ => items.concat(),
-    }
 }

@@ -3,11 +3,12 @@
 use std::fmt::{self, Display};
 use std::time::Duration;
 
+use super::names::Names;
 use super::phrases::{Count, Sink, SquareLabel, list, say};
-use super::{coaching, help};
+use super::{coaching, help, spoken};
 use crate::protocol::{
-    Cause, Chat, Ending, Event, Headcount, Identity, Lineup, Listing, Offer, Room, Score, Terms,
-    Viewer,
+    BoardPart, Cause, Chat, Ending, Event, Headcount, Identity, Lineup, Listing, Offer, Room,
+    Score, Terms, Viewer,
 };
 use crate::rules::{Game, Player, Shape};
 use crate::view::phrases::list_with;
@@ -22,12 +23,12 @@ pub type BoardName = fn(Shape) -> String;
 
 /// Writes the sentences for `event`. Each view lays out boards, reviews, standings and chat for
 /// itself, so they are left out.
-pub fn tell(event: &Event, viewer: Viewer, to: Sink) {
-    tell_with(event, viewer, |shape| shape.to_string(), to);
+pub fn tell(event: &Event, viewer: Viewer, names: &Names, to: Sink) {
+    tell_with(event, viewer, names, |shape| shape.to_string(), to);
 }
 
 /// As [`tell`], with another way to name a board.
-pub fn tell_with(event: &Event, viewer: Viewer, name: BoardName, to: Sink) {
+pub fn tell_with(event: &Event, viewer: Viewer, names: &Names, name: BoardName, to: Sink) {
     match *event {
         Event::Welcome => {
             say!(to, "{GREETING}");
@@ -73,6 +74,8 @@ pub fn tell_with(event: &Event, viewer: Viewer, name: BoardName, to: Sink) {
         Event::AssumedBoard(shape) => {
             say!(to, "Those squares need a larger board, so this is {}.", shape.short_name())
         }
+        Event::BoardPart(_, BoardPart::Whole) => {}
+        Event::BoardPart(ref game, part) => spoken::part(game, part, to),
         Event::Headcount(ref counts) => headcount(counts, name, to),
         Event::Confined { seconds } => {
             let time = Count(seconds, "second");
@@ -116,12 +119,15 @@ pub fn tell_with(event: &Event, viewer: Viewer, name: BoardName, to: Sink) {
                 say!(to, "{mover} chooses position {}", SquareLabel(game.shape(), square));
             }
         }
-        Event::Turn(ref game) if viewer.is(game.to_move()) => {}
-        Event::Turn(ref game) => say!(to, "It is {}'s turn.", game.to_move().name()),
+        // The prompt says whose turn it is, but not by name.
+        Event::Turn(ref game)
+            if viewer.is(game.to_move())
+                && (viewer != Viewer::Both || names.given(game.to_move()).is_none()) => {}
+        Event::Turn(ref game) => say!(to, "It is {}'s turn.", names.call(game.to_move())),
         Event::Moves(ref game) if game.moves().is_empty() => say!(to, "No moves have been made."),
         Event::Moves(ref game) => moves(game, ",", to),
         Event::Offered(player, ref offer) => {
-            offered(player, offer, viewer, name, to);
+            offered(player, offer, viewer, names, name, to);
             match offer {
                 _ if viewer != Viewer::Player(!player) => {}
                 Offer::Terms(terms) if terms.is_clock_new => {
@@ -135,24 +141,25 @@ pub fn tell_with(event: &Event, viewer: Viewer, name: BoardName, to: Sink) {
             say!(to, "You have declined {}.", offer_name(offer))
         }
         Event::Declined(player, ref offer) => {
-            say!(to, "{player} has declined {}.", offer_name(offer))
+            say!(to, "{} has declined {}.", names.call(player), offer_name(offer))
         }
-        Event::Undone(ref game) => say!(to, "{}'s move is taken back.", game.to_move()),
+        Event::Undone(ref game) => say!(to, "{}'s move is taken back.", names.call(game.to_move())),
         Event::Thinking => say!(to, "Thinking..."),
         Event::TimeWarning { player, seconds } if viewer.is(player) => {
             say!(to, "You have {} left to move.", Count(seconds, "second"))
         }
         Event::TimeWarning { player, seconds } => {
-            say!(to, "{player} has {} left to move.", Count(seconds, "second"))
+            say!(to, "{} has {} left to move.", names.call(player), Count(seconds, "second"))
         }
         Event::TimeExtended(player) if viewer.is(player) => {
             say!(to, "You have more time after all.")
         }
-        Event::TimeExtended(player) => say!(to, "{player} has more time after all."),
+        Event::TimeExtended(player) => say!(to, "{} has more time after all.", names.call(player)),
         Event::Dropped { player, seconds } => {
             say!(
                 to,
-                "{player}'s connection dropped. Their seat is held for {}.",
+                "{}'s connection dropped. Their seat is held for {}.",
+                names.call(player),
                 Count(seconds, "second")
             );
         }
@@ -160,7 +167,7 @@ pub fn tell_with(event: &Event, viewer: Viewer, name: BoardName, to: Sink) {
             say!(to, "A seat here is held for someone who was cut off, so you are only watching.");
             say!(to, "If it is yours, type 'resume' and the token from the start of your game.");
         }
-        Event::Returned(player) => say!(to, "{player} is back."),
+        Event::Returned(player) => say!(to, "{} is back.", names.call(player)),
         Event::Draining { seconds } => {
             let time = Count(seconds, "second");
             say!(to, "The server is stopping. You have {time} to finish this game.")
@@ -168,7 +175,12 @@ pub fn tell_with(event: &Event, viewer: Viewer, name: BoardName, to: Sink) {
         Event::End(Ending::Abandoned(player, Cause::Left), _) if viewer.is(player) => {
             say!(to, "You have left that game. It had barely begun, so it has no result.");
         }
-        Event::End(ending, _) => end(ending, to),
+        Event::End(ending, _) => {
+            cause_of_end(ending, names, to);
+            named_result(ending, names, to);
+            // This line is the same for everyone, since programs look for it.
+            to(&Verdict(ending, &Names::default()));
+        }
         Event::Score(Score { wins, draws }) => match viewer {
             Viewer::Player(me) => {
                 say!(to, "Score: you {}, opponent {}, draws {draws}.", wins[me], wins[!me])
@@ -183,9 +195,9 @@ pub fn tell_with(event: &Event, viewer: Viewer, name: BoardName, to: Sink) {
         Event::Ready(player) if viewer.is(player) => {
             say!(to, "You are ready; your opponent has yet to answer.")
         }
-        Event::Ready(player) => say!(to, "{player} is ready for a new game."),
+        Event::Ready(player) => say!(to, "{} is ready for a new game.", names.call(player)),
         Event::Lapsed => say!(to, "The offer of a rematch has lapsed."),
-        Event::Gone(player) => say!(to, "{player} has left."),
+        Event::Gone(player) => say!(to, "{} has left.", names.call(player)),
         Event::TableClosed => say!(to, "The players have gone, so there is no more to watch."),
 
         Event::Named(ref name) => say!(to, "Your name is now {name}."),
@@ -283,8 +295,10 @@ fn start(lineup: &Lineup, viewer: Viewer, to: Sink) {
     }
 }
 
-fn end(ending: Ending, to: Sink) {
+/// Says how a game has ended, unless that was on the board.
+pub fn cause_of_end(ending: Ending, names: &Names, to: Sink) {
     if let Ending::Forfeit(player, cause) | Ending::Abandoned(player, cause) = ending {
+        let player = names.call(player);
         match cause {
             Cause::Resigned => say!(to, "{player} resigned."),
             Cause::Left => say!(to, "{player} left."),
@@ -295,7 +309,17 @@ fn end(ending: Ending, to: Sink) {
     if ending == Ending::Agreed {
         say!(to, "Both players agree.");
     }
-    to(&Verdict(ending));
+}
+
+fn named_result(ending: Ending, names: &Names, to: Sink) {
+    let first = ending.winner().unwrap_or(Player::One);
+    match (ending.winner(), names.given(first), names.given(!first)) {
+        (Some(_), Some(winner), Some(loser)) => say!(to, "{winner} beats {loser}."),
+        (Some(_), Some(winner), None) => say!(to, "{winner} has won."),
+        (Some(_), None, Some(loser)) => say!(to, "{loser} has lost."),
+        (None, Some(one), Some(two)) if ending.is_a_result() => say!(to, "{one} and {two} draw."),
+        _ => {}
+    }
 }
 
 fn games(newest: &[Listing], total: usize, name: BoardName, to: Sink) {
@@ -314,7 +338,14 @@ fn games(newest: &[Listing], total: usize, name: BoardName, to: Sink) {
 }
 
 /// Says what is on offer, and one way to agree.
-pub fn offered(player: Player, offer: &Offer, viewer: Viewer, name: BoardName, to: Sink) {
+pub fn offered(
+    player: Player,
+    offer: &Offer,
+    viewer: Viewer,
+    names: &Names,
+    name: BoardName,
+    to: Sink,
+) {
     let is_own = viewer == Viewer::Player(player);
     let (what, command) = match offer {
         Offer::Undo { shape, squares } => {
@@ -341,6 +372,7 @@ pub fn offered(player: Player, offer: &Offer, viewer: Viewer, name: BoardName, t
             (what + &new_clock(terms, ", with "), command)
         }
     };
+    let player = names.call(player);
     match viewer {
         _ if is_own => say!(to, "You would like {what}. Your opponent has to agree."),
         Viewer::Player(_) => say!(to, "{player} would like {what}. To agree, type: {command}"),
@@ -373,12 +405,12 @@ fn headcount(
 }
 
 /// The last line of a game.
-pub struct Verdict(pub Ending);
+pub struct Verdict<'a>(pub Ending, pub &'a Names);
 
-impl Display for Verdict {
+impl Display for Verdict<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self.0.winner() {
-            Some(winner) => write!(f, "{winner} wins!"),
+            Some(winner) => write!(f, "{} wins!", self.1.call(winner)),
             None if self.0.is_a_result() => f.write_str("The game is a draw."),
             None => f.write_str("The game is abandoned, with no result."),
         }

@@ -315,7 +315,7 @@ async fn the_token_stays_on_the_screen_and_a_new_name_shows_at_once() {
     let mut telnet = ScreenClient::connect(&server).await;
     one.send(&format!("name Ann\nsay {}", "word ".repeat(100))).await;
     let shown = telnet.until("[Ann] word").await;
-    assert!(shown.contains("Player 1 (Ann)") && shown.contains("resume "), "{shown}");
+    assert!(shown.contains(" X  Ann ") && shown.contains("resume "), "{shown}");
 }
 
 #[tokio::test]

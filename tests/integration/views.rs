@@ -89,3 +89,45 @@ async fn a_bot_gets_its_turn_again_only_after_a_refused_move() {
     one.expect("start game=1 you=1 mark=O columns=3 rows=3 line=3\r\nmove player=1 square=5\r\n")
         .await;
 }
+
+#[tokio::test]
+async fn spoken_says_the_moves_and_a_small_board_once_a_turn() {
+    let mut client = serve("-c 2 --view spoken").connect_until(PROMPT_1).await;
+    let heard = client.ask("1", PROMPT_1).await;
+    assert!(heard.contains("X on 1.\r\n") && heard.contains("chooses position 5"), "{heard}");
+    assert_eq!(heard.matches("Row 1:").count(), 1, "{heard}");
+
+    client.ask("play basic gomoku", "board last.").await;
+    let heard = client.ask("a1\nb1\nundo", "The last move was O on h8.").await;
+    assert!(heard.contains("X on b1.") && !heard.contains("Row "), "{heard}");
+    client.ask("board", "Row 1: X on a1.\r\nRow 8: O on h8.\r\n").await;
+}
+
+#[tokio::test]
+async fn every_view_for_people_says_a_row_a_column_or_the_last_move() {
+    let server = serve("--menu");
+    for view in ["text", "color", "spoken"] {
+        let mut client = server.connect().await;
+        client.send(&format!("view {view}\nplay basic gomoku from h8,i8,h9,a1")).await;
+        client.ask("board row 8", "Row 8: X on h8; O on i8.\r\n").await;
+        client.ask("BOARD column H", "Column h: X on h8 and h9.\r\n").await;
+        client.ask("board row 15", "Row 15: empty.\r\n").await;
+        client.ask("board last", "The last move was O on a1.\r\n").await;
+        client.ask("board column p", "the rows are 1 to 15, and the columns a to o.").await;
+    }
+    let mut telnet = crate::screen::ScreenClient::connect(&serve("-c 1")).await;
+    telnet.press("board column b\r", "Column b: 2 is empty").await;
+}
+
+#[tokio::test]
+async fn turns_and_results_use_names_beside_the_lines_that_programs_read() {
+    let server = serve("");
+    let [mut one, mut two] = server.pair_in_game().await;
+    one.ask("name Ann", "now Ann").await;
+    two.ask("name Bob", "now Bob").await;
+    one.ask("9", "It is Bob's turn.\r\n").await;
+    two.ask("resign", "Bob resigned.\r\nAnn beats Bob.\r\nPlayer 1 wins!\r\nScore: ").await;
+    one.ask("y", "You are ready").await;
+    two.ask("y", "You are Player 1 (X).").await;
+    one.until("It is Bob's turn.\r\n").await;
+}

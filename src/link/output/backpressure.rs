@@ -155,6 +155,7 @@ fn is_never_skipped(event: &Event) -> bool {
         | Event::Scoreboard(..)
         | Event::Token(..)
         | Event::Board(..)
+        | Event::BoardPart(..)
         | Event::Turn(..)
         | Event::Moves(..)
         | Event::Offered(..)

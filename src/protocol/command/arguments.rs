@@ -4,7 +4,7 @@ use super::table::{COMMANDS, CommandSpec, PLAY_COMPUTER};
 use super::{Command, ComputerGame, RoomOptions};
 use crate::computer::Level;
 use crate::protocol::moves::{MoveList, SquareName, is_padding, significant_digits};
-use crate::protocol::{MoveTime, Refusal, Room, TableId, Token, ViewKind};
+use crate::protocol::{BoardPart, MoveTime, Refusal, Room, TableId, Token, ViewKind};
 use crate::rules::{Mark, Player, Shape, ShapeError};
 
 /// The result of parsing a command's arguments. `Ok(None)` means that they have the wrong form, and
@@ -34,6 +34,29 @@ fn split_arguments<const N: usize>(rest: &str) -> Option<[Option<&str>; N]> {
 
 pub fn no_arguments<'a>(rest: &str, command: Command<'a>) -> Parsed<'a> {
     Ok(rest.is_empty().then_some(command))
+}
+
+/// Parses `row 8`, `column h` or `last`. A number alone is a row, and a letter alone a column.
+pub fn board(rest: &str) -> Parsed<'_> {
+    let number = |word: &str| word.parse::<u8>().ok()?.checked_sub(1);
+    let letter = |word: &str| match word.as_bytes() {
+        &[letter @ b'a'..=b'z'] => Some(letter - b'a'),
+        _ => None,
+    };
+    let rest = rest.to_ascii_lowercase();
+    let part = match split_arguments(&rest) {
+        Some([None, _]) => Some(BoardPart::Whole),
+        Some([Some("last"), None | Some("move")]) => Some(BoardPart::LastMove),
+        Some([Some("row"), Some(row)]) => number(row).map(BoardPart::Row),
+        Some([Some("column" | "col"), Some(column)]) => {
+            letter(column).or(number(column)).map(BoardPart::Column)
+        }
+        Some([Some(word), None]) => {
+            number(word).map(BoardPart::Row).or(letter(word).map(BoardPart::Column))
+        }
+        _ => None,
+    };
+    Ok(part.map(Command::Board))
 }
 
 pub fn mark(rest: &str) -> Parsed<'_> {

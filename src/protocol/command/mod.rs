@@ -12,7 +12,7 @@ use std::borrow::Cow;
 use self::arguments::strip_words;
 use self::table::Feature;
 pub use self::table::{COMMANDS, CommandSpec};
-use super::event::{ServerKind, ViewKind};
+use super::event::{BoardPart, ServerKind, ViewKind};
 use super::moves::{MoveList, SquareName};
 use super::names::{Room, TableId, Token};
 use super::refusal::Refusal;
@@ -28,7 +28,7 @@ pub enum Command<'a> {
     /// Explains the command at this index in [`COMMANDS`], or with `None` lists them all.
     Help(Option<usize>),
     Rules,
-    Board,
+    Board(BoardPart),
     Mark(Mark),
     Hint,
     Undo,
@@ -113,7 +113,7 @@ impl Command<'_> {
     /// the game at once.
     pub fn needs_game(&self) -> bool {
         use Command::{Board, Draw, Hint, Mark, Move, Moves, Resign, Say, Undo};
-        matches!(self, Move(_) | Board | Mark(_) | Hint | Undo | Draw | Moves | Resign | Say(_))
+        matches!(self, Move(_) | Board(_) | Mark(_) | Hint | Undo | Draw | Moves | Resign | Say(_))
     }
 }
 

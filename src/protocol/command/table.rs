@@ -101,7 +101,7 @@ pub const COMMANDS: &[CommandSpec] = &[
     spec(&["move"], "move POSITION", "play a square; the position alone will do", make_move).example("move b2"),
     spec(&["undo"], "undo", "take back your last move; someone online has to agree", |rest| no_arguments(rest, Command::Undo)).needs(Feature::Casual(&Refusal::TournamentUndo)),
     spec(&["hint"], "hint", "a best move, and why; not against a person", |rest| no_arguments(rest, Command::Hint)).needs(Feature::Casual(&Refusal::TournamentHint)),
-    spec(&["board"], "board", "show the board again", |rest| no_arguments(rest, Command::Board)),
+    spec(&["board"], "board [row N|column C|last]", "show the board again, or say one line of it", board).brief("board [row N]").example("board row 2"),
     spec(&["resign"], "resign", "give up this game", |rest| no_arguments(rest, Command::Resign)),
     spec(&["draw"], "draw", "offer a person a draw, or agree to one", |rest| no_arguments(rest, Command::Draw)).needs(Feature::Casual(&Refusal::TournamentDraw)),
     spec(&["review"], "review [[BOARD] MOVES]", "the mistakes of the last game, or of any list of moves", review).brief("review [MOVES]").example("review 3x3 5,2,1,9,7,3,4"),

@@ -25,7 +25,8 @@ use frame::{Frame, Target};
 use model::{Page, ScreenModel};
 
 use super::buffer::OutputBuffer;
-use super::text::{self, Flavor};
+use super::names::Names;
+use super::text::TextView;
 use crate::protocol;
 use crate::protocol::input::{Key, Size};
 use crate::protocol::{Command, Event, Prompt, ServerKind, Status, Viewer};
@@ -98,8 +99,9 @@ impl Screen {
             && let Some(ending) = details.ending()
         {
             let game = Arc::new(game.clone());
+            let mut text = TextView::with_names(Names::of(&details.players));
             for event in &[Event::Board(game.clone()), Event::End(ending, game)] {
-                text::render(Flavor::Plain, event, self.model.viewer, out);
+                text.render(event, self.model.viewer, out);
             }
         }
     }

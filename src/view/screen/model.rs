@@ -11,7 +11,9 @@ use crate::protocol::{
     Viewer,
 };
 use crate::rules::{ByPlayer, Game, Shape, Square};
-use crate::view::phrases::Sink;
+use crate::view::names::Names;
+use crate::view::phrases::{Sink, SquareLabel, say};
+use crate::view::words::Verdict;
 use crate::view::{standings, words};
 
 /// The tallest panel shows no more messages than this.
@@ -26,6 +28,7 @@ pub struct ScreenModel {
     pub details: Option<GameDetails>,
     /// The client's part in the latest game to start.
     pub viewer: Viewer,
+    names: Names,
     pub status: Status,
     pub prompt: Option<Prompt>,
     pub dialog: Option<Dialog>,
@@ -73,11 +76,12 @@ impl ScreenModel {
     pub fn observe(&mut self, event: &Event, viewer: Viewer) {
         self.update_details(event, viewer);
         self.show_text(event, viewer);
+        self.names.observe(event, viewer);
     }
 
     /// Puts what `event` says where it belongs: in the panel, on a page or on the scoreboard.
     fn show_text(&mut self, event: &Event, viewer: Viewer) {
-        let mut lines = sentences(event, viewer);
+        let mut lines = sentences(event, viewer, &self.names);
         match event {
             Event::Review(review, room) => {
                 self.messages.forget_game();
@@ -115,12 +119,6 @@ impl ScreenModel {
             Event::View(_) => self.messages.push(Message::Notice(
                 "Type 'help' for the commands, or 'view text' to leave.".into(),
             )),
-            // The long form would take two of the panel's lines.
-            Event::Moved(game) if !lines.is_empty() && !game.shape().is_numbered() => {
-                let chosen =
-                    game.last_move().map(|square| format!("{} chooses {square}", !game.to_move()));
-                self.messages.push(Message::OfGame(chosen.unwrap_or_default()));
-            }
             // The command gets a line of its own, to be copied whole.
             Event::Waiting(Some(room)) => {
                 self.messages.push(Message::OfGame("Your friend types:".into()));
@@ -302,7 +300,7 @@ impl ScreenModel {
 
 /// Returns the sentences for an event. The panel is narrow, and the screen has buttons and headings
 /// of its own, so some events get fewer than in the views that scroll.
-fn sentences(event: &Event, viewer: Viewer) -> Vec<String> {
+fn sentences(event: &Event, viewer: Viewer, names: &Names) -> Vec<String> {
     let mut lines = Vec::new();
     let to: Sink = &mut |line| lines.push(line.to_string());
     match event {
@@ -312,11 +310,34 @@ fn sentences(event: &Event, viewer: Viewer) -> Vec<String> {
         }
         Event::Entrant(move_time) => words::tournament_rules(*move_time, to),
         Event::Offered(player, offer) => {
-            words::offered(*player, offer, viewer, Shape::short_name, to)
+            words::offered(*player, offer, viewer, names, Shape::short_name, to)
         }
         // A window has to wrap a long list. It does so between moves, and a paste joins the rows.
         Event::Moves(game) if game.moves().len() > MAX_PANEL_MOVES => words::moves(game, ", ", to),
-        _ => words::tell_with(event, viewer, Shape::short_name, to),
+        Event::Moved(game) => {
+            let mover = !game.to_move();
+            if let Some(square) = game.last_move().filter(|_| !viewer.is(mover)) {
+                let position = if game.shape().is_numbered() { "position " } else { "" };
+                say!(
+                    to,
+                    "{} chooses {position}{}",
+                    names.call(mover),
+                    SquareLabel(game.shape(), square).short()
+                );
+            }
+        }
+        &Event::End(ending, _) if ending.is_a_result() => {
+            words::cause_of_end(ending, names, to);
+            to(&Verdict(ending, names));
+        }
+        // The clock shows the seconds, and keeps them true.
+        &Event::TimeWarning { player, .. } if viewer.is(player) => {
+            say!(to, "Your time is running out.")
+        }
+        &Event::TimeWarning { player, .. } => {
+            say!(to, "{}'s time is running out.", names.call(player))
+        }
+        _ => words::tell_with(event, viewer, names, Shape::short_name, to),
     }
     lines
 }

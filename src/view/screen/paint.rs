@@ -16,6 +16,7 @@ use crate::protocol::input::Size;
 use crate::protocol::{Identity, Location, Menu, Prompt, Viewer};
 use crate::rules::{Game, Player, Shape};
 use crate::time::whole_seconds;
+use crate::view::names::Names;
 use crate::view::words;
 use crate::view::wrap::{clip, columns, wrap};
 
@@ -137,25 +138,27 @@ fn players(
     let score = |frame: &mut Frame, row, points: u32| {
         frame.put(panel.left + panel.width - 3, row, theme::STRONG, format!("{points:3}"));
     };
+    let names = Names::of(&details.players);
     for (row, player) in (panel.top..).zip(Player::BOTH) {
         let mark = game.mark(player);
         let on_turn = details.ending().is_none() && game.to_move() == player;
-        let who = match &details.players[player] {
+        let note = match &details.players[player] {
             Identity::Computer(level) => format!("({})", level.name()),
-            Identity::Person(Some(name)) => format!("({name})"),
-            Identity::Person(None) if viewer == Viewer::Player(player) => "(you)".into(),
-            Identity::Person(None) => String::new(),
+            Identity::Person(_) if viewer == Viewer::Player(player) => "(you)".into(),
+            Identity::Person(_) => String::new(),
         };
         let mut column = frame.put(panel.left, row, theme::STRONG, if on_turn { ">" } else { " " });
         column = frame.put(column, row, theme::chip(mark), format!(" {mark} "));
+        let room = panel.left + panel.width - 3 - column;
+        let name =
+            clip(names.call(player), room.saturating_sub(note.len() + 2).max(player.name().len()));
         column = frame.put(
             column,
             row,
             if on_turn { theme::STRONG } else { theme::PLAIN },
-            format!(" {player} "),
+            format!(" {name} "),
         );
-        let room = panel.left + panel.width - 3 - column;
-        frame.put(column, row, theme::FAINT, clip(&who, room));
+        frame.put(column, row, theme::FAINT, clip(&note, room.saturating_sub(name.len() + 2)));
         score(frame, row, details.score.wins[player]);
     }
     frame.put(panel.left + 5, panel.top + 2, theme::PLAIN, "Draws");

@@ -6,6 +6,7 @@ use super::model::{GameDetails, ScreenModel};
 use super::{buttons, theme};
 use crate::protocol::{Offer, Prompt, Viewer};
 use crate::rules::Game;
+use crate::view::names::Names;
 use crate::view::words;
 use crate::view::words::Verdict;
 use crate::view::wrap::clip;
@@ -81,9 +82,10 @@ fn wording(model: &ScreenModel, game: &Game, details: &GameDetails) -> (String, 
     if let Some(dialog) = model.dialog {
         return (dialog.question().into(), String::new());
     }
-    let to_move = game.to_move();
+    let names = Names::of(&details.players);
+    let to_move = names.call(game.to_move());
     let headline = match (details.ending(), model.prompt) {
-        (Some(ending), _) => Verdict(ending).to_string(),
+        (Some(ending), _) => Verdict(ending, &names).to_string(),
         (None, Some(_)) if model.viewer == Viewer::Both => format!("{to_move}'s move."),
         (None, Some(_)) => "Your move.".into(),
         (None, None) => format!("It is {to_move}'s turn."),

@@ -1,0 +1,61 @@
+//! What a view calls the two players.
+
+use crate::protocol::{Cause, Ending, Event, Identity, Name, Viewer};
+use crate::rules::{ByPlayer, Player};
+
+/// The names of the players at the viewer's table, as far as its events have told them. Each view
+/// for people holds one.
+#[derive(Default)]
+pub struct Names {
+    names: ByPlayer<Option<Name>>,
+    /// Who is cut off, and so loses the seat if the game ends.
+    is_away: ByPlayer<bool>,
+}
+
+impl Names {
+    pub fn of(players: &ByPlayer<Identity>) -> Names {
+        let name = |player| match &players[player] {
+            Identity::Person(name) => name.clone(),
+            Identity::Computer(_) => None,
+        };
+        Names { names: ByPlayer::from_fn(name), is_away: ByPlayer::default() }
+    }
+
+    /// The player's name, if they have one that tells them from the other.
+    pub fn given(&self, player: Player) -> Option<&str> {
+        let name = self.names[player].as_ref()?.as_str();
+        let other = self.names[!player].as_ref();
+        other.is_none_or(|other| !other.as_str().eq_ignore_ascii_case(name)).then_some(name)
+    }
+
+    /// The player's name, or else "Player 1" or "Player 2".
+    pub fn call(&self, player: Player) -> &str {
+        self.given(player).unwrap_or(player.name())
+    }
+
+    /// Call this after each event has been put into words. A seat that is freed loses its name,
+    /// since the next to take it is not announced.
+    pub fn observe(&mut self, event: &Event, viewer: Viewer) {
+        match (event, &viewer) {
+            (Event::Start(lineup, _), _) => *self = Names::of(&lineup.players),
+            (Event::Renamed(player, name), _) | (Event::Named(name), Viewer::Player(player)) => {
+                self.names[*player] = Some(name.clone())
+            }
+            (&Event::Dropped { player, .. }, _) => self.is_away[player] = true,
+            (&Event::Returned(player), _) => self.is_away[player] = false,
+            (&Event::Gone(player), _) => self.names[player] = None,
+            (&Event::End(ending, _), _) => {
+                for player in Player::BOTH {
+                    if self.is_away[player]
+                        || !ending.is_a_result()
+                        || ending == Ending::Forfeit(player, Cause::Left)
+                    {
+                        self.names[player] = None;
+                    }
+                }
+            }
+            (Event::Entered { .. } | Event::Waiting(_), _) => *self = Names::default(),
+            _ => {}
+        }
+    }
+}
