@@ -28,6 +28,10 @@ impl Agenda {
         self.request.is_some()
     }
 
+    pub fn was_choosing(&self) -> bool {
+        self.reported.is_choosing
+    }
+
     pub fn poll_soon(&mut self) {
         self.should_poll = true;
     }

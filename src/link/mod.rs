@@ -129,6 +129,9 @@ impl Link {
             is_backed_up: self.output.flow.is_backed_up(),
             is_bot: self.output.renderer.is_bot(),
             has_unended_line: !self.input.typed().is_empty(),
+            // The line may be the choice, and must not find its sender paired a moment before.
+            is_choosing: self.output.renderer.is_choosing()
+                || (line.is_some() && self.agenda.was_choosing()),
         };
         let request = self.agenda.choose(line, presence)?;
         if !matches!(request, Request::Poll) {

@@ -227,3 +227,16 @@ async fn kill_ends_a_client_that_has_been_suspended() {
         }
     }
 }
+
+#[tokio::test]
+async fn a_click_that_is_still_on_its_way_when_the_screen_closes_does_not_reach_the_shell() {
+    let mut program = PtyProcess::start(BINARY, ["--local", "--view", "screen"]);
+    let mut viewport = Viewport::default();
+    program.io.send_bytes("resign\r").await;
+    viewport.click(&mut program.io, " No ").await;
+    program.io.until("\x1b[5n").await;
+    assert!(!program.is_cooked());
+    program.io.send_bytes("\x1b[<0;40;22M\x1b[<0;40;22m\x1b[0n").await;
+    assert_eq!(exit_code(&mut program.child).await, 0);
+    assert!(program.is_cooked() && program.unread_input() == 0);
+}

@@ -53,7 +53,7 @@ impl Viewport {
 
     pub fn text(&self) -> String {
         let screen = self.terminal.screen();
-        screen.rows(0, 80).map(|row| row.trim_end().to_owned() + "\n").collect()
+        screen.rows(0, screen.size().1.get()).map(|row| row.trim_end().to_owned() + "\n").collect()
     }
 
     pub fn is_restored(&self) -> bool {
@@ -98,6 +98,19 @@ impl ScreenClient {
     pub async fn until(&mut self, text: &str) -> String {
         self.viewport.until(&mut self.client, text).await;
         self.viewport.text()
+    }
+
+    /// The colour of the character at that (column, row).
+    pub fn color_at(&self, (column, row): (usize, usize)) -> vt100::Color {
+        self.viewport.terminal.screen().cell(row as u16, column as u16).unwrap().fgcolor()
+    }
+
+    pub async fn resize(&mut self, columns: u16, rows: u16) {
+        self.viewport
+            .terminal
+            .screen_mut()
+            .set_size(rows.try_into().unwrap(), columns.try_into().unwrap());
+        self.client.send_bytes(window(columns, rows)).await;
     }
 
     /// The (column, row) at which `text` is shown.
@@ -155,7 +168,7 @@ async fn a_click_lands_on_the_square_under_it_on_a_labelled_board() {
 #[tokio::test]
 async fn enter_does_not_leave_a_room_until_a_button_has_been_chosen() {
     let mut telnet = ScreenClient::connect(&serve("--menu")).await;
-    telnet.press("join den\r", "Waiting for an opponent...").await;
+    telnet.press("join den\r", "Waiting for your friend...").await;
     assert!(telnet.press("\rstill", "> still").await.contains("join den"));
     telnet.press("\x15\x1b[B\r", "overlooks things").await;
     telnet.press("\r", "(easy)").await;

@@ -89,6 +89,14 @@ impl PtyProcess {
         termios::tcsetattr(&self.terminal, termios::OptionalActions::Now, &modes).unwrap();
     }
 
+    /// How many typed bytes the next program would read.
+    pub fn unread_input(&self) -> u64 {
+        let mut modes = termios::tcgetattr(&self.terminal).unwrap();
+        modes.local_modes -= LocalModes::ICANON;
+        termios::tcsetattr(&self.terminal, termios::OptionalActions::Now, &modes).unwrap();
+        rustix::io::ioctl_fionread(&self.terminal).unwrap()
+    }
+
     /// Whether the terminal echoes and edits lines, as a shell expects to find it.
     pub fn is_cooked(&self) -> bool {
         termios::tcgetattr(&self.terminal)

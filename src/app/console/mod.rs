@@ -18,7 +18,7 @@ use std::time::Duration;
 use terminal_size::{Height, Width, terminal_size};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, Stdout};
 use tokio::sync::mpsc;
-use tokio::time::{Instant, sleep_until};
+use tokio::time::{Instant, sleep_until, timeout};
 
 use self::telnet_client::TelnetClient;
 use crate::os::{self, ConsoleInput};
@@ -28,6 +28,8 @@ use crate::view::{PREPARE_TERMINAL, RESTORE_TERMINAL};
 /// How long Ctrl-C or a stop signal waits for the server's goodbye. It is short, because the user
 /// has asked to leave.
 const GOODBYE_TIMEOUT: Duration = Duration::from_secs(2);
+
+const SLOW_ROUND_TRIP: Duration = Duration::from_secs(1);
 
 /// Longer than the program takes to exit on a signal.
 const TIME_TO_EXIT: Duration = Duration::from_secs(1);
@@ -48,6 +50,8 @@ struct Console {
     input_ended: bool,
     /// Whether the full screen is open, even if the shell has the terminal for now.
     has_screen: bool,
+    /// When the terminal last reported the mouse.
+    mouse_used: Option<Instant>,
     stdout: Stdout,
     /// `None` if colours are shown.
     color_filter: Option<ColorFilter>,
@@ -74,6 +78,7 @@ impl Console {
             input,
             input_ended: false,
             has_screen: false,
+            mouse_used: None,
             stdout,
             color_filter: ColorFilter::from_env(),
         })
@@ -117,6 +122,9 @@ impl Console {
                 }
                 Some(input) = self.input.recv(), if !is_sending => match input {
                     ConsoleInput::Bytes(bytes) => {
+                        if bytes.windows(3).any(|start| matches!(start, [ESCAPE, b'[', b'<' | b'M'])) {
+                            self.mouse_used = Some(Instant::now());
+                        }
                         if telnet.is_raw() && bytes.contains(&CONTROL_C) {
                             give_up_at.get_or_insert(Instant::now() + GOODBYE_TIMEOUT);
                             telnet.forget_ticket();
@@ -164,7 +172,35 @@ impl Console {
             self.stdout.write_all(&text).await?;
             self.stdout.flush().await?;
         }
+        if was_raw && !telnet.is_raw() {
+            self.take_late_reports(telnet).await;
+        }
         set_raw(telnet.is_raw())
+    }
+
+    /// Call this once the mouse has been turned off. Over a slow link, reports may still be on their
+    /// way, and would be typed into the shell. A terminal answers a question only after it has sent
+    /// them all, so this asks one and reads up to the answer.
+    async fn take_late_reports(&mut self, telnet: &mut TelnetClient) {
+        const ASK_STATUS: &str = "\x1b[5n";
+        const STATUS: &[u8] = b"\x1b[0n";
+        if self.mouse_used.take().is_none_or(|used| used.elapsed() > GOODBYE_TIMEOUT) {
+            return;
+        }
+        os::write_at_once(ASK_STATUS);
+        let mut late = Vec::new();
+        let _ = timeout(SLOW_ROUND_TRIP, async {
+            while !late.windows(STATUS.len()).any(|bytes| bytes == STATUS) && late.len() < 4096 {
+                match self.input.recv().await {
+                    Some(ConsoleInput::Bytes(bytes)) => late.extend(bytes),
+                    Some(ConsoleInput::Resized | ConsoleInput::Continued) => {}
+                    Some(ConsoleInput::End) | None => return self.input_ended = true,
+                }
+            }
+        })
+        .await;
+        // The server drops the reports and the answer, and takes any keys that came between them.
+        telnet.send(&late);
     }
 
     /// Takes the terminal again, if the full screen has given it to the shell. Returns whether it

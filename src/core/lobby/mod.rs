@@ -395,7 +395,10 @@ impl Lobby {
     }
 
     pub fn headcount(&self, asker: ClientId, state: &State) -> Headcount {
-        let counts = self.queues.iter().map(|(&shape, queue)| (shape, queue.visible_to(asker)));
+        let counts = self
+            .queues
+            .iter()
+            .map(|(&shape, queue)| (shape, queue.visible_to(asker, &state.sessions)));
         let totals = self.directory.totals();
         Headcount {
             connections: state.sessions.len(),

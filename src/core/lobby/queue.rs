@@ -113,9 +113,10 @@ impl Queue {
     }
 
     /// How many here `asker` could know of.
-    pub fn visible_to(&self, asker: ClientId) -> usize {
+    pub fn visible_to(&self, asker: ClientId, sessions: &Sessions) -> usize {
         let is_visible = |waiter: &&Waiter| waiter.hidden_until.is_none() || waiter.client == asker;
-        self.waiters.iter().filter(is_visible).count()
+        let is_waiting = |waiter: &&Waiter| !sessions[waiter.client].presence.is_choosing;
+        self.waiters.iter().filter(is_visible).filter(is_waiting).count()
     }
 
     pub fn tell_when(&mut self, someone_waits: bool, table: TableId) {
@@ -159,7 +160,7 @@ impl Waiter {
     }
 }
 
-/// Whether a waiter would see the start of a game.
+/// Whether a waiter wants a game, and would see its start.
 fn can_be_paired(session: &Session) -> bool {
-    !session.presence.is_backed_up && !session.is_closing()
+    !session.presence.is_backed_up && !session.presence.is_choosing && !session.is_closing()
 }

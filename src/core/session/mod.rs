@@ -55,6 +55,8 @@ pub struct Presence {
     pub is_bot: bool,
     /// Whether it has sent the start of a line, and no line end yet.
     pub has_unended_line: bool,
+    /// Whether it is choosing something else to do, on the full screen. It is then in no queue.
+    pub is_choosing: bool,
 }
 
 /// What someone who plays the computer has heard about a person waiting for a game.

@@ -134,6 +134,10 @@ impl Renderer {
         if let View::Screen(screen) = &mut self.view { Some(screen) } else { None }
     }
 
+    pub fn is_choosing(&self) -> bool {
+        matches!(&self.view, View::Screen(screen) if screen.is_choosing())
+    }
+
     pub fn is_bot(&self) -> bool {
         matches!(self.view, View::Bot)
     }
@@ -209,7 +213,8 @@ impl Renderer {
     pub fn negotiated(&mut self, agreement: Agreement) -> Switch {
         if agreement == Agreement::Agreed {
             self.agreement_due = None;
-            let screen = Screen::open(self.window, &mut self.buffer);
+            let screen =
+                Screen::open(self.window, matches!(self.peer, Peer::Socket(_)), &mut self.buffer);
             return self.change_to(View::Screen(Box::new(screen)));
         }
         // If it was on the screen, the client has gone back to line mode by itself.

@@ -26,6 +26,8 @@ pub enum Key {
         column: usize,
         row: usize,
     },
+    /// A mouse button has been let go.
+    Release,
 }
 
 /// What an escape sequence has turned out to be, after one more byte.
@@ -171,6 +173,7 @@ fn mouse(button: usize, column: usize, row: usize) -> Option<Key> {
     const MODIFIERS: usize = 0b11100;
     match button & !MODIFIERS {
         0 => Some(Key::Click { column: column.checked_sub(1)?, row: row.checked_sub(1)? }),
+        3 => Some(Key::Release),
         64 => Some(Key::WheelUp),
         65 => Some(Key::WheelDown),
         _ => None,
@@ -200,6 +203,7 @@ impl Perform for Performer {
             (b"<", 'M', [Some(button), Some(column), Some(row)]) => {
                 SequenceStatus::Finished(mouse(button, column, row))
             }
+            (b"<", 'm', _) => SequenceStatus::Finished(Some(Key::Release)),
             ([], 'M', [_, None, None]) => {
                 self.tail = Some(Tail::Mouse(Vec::new()));
                 return;

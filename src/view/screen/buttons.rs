@@ -27,6 +27,16 @@ pub enum Dialog {
     Resign,
     Level,
     Board,
+    Clock,
+    /// Its answer is typed.
+    RoomName,
+}
+
+impl Action {
+    /// Whether it closes the connection, and with it the screen.
+    pub fn leaves(&self) -> bool {
+        matches!(self, Action::Send(line) if line == "quit" || line == "n")
+    }
 }
 
 impl Button {
@@ -49,6 +59,8 @@ impl Dialog {
             Dialog::Resign => "Give up this game?",
             Dialog::Level => "Level",
             Dialog::Board => "Which board?",
+            Dialog::Clock => "Time for a move?",
+            Dialog::RoomName => "Type the room's name below.",
         }
     }
 
@@ -56,8 +68,8 @@ impl Dialog {
     pub fn applies(self, status: &Status) -> bool {
         match self {
             Dialog::Resign => status.playing().is_ok(),
-            Dialog::Level => status.shown_game().is_err(),
-            Dialog::Board => status.may_offer_a_board(),
+            Dialog::Level | Dialog::RoomName => status.playing().is_err(),
+            Dialog::Board | Dialog::Clock => status.may_offer_a_board(),
         }
     }
 
@@ -82,8 +94,21 @@ impl Dialog {
                         buttons.push(Button::send(&board, "y"));
                     }
                 }
-                buttons.push(Button::send("Leave room", "play"));
+                buttons.push(Button::open("Clock", Dialog::Clock));
+                buttons.push(Button::send("Leave", "play"));
             }
+            Dialog::Clock => {
+                for (label, time) in [
+                    ("10 s", "10"),
+                    ("30 s", "30"),
+                    ("2 min", "120"),
+                    ("5 min", "300"),
+                    ("off", "off"),
+                ] {
+                    buttons.push(Button::send(label, &format!("clock {time}")));
+                }
+            }
+            Dialog::RoomName => {}
         }
         buttons.push(Button::close("Cancel"));
         buttons
@@ -96,8 +121,10 @@ pub fn menu_label(answer: &str) -> String {
 }
 
 /// Returns the answers to whatever the client is being asked, or else the ways to go on from here.
-pub fn choices(status: &Status) -> Vec<Button> {
+pub fn choices(status: &Status, has_network: bool) -> Vec<Button> {
     let review = || Button::send("Review", "review");
+    let computer = || Button::open("Play the computer", Dialog::Level);
+    let quit = || Button::send("Quit", "quit");
     let new_game = || {
         if status.may_offer_a_board() {
             Button::open("New game", Dialog::Board)
@@ -105,15 +132,24 @@ pub fn choices(status: &Status) -> Vec<Button> {
             Button::send("New game", "play")
         }
     };
+    let friends = || {
+        let buttons =
+            [Button::send("Play a friend", "join"), Button::open("Join a room", Dialog::RoomName)];
+        buttons.into_iter().filter(|_| has_network)
+    };
     if status.table.offer.is_some() {
         let answers = [Button::send("Accept", "accept"), Button::send("Decline", "decline")];
         return answers.into_iter().chain(status.is_between_games().then(review)).collect();
     }
     match (&status.location, &status.game) {
-        (Location::Menu(menu), _) => menu_choices(menu),
-        (Location::Idle | Location::Outside(_), _) => {
-            vec![new_game(), Button::send("Help", "help"), Button::send("Quit", "quit")]
+        (Location::Menu(menu), _) => {
+            menu_choices(menu).into_iter().chain(friends().filter(|_| menu.is_at_start())).collect()
         }
+        (Location::Idle | Location::Outside(_), _) => [new_game()]
+            .into_iter()
+            .chain(friends())
+            .chain([Button::send("Help", "help"), quit()])
+            .collect(),
         (Location::Entrant | Location::Audience, _) => {
             vec![Button::send("Only watch", "watch"), Button::send("Standings", "standings")]
         }
@@ -121,9 +157,16 @@ pub fn choices(status: &Status) -> Vec<Button> {
             vec![Button::send("Yes", "y"), Button::send("No", "n"), review(), new_game()]
         }
         (_, GameStatus::Finished { .. }) => vec![review(), new_game()],
-        (_, GameStatus::NoGame) => {
-            vec![Button::open("Play the computer", Dialog::Level), new_game()]
+        (Location::Queue(_), _) => {
+            [computer()].into_iter().chain(friends()).chain([new_game(), quit()]).collect()
         }
+        (_, GameStatus::NoGame) if status.may_offer_a_board() => vec![
+            computer(),
+            Button::open("Board", Dialog::Board),
+            Button::open("Clock", Dialog::Clock),
+            quit(),
+        ],
+        (_, GameStatus::NoGame) => vec![computer(), new_game(), quit()],
         (_, GameStatus::Playing(..) | GameStatus::Paused(_)) => Vec::new(),
     }
 }
@@ -136,6 +179,11 @@ fn menu_choices(menu: &Menu) -> Vec<Button> {
 /// so those that come and go with the opponent's moves are first, where they shift no other.
 pub fn toolbar(status: &Status) -> Vec<Button> {
     let mut buttons = Vec::new();
+    if status.is_watching()
+        && matches!(status.game, GameStatus::Playing(_, GameKind::Provisional | GameKind::Binding))
+    {
+        buttons.push(Button::send("Stop watching", "play"));
+    }
     let (Ok(game), Some(kind)) = (status.shown_game(), status.game_kind()) else { return buttons };
     let is_playing = status.playing().is_ok();
     if is_playing && status.may_offer_a_board() {

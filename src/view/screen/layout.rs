@@ -7,6 +7,7 @@ use crate::rules::{Shape, Square};
 /// The rows taken by the title, the status and the command line.
 const BARS: usize = 3;
 const MARGIN: usize = 1;
+const USUAL_COLUMNS: usize = 80;
 /// The blank columns between the board and the panel.
 const GUTTER: usize = 3;
 /// A resume token has to fit on one line, and so do a name and some chat.
@@ -58,7 +59,7 @@ pub struct Layout {
 pub fn window(size: Size) -> Rect {
     let side =
         |told: u16, usual, most: usize| if told == 0 { usual } else { most.min(told.into()) };
-    let width = side(size.columns, 80, MAX_COLUMNS);
+    let width = side(size.columns, USUAL_COLUMNS, MAX_COLUMNS);
     let height = side(size.rows, 24, MAX_ROWS);
     Rect { left: 0, top: 0, width, height }
 }
@@ -79,12 +80,21 @@ impl Layout {
         Err(needed)
     }
 
+    /// The row under the body. In a wide window it starts under the board, and is no wider than in a
+    /// usual one, so that its buttons stay near the board.
+    pub fn status_line(&self) -> Rect {
+        let width = self.body.width.min(USUAL_COLUMNS - 2 * MARGIN);
+        let left = self.stage.left.min(self.body.left + self.body.width - width);
+        Rect { left, top: self.body.bottom(), width, height: 1 }
+    }
+
     fn around(window: Rect, width: usize, height: usize, tile: Tile) -> Layout {
         // The board is in the very middle if that leaves a good panel. Otherwise the two are,
         // together.
         let beside = GUTTER + MAX_PANEL + MARGIN;
         let centred = window.width >= width + 2 * (GUTTER + GOOD_PANEL + MARGIN);
-        let wanted = if centred { width + 2 * beside } else { (MARGIN + width + beside).max(80) };
+        let wanted =
+            if centred { width + 2 * beside } else { (MARGIN + width + beside).max(USUAL_COLUMNS) };
         let content = window.centre(wanted, (height + BARS + 2).max(24));
         let body = Rect {
             left: content.left + MARGIN,

@@ -9,6 +9,7 @@
 mod buttons;
 mod frame;
 mod layout;
+mod messages;
 mod model;
 mod paint;
 mod projector;
@@ -24,6 +25,7 @@ use buttons::Action;
 use frame::{Frame, Target};
 use model::{Page, ScreenModel};
 
+use self::buttons::Dialog;
 use super::buffer::OutputBuffer;
 use super::names::Names;
 use super::text::TextView;
@@ -56,6 +58,9 @@ pub struct Screen {
     /// When the current prompt came up.
     prompted_at: Option<Instant>,
     last_click: Option<Click>,
+    /// A button that closes the screen acts when it is let go. If it acted on the press, the terminal
+    /// would report the release to the shell.
+    held: Option<Action>,
     /// The last frame drawn. The next is sent as changes to it, and clicks are looked up in it.
     shown: Frame,
     /// `None` until the first call to [`Screen::set_status`]. No frame is due before then.
@@ -78,10 +83,10 @@ struct FramePacing {
 
 impl Screen {
     /// Takes over the terminal. The first frame is drawn later.
-    pub fn open(size: Size, out: &mut OutputBuffer) -> Screen {
+    pub fn open(size: Size, has_network: bool, out: &mut OutputBuffer) -> Screen {
         out.break_line();
         out.push(PREPARE_TERMINAL);
-        Screen { size, ..Screen::default() }
+        Screen { size, model: ScreenModel::new(has_network), ..Screen::default() }
     }
 
     /// Restores the terminal. With `parting`, a finished game or tournament is left on it.
@@ -129,6 +134,7 @@ impl Screen {
             .get_or_insert(FramePacing { next_frame: now, next_redraw: now + FRAME_INTERVAL });
         if self.model.prompt != prompt {
             self.prompted_at = Some(now);
+            self.held = None;
         }
         self.model.set_status(status, prompt);
     }
@@ -153,6 +159,11 @@ impl Screen {
         self.shown = frame;
     }
 
+    /// Whether the client is answering one of the screen's own questions.
+    pub fn is_choosing(&self) -> bool {
+        self.model.dialog.is_some()
+    }
+
     /// Handles a key or a click, and returns the line that it stands for, if any.
     pub fn press(&mut self, key: Key, now: Instant) -> Option<String> {
         let (down, right) = match key {
@@ -168,6 +179,10 @@ impl Screen {
             Key::Left => (0, -1),
             Key::Right => (0, 1),
             Key::Click { column, row } => return self.click((column, row), now),
+            Key::Release => {
+                let action = self.held.take()?;
+                return self.activate(Target::Button(action));
+            }
             Key::Escape => {
                 self.model.close_overlays();
                 return None;
@@ -200,6 +215,7 @@ impl Screen {
     }
 
     fn click(&mut self, cell: (usize, usize), now: Instant) -> Option<String> {
+        self.held = None;
         let target = self.shown.target_at(cell.0, cell.1)?;
         if let Target::Button(action) = &target {
             // The second half of a double click must not press a button that the first has brought
@@ -212,12 +228,25 @@ impl Screen {
                 return None;
             }
             self.last_click = Some(Click { cell, action: action.clone(), at: now });
+            if action.leaves() {
+                self.held = Some(action.clone());
+                return None;
+            }
         }
         self.activate(target)
     }
 
     /// Handles Enter, and returns the line to send: what was typed, or else what is in focus.
     pub fn enter(&mut self, typed: String, now: Instant) -> Option<String> {
+        if self.model.dialog == Some(Dialog::RoomName) && !typed.trim().is_empty() {
+            self.model.close_overlays();
+            // A friend may well pass on the whole line that they were shown.
+            let has_command = matches!(
+                protocol::parse(&Command::tidy(&typed), ServerKind::USUAL),
+                Ok(Command::Join(Some(_), _))
+            );
+            return Some(if has_command { typed } else { format!("join {}", typed.trim()) });
+        }
         if !typed.is_empty() {
             // Two friends may talk about a review while it is open.
             let is_chat = matches!(

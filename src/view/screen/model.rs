@@ -1,14 +1,13 @@
 //! What the full-screen view knows, and how each event changes it. Painting only reads it.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 
 use super::buttons::{self, Action, Button, Dialog};
+use super::messages::{Message, Messages, Subject};
 use super::replay::Replay;
 use crate::computer::Review;
 use crate::protocol::{
-    Ending, Event, Identity, Location, Prompt, Score, Standings, StartReason, Status, Token, Topic,
-    Viewer,
+    Ending, Event, Identity, Location, Prompt, Score, Standings, StartReason, Status, Token, Viewer,
 };
 use crate::rules::{ByPlayer, Game, Shape, Square};
 use crate::view::names::Names;
@@ -16,8 +15,6 @@ use crate::view::phrases::{Sink, SquareLabel, say};
 use crate::view::words::Verdict;
 use crate::view::{standings, words};
 
-/// The tallest panel shows no more messages than this.
-const MAX_MESSAGES: usize = 40;
 /// A list of more moves than this may not fit on one line of the panel.
 const MAX_PANEL_MOVES: usize = 6;
 
@@ -25,6 +22,7 @@ const MAX_PANEL_MOVES: usize = 6;
 /// `Screen` holds one for as long as it is open.
 #[derive(Default)]
 pub struct ScreenModel {
+    pub has_network: bool,
     pub details: Option<GameDetails>,
     /// The client's part in the latest game to start.
     pub viewer: Viewer,
@@ -71,9 +69,13 @@ pub struct Page {
 }
 
 impl ScreenModel {
-    /// Applies an event. The details change first, because a new game clears the old game's messages
-    /// and must not clear its own.
+    pub fn new(has_network: bool) -> ScreenModel {
+        ScreenModel { has_network, ..ScreenModel::default() }
+    }
+
+    /// Applies an event.
     pub fn observe(&mut self, event: &Event, viewer: Viewer) {
+        self.messages.drop_outdated(event);
         self.update_details(event, viewer);
         self.show_text(event, viewer);
         self.names.observe(event, viewer);
@@ -84,13 +86,9 @@ impl ScreenModel {
         let mut lines = sentences(event, viewer, &self.names);
         match event {
             Event::Review(review, room) => {
-                self.messages.forget_game();
                 self.replay = Some(Replay::new(Review::clone(review), room.clone()));
             }
-            Event::Thinking | Event::ReviewProgress { .. } => {
-                self.messages.push(Message::Passing(lines.concat()))
-            }
-            Event::Help(Topic::Commands(_) | Topic::Rules(_)) | Event::Games { total: 1.., .. } => {
+            Event::Help(_) | Event::Games { total: 1.., .. } => {
                 self.page = Some(Page { lines, top: 0 });
             }
             Event::Moves(game) if game.moves().len() > MAX_PANEL_MOVES => {
@@ -105,55 +103,35 @@ impl ScreenModel {
             }
             Event::Entrant(_) | Event::Rejoined => {
                 self.scoreboard = None;
-                for line in lines {
-                    self.messages.push(Message::OfGame(line));
-                }
+                self.post(event, lines);
             }
-            Event::Chat(chat) => {
-                self.messages.push(Message::Chat {
-                    prefix: words::chat_prefix(chat),
-                    text: chat.text.clone(),
-                });
+            Event::Chat(chat) => self.messages.push(Message {
+                subject: Subject::Chat,
+                prefix: words::chat_prefix(chat),
+                text: chat.text.clone(),
+            }),
+            Event::View(_) => {
+                self.post(event, ["Type 'help' for the commands, or 'view text' to leave.".into()])
             }
-            Event::Refused(_) => self.messages.push(Message::Error(lines.concat())),
-            Event::View(_) => self.messages.push(Message::Notice(
-                "Type 'help' for the commands, or 'view text' to leave.".into(),
-            )),
             // The command gets a line of its own, to be copied whole.
-            Event::Waiting(Some(room)) => {
-                self.messages.push(Message::OfGame("Your friend types:".into()));
-                self.messages.push(Message::OfGame(format!("join {room}")));
-            }
+            Event::Waiting(Some(room)) => self
+                .post(event, ["Your friend connects, and types:".into(), format!("join {room}")]),
             // Each of these has a place of its own on the screen.
             Event::Token(_) | Event::Question(_) | Event::ReviewTip => {}
             Event::Turn(_) | Event::Score(_) | Event::Waiting(_) | Event::Idle | Event::Menu => {}
-            // The next game may start at once, and this is the only word of why.
-            Event::End(Ending::Abandoned(..), _) => {
-                self.messages.push(Message::Notice(lines.join(" ")))
-            }
-            Event::Start(..)
-            | Event::Entered { .. }
-            | Event::Offered(..)
-            | Event::Moved(_)
-            | Event::End(..)
-            | Event::Declined(..)
-            | Event::Undone(_)
-            | Event::Moves(_)
-            | Event::OthersConnected(_)
-            | Event::Hint(_)
-            | Event::TimeWarning { .. }
-            | Event::TimeExtended(_)
-            | Event::RoundPlayed
-            | Event::Ready(_) => {
-                for line in lines {
-                    self.messages.push(Message::OfGame(line));
-                }
-            }
-            _ => {
-                for line in lines {
-                    self.messages.push(Message::Notice(line));
-                }
-            }
+            // The screen is not told when the count changes.
+            Event::OthersConnected(_) => {}
+            _ => self.post(event, lines),
+        }
+    }
+
+    fn post(&mut self, event: &Event, lines: impl IntoIterator<Item = String>) {
+        for text in lines {
+            self.messages.push(Message {
+                subject: Subject::of(event),
+                prefix: String::new(),
+                text,
+            });
         }
     }
 
@@ -166,7 +144,6 @@ impl ScreenModel {
         if is_new_game
             || matches!(event, Event::Idle | Event::Menu | Event::Entered { .. } | Event::Undone(_))
         {
-            self.messages.forget_game();
             self.close_overlays();
         }
         match (event, &mut self.details) {
@@ -254,6 +231,7 @@ impl ScreenModel {
     /// Returns the choice that has the focus when it first appears.
     fn first_focus(&self) -> Option<usize> {
         match (self.prompt, &self.status.location) {
+            _ if self.dialog == Some(Dialog::RoomName) => None,
             _ if self.dialog.is_some() => Some(0),
             // A stray Enter must not agree to an offer.
             _ if self.status.table.offer.is_some() => None,
@@ -272,7 +250,7 @@ impl ScreenModel {
     pub fn choices(&self) -> Vec<Button> {
         match self.dialog {
             Some(dialog) => dialog.buttons(&self.status),
-            None => buttons::choices(&self.status),
+            None => buttons::choices(&self.status, self.has_network),
         }
     }
 
@@ -340,45 +318,4 @@ fn sentences(event: &Event, viewer: Viewer, names: &Names) -> Vec<String> {
         _ => words::tell_with(event, viewer, names, Shape::short_name, to),
     }
     lines
-}
-
-/// One entry in the panel beside the board.
-#[derive(PartialEq)]
-pub enum Message {
-    Notice(String),
-    /// A notice that is dropped once its game is over.
-    OfGame(String),
-    /// A word of what is going on, which the next message replaces.
-    Passing(String),
-    Error(String),
-    Chat {
-        prefix: String,
-        text: String,
-    },
-}
-
-/// The panel's messages, oldest first.
-#[derive(Default)]
-pub struct Messages(VecDeque<Message>);
-
-impl Messages {
-    /// Adds a message, and removes any error or passing word before it. An earlier copy of the message is removed
-    /// too, unless it is chat.
-    pub fn push(&mut self, message: Message) {
-        let repeats = |old: &Message| *old == message && !matches!(old, Message::Chat { .. });
-        self.0
-            .retain(|old| !matches!(old, Message::Error(_) | Message::Passing(_)) && !repeats(old));
-        if self.0.len() == MAX_MESSAGES {
-            self.0.pop_front();
-        }
-        self.0.push_back(message);
-    }
-
-    pub fn forget_game(&mut self) {
-        self.0.retain(|message| matches!(message, Message::Notice(_) | Message::Chat { .. }));
-    }
-
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = &Message> {
-        self.0.iter()
-    }
 }

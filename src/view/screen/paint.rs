@@ -7,13 +7,14 @@ use anstyle::Style;
 use super::buttons::{Dialog, menu_label};
 use super::frame::{Frame, Rect, Target};
 use super::layout::{self, Layout};
-use super::model::{GameDetails, Message, Page, ScreenModel};
+use super::messages::{Message, Subject};
+use super::model::{GameDetails, Page, ScreenModel};
 use super::replay::Replay;
 use super::status_line::{self, draw_button};
 use super::tiles::{self, Pointers};
 use super::{projector, theme};
 use crate::protocol::input::Size;
-use crate::protocol::{Identity, Location, Menu, Prompt, Viewer};
+use crate::protocol::{Identity, Location, Menu, Prompt, Room, Viewer};
 use crate::rules::{Game, Player, Shape};
 use crate::time::whole_seconds;
 use crate::view::names::Names;
@@ -32,7 +33,9 @@ pub fn frame(model: &ScreenModel, size: Size, typed: &str, now: Instant) -> Fram
             model.game(),
         );
         // The rest of the messages are for players, and chat is not for a whole room.
-        if let (Some(Message::Error(text)), "") = (model.messages.iter().last(), typed) {
+        if let (Some(Message { subject: Subject::Error, text, .. }), "") =
+            (model.messages.iter().last(), typed)
+        {
             frame.put(
                 2,
                 window.height - 1,
@@ -59,8 +62,8 @@ pub fn frame(model: &ScreenModel, size: Size, typed: &str, now: Instant) -> Fram
         }
     };
 
-    title(&mut frame, layout.content, shape);
-    let status_line = Rect { top: layout.body.bottom(), height: 1, ..layout.body };
+    title(&mut frame, layout.content, shape, model.status.table.room.as_ref());
+    let status_line = layout.status_line();
     if let Some(replay) = &model.replay {
         // The table's question and its chat stay in sight, at the foot of the panel.
         let panel = Rect { top: layout.body.top, height: layout.body.height, ..layout.panel };
@@ -71,7 +74,12 @@ pub fn frame(model: &ScreenModel, size: Size, typed: &str, now: Instant) -> Fram
         messages(&mut frame, chat, model);
         status_line::draw_question(&mut frame, question, model);
     } else if let Some(page) = &model.page {
-        show_page(&mut frame, layout.body, status_line, page);
+        show_page(
+            &mut frame,
+            Rect { left: status_line.left, width: status_line.width, ..layout.body },
+            status_line,
+            page,
+        );
     } else if let Some((game, details)) = model.game() {
         let playing = details.ending().is_none() && model.viewer != Viewer::Onlooker;
         tiles::draw(
@@ -93,18 +101,26 @@ pub fn frame(model: &ScreenModel, size: Size, typed: &str, now: Instant) -> Fram
         let help = "Click, or use the arrows and Enter, or type a command.";
         frame.put(status_line.left, status_line.top, theme::FAINT, clip(help, status_line.width));
     }
-    command_line(&mut frame, Rect { height: layout.content.height - 1, ..layout.body }, typed);
+    command_line(&mut frame, Rect { height: 2, ..status_line }, typed);
     frame
 }
 
-fn title(frame: &mut Frame, area: Rect, shape: Option<Shape>) {
-    let text = match shape.filter(|&shape| shape != Shape::CLASSIC) {
+fn title(frame: &mut Frame, area: Rect, shape: Option<Shape>, room: Option<&Room>) {
+    let mut text = match shape.filter(|&shape| shape != Shape::CLASSIC) {
         Some(shape) => {
             format!("TIC-TAC-TOE  {}x{}, {} in a row", shape.columns(), shape.rows(), shape.line())
         }
         None => "TIC-TAC-TOE".into(),
     };
-    frame.put(area.left, area.top, theme::TITLE, format!("{text:^0$}", area.width));
+    if let Some(room) = room {
+        text += &format!("  room {room}");
+    }
+    frame.put(
+        area.left,
+        area.top,
+        theme::TITLE,
+        format!("{:^1$}", clip(&text, area.width), area.width),
+    );
 }
 
 /// Draws the typed line on the last row of `area`. A line that is too long shows its end.
@@ -198,7 +214,7 @@ fn token(frame: &mut Frame, panel: Rect, details: &GameDetails) -> Rect {
 fn explanations(frame: &mut Frame, panel: Rect, model: &ScreenModel) -> Rect {
     let explanations = match (model.dialog, model.prompt) {
         (Some(Dialog::Level), _) => Menu::explained_levels(),
-        (_, Some(Prompt::Menu(menu))) => menu.explanations(),
+        (None, Some(Prompt::Menu(menu))) => menu.explanations(),
         _ => return panel,
     };
     for (row, (option, what)) in (panel.top..panel.bottom()).zip(&explanations) {
@@ -218,12 +234,12 @@ fn messages(frame: &mut Frame, area: Rect, model: &ScreenModel) {
     let mut lines: Vec<(Style, String)> = Vec::new();
     for (index, message) in model.messages.iter().enumerate() {
         let newest = index + 1 == model.messages.iter().len();
-        let (style, prefix, text) = match message {
-            Message::Chat { prefix, text } => (theme::CHAT, prefix.as_str(), text),
-            Message::Error(text) => (theme::ERROR, "", text),
-            Message::Notice(text) | Message::OfGame(text) | Message::Passing(text) => {
-                (if newest { theme::PLAIN } else { theme::FAINT }, "", text)
-            }
+        let Message { subject, prefix, text } = message;
+        let style = match subject {
+            Subject::Chat => theme::CHAT,
+            Subject::Error => theme::ERROR,
+            _ if newest => theme::PLAIN,
+            _ => theme::FAINT,
         };
         lines.extend(
             wrap(text, area.width - prefix.len()).map(|line| (style, format!("{prefix}{line}"))),
@@ -246,6 +262,7 @@ fn question(frame: &mut Frame, stage: Rect, model: &ScreenModel) {
         (.., Location::Idle | Location::Outside(_) | Location::Menu(_)) => {
             "You are not in a game.".into()
         }
+        _ if model.status.own_room().is_some() => "Waiting for your friend...".into(),
         _ => words::WAITING.into(),
     };
     let pitch = if 2 * buttons.len() < stage.height { 2 } else { 1 };

@@ -42,6 +42,11 @@ pub fn mark(mark: Mark) -> Style {
     STRONG.fg_color(color(ink(mark)))
 }
 
+/// A mark under the cursor, which keeps its own colour.
+pub fn cursor_on(mark: Mark) -> Style {
+    CURSOR.fg_color(color(ink(mark)))
+}
+
 /// A mark on its own colour.
 pub fn chip(mark: Mark) -> Style {
     on(16, ink(mark)).bold()

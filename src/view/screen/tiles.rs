@@ -49,7 +49,7 @@ pub fn draw(frame: &mut Frame, stage: Rect, tile: Tile, game: &Game, pointers: P
         };
         if cursor == Some(square) {
             look.brackets = ['[', ']'];
-            look.background = theme::CURSOR;
+            look.background = look.mark.map_or(theme::CURSOR, theme::cursor_on);
         }
         if hint == Some(square) {
             look.brackets = ['<', '>'];

@@ -1,0 +1,134 @@
+//! The messages beside the board, each of which stays only while it is true.
+
+use std::collections::VecDeque;
+
+use crate::protocol::{Ending, Event, StartReason};
+use crate::rules::Player;
+
+/// The tallest panel shows no more messages than this.
+const MAX_MESSAGES: usize = 40;
+
+/// One entry in the panel.
+#[derive(PartialEq)]
+pub struct Message {
+    pub subject: Subject,
+    /// What stands before each of its lines. Only chat has any.
+    pub prefix: String,
+    pub text: String,
+}
+
+/// What a message is about, which decides how long it stays.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Subject {
+    Chat,
+    Error,
+    /// What is going on just now, such as "Thinking...".
+    Progress,
+    /// Something that holds only until the next move, such as a hint.
+    Turn,
+    Offer,
+    Clock,
+    /// The viewer's side and mark.
+    Role,
+    /// Whether this player is here, and ready.
+    Seat(Player),
+    /// Anything else about the present game, or the wait for one.
+    Game,
+    /// Why a game came to nothing or is on this board, which has to outlast the start of the next.
+    Start,
+    Name,
+    Mute,
+    /// What stays true, such as how to get help.
+    Lasting,
+}
+
+impl Subject {
+    pub fn of(event: &Event) -> Subject {
+        match *event {
+            Event::Chat(_) => Subject::Chat,
+            Event::Refused(_) => Subject::Error,
+            Event::Thinking | Event::ReviewProgress { .. } => Subject::Progress,
+            Event::Hint(_)
+            | Event::Moves(_)
+            | Event::BoardPart(..)
+            | Event::Undone(_)
+            | Event::Headcount(_)
+            | Event::Games { .. }
+            | Event::SomeoneWaits(_)
+            | Event::ReviewCancelled
+            | Event::StillHere => Subject::Turn,
+            Event::Offered(..) | Event::Declined(..) | Event::SameBoard(_) => Subject::Offer,
+            Event::TimeWarning { .. } | Event::TimeExtended(_) => Subject::Clock,
+            Event::Start(..) => Subject::Role,
+            Event::Dropped { player, .. }
+            | Event::Returned(player)
+            | Event::Ready(player)
+            | Event::Gone(player) => Subject::Seat(player),
+            Event::End(Ending::Abandoned(..), _)
+            | Event::NewTerms(_)
+            | Event::AssumedBoard(_)
+            | Event::Lapsed
+            | Event::TableClosed
+            | Event::Vacancy(_) => Subject::Start,
+            Event::Named(_) => Subject::Name,
+            Event::Muted(_) => Subject::Mute,
+            Event::View(_) | Event::Withdrawn { .. } | Event::Late | Event::Draining { .. } => {
+                Subject::Lasting
+            }
+            _ => Subject::Game,
+        }
+    }
+
+    fn is_outdated_by(self, event: &Event) -> bool {
+        let is_new_place = matches!(
+            event,
+            Event::Start(_, StartReason::NewGame)
+                | Event::Idle
+                | Event::Menu
+                | Event::Entered { .. }
+                | Event::Waiting(None)
+                | Event::Review(..)
+        );
+        let is_new_turn =
+            is_new_place || matches!(event, Event::Moved(_) | Event::Undone(_) | Event::End(..));
+        let is_same_subject = Subject::of(event) == self;
+        match self {
+            Subject::Chat | Subject::Lasting => false,
+            Subject::Error | Subject::Progress => {
+                !matches!(event, Event::Turn(_) | Event::Scoreboard(_) | Event::Ping)
+            }
+            Subject::Turn | Subject::Offer | Subject::Clock | Subject::Seat(_) => {
+                let lasts_for_moves =
+                    matches!((self, event), (Subject::Seat(_), Event::Moved(_) | Event::Undone(_)));
+                is_same_subject || (is_new_turn && !lasts_for_moves)
+            }
+            Subject::Role => is_same_subject || is_new_place,
+            Subject::Game => is_new_place || matches!(event, Event::Undone(_) | Event::Waiting(_)),
+            Subject::Start => matches!(event, Event::Moved(_) | Event::Menu | Event::Review(..)),
+            Subject::Name | Subject::Mute => is_same_subject,
+        }
+    }
+}
+
+/// The panel's messages, oldest first. The screen's model holds them.
+#[derive(Default)]
+pub struct Messages(VecDeque<Message>);
+
+impl Messages {
+    pub fn drop_outdated(&mut self, event: &Event) {
+        self.0.retain(|message| !message.subject.is_outdated_by(event));
+    }
+
+    /// Adds a message, and removes any earlier copy of it, unless it is chat.
+    pub fn push(&mut self, message: Message) {
+        self.0.retain(|old| *old != message || old.subject == Subject::Chat);
+        if self.0.len() == MAX_MESSAGES {
+            self.0.pop_front();
+        }
+        self.0.push_back(message);
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &Message> {
+        self.0.iter()
+    }
+}
