@@ -336,6 +336,10 @@ impl Link {
         self.input.paused_until = until;
     }
 
+    pub fn is_playing(&self) -> bool {
+        self.activity.status.game_kind().is_some()
+    }
+
     /// Whether the answer to the last search is still wanted.
     pub fn is_searching(&self) -> bool {
         self.activity.is_searching()

@@ -12,7 +12,7 @@ use super::search_pool::PendingSearch;
 use super::shared::{Shared, Task};
 use super::socket::ByteSource;
 use super::timer::{Timer, now};
-use super::turns::TURN;
+use super::turns::{Share, TURN};
 use crate::core::ClientId;
 use crate::link::{Link, Peer, Wakeup};
 use crate::protocol::Bye;
@@ -51,6 +51,7 @@ impl Connection {
     pub async fn run(
         mut self: Box<Self>,
         mut shared: Arc<Shared>,
+        share: &Share,
         mut reader: impl ByteSource,
         mut writer: impl AsyncWrite + Unpin,
     ) -> (Bye, Vec<u8>) {
@@ -66,6 +67,9 @@ impl Connection {
             if has_served {
                 let start = std::mem::replace(&mut time, now());
                 worked += time - start;
+                if self.link.is_playing() {
+                    share.note_a_player();
+                }
             }
             // tokio makes a task yield after so many reads and writes. One read can hold many lines,
             // and some lines are slow, so this task also yields after a turn's work.

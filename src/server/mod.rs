@@ -307,7 +307,7 @@ impl Server {
                     // A panic drops this one socket, and the loop goes on.
                     let _ = catch_unwind(AssertUnwindSafe(|| self.admit(stream, peer)));
                     worked += start.elapsed();
-                    if worked >= TURN {
+                    if worked >= TURN / 2 {
                         worked = Duration::ZERO;
                         // In a rush of connections the listener takes turns too. It competes as an address
                         // does, since those still in its queue may be from any.
@@ -333,17 +333,18 @@ impl Server {
         };
         listener::set_options(&stream);
         let shared = self.shared.clone();
+        let start = Instant::now();
         let connection = Connection::open(shared.clone(), Peer::Socket(peer));
+        permit.share.charge(start.elapsed());
         self.shared.tasks.spawn(async move {
             let serve = pin!(async {
                 let (reader, writer) = stream.split();
-                let (bye, last_bytes) = connection.run(shared, reader, writer).await;
+                let (bye, last_bytes) = connection.run(shared, &permit.share, reader, writer).await;
                 // A task is as large as the largest future in it. Unboxed, this one would enlarge every
                 // connection for the whole of its life.
                 Box::pin(socket::close(stream, &last_bytes, bye)).await;
             });
             permit.share.run(serve).await;
-            drop(permit);
         });
     }
 

@@ -8,7 +8,7 @@ use std::future::poll_fn;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicU64, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 use std::task::Poll;
 use std::time::{Duration, Instant};
 
@@ -20,6 +20,9 @@ use tokio::task::yield_now;
 pub const TURN: Duration = Duration::from_micros(500);
 
 const TURN_NANOS: u64 = TURN.as_nanos() as u64;
+
+/// The turn of an address where nobody is playing. Games come first, even if it is one against one.
+const SHORT_TURN_NANOS: u64 = TURN_NANOS / 5;
 
 /// A poll that seems longer than this was interrupted, as when the process is paused.
 const MAX_POLL: Duration = Duration::from_millis(20);
@@ -40,7 +43,8 @@ impl Competitors {
         Share {
             competitors: self.clone(),
             spent_nanos: AtomicU64::new(0),
-            turns_taken: AtomicU64::new(0),
+            is_playing: AtomicBool::new(false),
+            contested_nanos: AtomicU64::new(0),
             queue: Mutex::new(()),
         }
     }
@@ -51,7 +55,9 @@ pub struct Share {
     competitors: Competitors,
     /// The work of the present turn. Whatever goes beyond a turn counts against the next ones.
     spent_nanos: AtomicU64,
-    turns_taken: AtomicU64,
+    /// Whether any of that work was for someone who is playing a game.
+    is_playing: AtomicBool,
+    contested_nanos: AtomicU64,
     /// The tasks that are waiting for the next turn. tokio's mutex is first come, first served.
     queue: Mutex<()>,
 }
@@ -68,14 +74,23 @@ impl Share {
             let start = is_contested.then(Instant::now);
             let poll = poll_fn(|cx| Poll::Ready(task.as_mut().poll(cx))).await;
             if let Some(start) = start {
-                let work = start.elapsed().min(MAX_POLL);
-                self.spent_nanos.fetch_add(work.as_nanos() as u64, Relaxed);
+                self.charge(start.elapsed());
             }
             match poll {
                 Poll::Ready(output) => return output,
                 Poll::Pending => until_woken().await,
             }
         }
+    }
+
+    pub fn charge(&self, work: Duration) {
+        if self.competitors.are_several() {
+            self.spent_nanos.fetch_add(work.min(MAX_POLL).as_nanos() as u64, Relaxed);
+        }
+    }
+
+    pub fn note_a_player(&self) {
+        self.is_playing.store(true, Relaxed);
     }
 
     fn is_spent(&self) -> bool {
@@ -87,14 +102,16 @@ impl Share {
         while self.is_spent() {
             // This returns once the runtime has polled its sockets, and has run what they woke.
             yield_now().await;
-            self.spent_nanos.fetch_sub(TURN_NANOS, Relaxed);
-            self.turns_taken.fetch_add(1, Relaxed);
+            let turn =
+                if self.is_playing.swap(false, Relaxed) { TURN_NANOS } else { SHORT_TURN_NANOS };
+            self.spent_nanos.fetch_sub(turn, Relaxed);
+            self.contested_nanos.fetch_add(turn, Relaxed);
         }
     }
 
     /// Returns how much work has had to take turns since this was last called.
     pub fn take_contested_work(&self) -> Duration {
-        Duration::from_nanos(TURN_NANOS * self.turns_taken.swap(0, Relaxed))
+        Duration::from_nanos(self.contested_nanos.swap(0, Relaxed))
     }
 }
 
@@ -169,6 +186,6 @@ mod tests {
 
         let _other = competitors.join();
         share.run(pin!(work())).await;
-        assert!(share.take_contested_work() >= 2 * TURN);
+        assert!(share.take_contested_work() >= TURN);
     }
 }

@@ -29,7 +29,8 @@ pub async fn run(config: Config, shutdown: impl Future) -> io::Result<()> {
     let connection = Connection::open(shared.clone(), Peer::Console(console.window()));
     let server = shared.clone();
     let served = shared.tasks.spawn(async move {
-        let (bye, last_bytes) = connection.run(server, input, &mut output).await;
+        let share = server.competitors.join();
+        let (bye, last_bytes) = connection.run(server, &share, input, &mut output).await;
         let _ = output.write_all(&last_bytes).await;
         bye
     });
