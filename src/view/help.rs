@@ -12,7 +12,19 @@ pub fn explain(topic: Topic, aligned: bool, to: Sink) {
             let spec = &COMMANDS[index];
             let usage = if aligned { spec.usage.into() } else { spoken(spec) };
             say!(to, "{usage}: {}.", spec.summary);
-            say!(to, "For example: {}", spec.example);
+            for paragraph in spec.details {
+                to(paragraph);
+            }
+            for (index, example) in spec.examples.iter().enumerate() {
+                let lead = if index == 0 {
+                    "For example"
+                } else if aligned {
+                    "         or"
+                } else {
+                    "Or"
+                };
+                say!(to, "{lead}: {example}");
+            }
         }
         Topic::Rules(shape) => {
             say!(to, "Take turns to put your mark on a free square. Player 1 goes first.");
@@ -42,7 +54,7 @@ fn commands(server: ServerKind, aligned: bool, to: Sink) {
     let rare: Vec<&str> = specs.filter(|spec| spec.is_rare).map(|spec| spec.spellings[0]).collect();
     say!(to, "Also: {}.", rare.join(", "));
     let example = if server.is_tournament { "name" } else { "play computer" };
-    say!(to, "For more on one, with an example, type: help {example}");
+    say!(to, "For more on one, with examples, type: help {example}");
 }
 
 /// Returns a command's usage without the punctuation that a screen reader would read out.

@@ -210,8 +210,16 @@ mod tests {
     #[test]
     fn each_command_has_its_own_help_and_an_example_that_works() {
         for (index, spec) in COMMANDS.iter().enumerate() {
-            assert!(parse(spec.example).is_ok() && spec.example.starts_with(spec.spellings[0]));
-            assert_eq!(parse(&format!("help {}", spec.example)), Ok(Command::Help(Some(index))));
+            for example in spec.examples {
+                assert!(
+                    parse(example).is_ok() && example.starts_with(spec.spellings[0]),
+                    "{example}"
+                );
+            }
+            assert_eq!(
+                parse(&format!("help {}", spec.examples[0])),
+                Ok(Command::Help(Some(index)))
+            );
         }
     }
 
