@@ -629,7 +629,7 @@ fn a_person_is_prompted_after_a_pause_and_loses_no_game_by_chatting() {
     script.wait(1);
     assert_eq!(script.shown(ann), "Player 1, please enter a move(1-9): ");
     assert!(!script.ask(ann, "good luck\nhlep\n5\n0").contains("wins"));
-    assert!(script.ask(ann, "1").contains("Player 1 had three moves refused in one turn."));
+    assert!(script.ask(ann, "1").contains("ann had three moves refused in one turn."));
 }
 
 #[test]

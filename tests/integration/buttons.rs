@@ -105,7 +105,7 @@ async fn a_friend_is_met_by_mouse_and_the_room_and_both_names_stay_on_show() {
 
 #[tokio::test]
 async fn whoever_is_choosing_a_level_has_left_the_queue_until_they_cancel() {
-    for (choice, next) in [("  easy  ", "(easy)"), ("Cancel", "You are Player 1")] {
+    for (choice, next) in [("[        easy", "(easy)"), ("Cancel", "You are Player 1")] {
         let server = serve("");
         let mut telnet = ScreenClient::connect(&server).await;
         telnet.click("Play the computer", "Cancel").await;
@@ -139,7 +139,7 @@ async fn a_message_goes_when_it_is_no_longer_true() {
     assert!(!telnet.press("9\r", "It is Player 2's turn.").await.contains("would like"));
     let token = two.token();
     drop(two);
-    telnet.until("connection dropped").await;
+    telnet.until("dropped").await;
     let mut back = server.connect().await;
     back.send(&format!("resume {token}")).await;
     assert!(!telnet.until("is back").await.contains("dropped"));

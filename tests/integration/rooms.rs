@@ -14,11 +14,11 @@ async fn join(server: &TestServer, room: &str) -> (Client, String) {
 async fn the_first_two_play_on_the_creators_board_and_later_ones_watch() {
     let server = serve("--menu --view bot");
     let (mut one, entered) = join(&server, "Den 4x4").await;
-    assert_eq!(entered, "room name=den created=yes columns=4 rows=4 line=4");
+    assert_eq!(entered, "room name=den created=yes columns=4 rows=4 line=4 clock=120");
     one.expect("waiting room=den\r\n").await;
     assert_eq!(one.refused("join DEN").await, "already_there");
     let (mut two, entered) = join(&server, "dEN 5x5").await;
-    assert_eq!(entered, "room name=den created=no columns=4 rows=4 line=4");
+    assert_eq!(entered, "room name=den created=no columns=4 rows=4 line=4 clock=120");
     let (mut third, _) = join(&server, "den").await;
     for (bot, you) in [(&mut one, "1"), (&mut two, "2"), (&mut third, "none")] {
         assert_eq!(field(&bot.event("start").await, "you"), you);
@@ -162,8 +162,11 @@ async fn friends_change_their_board_when_both_ask_and_y_keeps_the_old_one() {
 
     two.ask("5", "turn player=2").await;
     one.ask("1\nresign\njoin den 4x4", "offer kind=board player=2").await;
-    two.ask("play 4x4", "changed columns=4 rows=4 line=4\r\nstart game=1 you=2 mark=O columns=4")
-        .await;
+    two.ask(
+        "play 4x4",
+        "changed columns=4 rows=4 line=4 clock=120\r\nstart game=1 you=2 mark=O columns=4",
+    )
+    .await;
     one.until("you=1 mark=X columns=4").await;
 }
 

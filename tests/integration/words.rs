@@ -80,7 +80,7 @@ async fn a_review_shows_each_mistake_and_its_line_tries_the_move_again() {
 async fn the_menu_says_what_each_level_and_board_is() {
     let mut client = serve("--menu").connect_until("[human]: ").await;
     client.ask("2", "  1  easy      overlooks things\r\n").await;
-    client.ask("4\n\n", "gomoku: five in a row\r\n").await;
+    client.ask("1\n\n", "gomoku: five in a row\r\n").await;
     client.ask("gomoku", "Player 2 (easy computer) is O.\r\nThe board is 15x15").await;
 }
 

@@ -33,14 +33,19 @@ fn escape_sequences_are_dropped_whole() {
         b"\x1b[200~\x1b[201~", // paste brackets
         b"\x1b]11;rgb:00\x07", // a colour report
         b"\x1bP1$r0m\x1b\\",   // a settings report
-        b"\x1b[<0;17;8m",      // a button's release
         b"\x1b[<2;17;8M",      // the right button
         b"\x1b[<0;0;0M",       // a click nowhere
-        b"\x1b[M#\x80!",       // a release in the oldest encoding
         b"\x1b[1;<<2;A",       // a malformed one
         b"\x1b",               // Esc alone
     ] {
         assert_eq!(decode(&[sequence, b"12\n"].concat()), [line("12")], "{sequence:?}");
+    }
+}
+
+#[test]
+fn a_buttons_release_is_a_key_and_no_part_of_the_line() {
+    for release in [&b"\x1b[<0;17;8m"[..], b"\x1b[M#\x80!"] {
+        assert_eq!(decode(&[release, b"12\n"].concat()), [Decoded::Key(Key::Release), line("12")]);
     }
 }
 

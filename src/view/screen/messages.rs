@@ -34,6 +34,8 @@ pub enum Subject {
     Seat(Player),
     /// Anything else about the present game, or the wait for one.
     Game,
+    /// The room, and its board and clock.
+    Terms,
     /// Why a game came to nothing or is on this board, which has to outlast the start of the next.
     Start,
     Name,
@@ -65,11 +67,11 @@ impl Subject {
             | Event::Ready(player)
             | Event::Gone(player) => Subject::Seat(player),
             Event::End(Ending::Abandoned(..), _)
-            | Event::NewTerms(_)
             | Event::AssumedBoard(_)
             | Event::Lapsed
             | Event::TableClosed
             | Event::Vacancy(_) => Subject::Start,
+            Event::Entered { .. } | Event::NewTerms(_) => Subject::Terms,
             Event::Named(_) => Subject::Name,
             Event::Muted(_) => Subject::Mute,
             Event::View(_) | Event::Withdrawn { .. } | Event::Late | Event::Draining { .. } => {
@@ -104,7 +106,17 @@ impl Subject {
             }
             Subject::Role => is_same_subject || is_new_place,
             Subject::Game => is_new_place || matches!(event, Event::Undone(_) | Event::Waiting(_)),
-            Subject::Start => matches!(event, Event::Moved(_) | Event::Menu | Event::Review(..)),
+            Subject::Terms => {
+                is_same_subject
+                    || matches!(
+                        event,
+                        Event::Moved(_) | Event::Menu | Event::Idle | Event::Waiting(None)
+                    )
+            }
+            Subject::Start => matches!(
+                event,
+                Event::Moved(_) | Event::Menu | Event::Entered { .. } | Event::Review(..)
+            ),
             Subject::Name | Subject::Mute => is_same_subject,
         }
     }
