@@ -19,7 +19,7 @@ from threading import Lock
 from typing import Protocol
 
 SIMULATIONS = 10_000
-LEVELS = ["basic", "book", "advanced", "easy", "medium", "hard"]
+LEVELS = ["easy", "medium", "hard", "advanced", "basic", "book"]
 # Half a logit: a search gives the side to move between 38% and 62%.
 EVEN = 100
 # The sequential test tells a score this far above the target from one as far below,
@@ -40,15 +40,32 @@ class Board:
         self.name = name
         self.columns, self.rows, self.line = map(int, name.split("x"))
 
+    def runs(self, move: int, held: set[int]) -> list[int]:
+        """The unbroken lines that `move` would make with those squares."""
+        row, column = divmod(move - 1, self.columns)
+
+        def beyond(down: int, right: int) -> int:
+            r, c, count = row + down, column + right, 0
+            while 0 <= c < self.columns and r * self.columns + c + 1 in held:
+                r, c, count = r + down, c + right, count + 1
+            return count
+
+        ways = (0, 1), (1, 0), (1, 1), (1, -1)
+        return [1 + beyond(d, r) + beyond(-d, -r) for d, r in ways]
+
+    def lines(self) -> Iterator[set[int]]:
+        """Every set of squares that wins when one player fills it."""
+        last = self.line - 1
+        for start in range(self.columns * self.rows):
+            row, column = divmod(start, self.columns)
+            for down, right in (0, 1), (1, 0), (1, 1), (1, -1):
+                fits = 0 <= column + last * right < self.columns
+                if fits and row + last * down < self.rows:
+                    step = down * self.columns + right
+                    yield {start + 1 + n * step for n in range(self.line)}
+
     def last_move_wins(self, moves: list[int]) -> bool:
-        mine = [divmod(move - 1, self.columns) for move in moves[::-2]]
-        row, column = mine[0]
-        steps = range(1 - self.line, self.line)
-        for down, right in (0, 1), (1, 0), (1, 1), (1, -1):
-            held = [(row + n * down, column + n * right) in mine for n in steps]
-            if any(all(held[n : n + self.line]) for n in range(self.line)):
-                return True
-        return False
+        return max(self.runs(moves[-1], set(moves[::-2]))) >= self.line
 
     def openings(self, rng: random.Random) -> Iterator[list[int]]:
         """Three to six marks, within seven rows and columns of each other.
@@ -228,6 +245,40 @@ class Line:
         return self.line.pop(0)
 
 
+class Greedy:
+    """Makes a five, blocks a four, and otherwise lengthens its own longest line."""
+
+    def __init__(self, board: Board, seed: int) -> None:
+        self.board = board
+        self.lines = list(board.lines())
+        self.rng = random.Random(seed)
+        self.theirs: set[int] = set()
+        self.mine: set[int] = set()
+
+    def start(self, seat: int, opening: list[int]) -> None:
+        self.mine, self.theirs = set(opening[seat::2]), set(opening[1 - seat :: 2])
+
+    def tell(self, move: int) -> None:
+        self.theirs.add(move)
+
+    def choose(self) -> int:
+        board, taken = self.board, self.mine | self.theirs
+        free = [n for n in range(1, board.columns * board.rows + 1) if n not in taken]
+        # For each square: the best that it does for one line, and for all together.
+        worth = dict.fromkeys(free, (0.0, 0))
+        for line in self.lines:
+            mine, theirs = len(line & self.mine), len(line & self.theirs)
+            if theirs == 0 or (theirs, mine) == (board.line - 1, 0):
+                # A block is worth less than a five, and more than a four.
+                value = theirs - 0.5 if theirs else mine
+                for square in line - taken:
+                    best, total = worth[square]
+                    worth[square] = max(best, value), total + mine * mine
+        move = max(free, key=lambda square: (worth[square], self.rng.random()))
+        self.mine.add(move)
+        return move
+
+
 class Mcts:
     """OpenSpiel's bot, with one random rollout a simulation and its solver on."""
 
@@ -331,6 +382,8 @@ class Match:
                 theirs = Mcts(args.board, seed)
             elif args.opponent == "line":
                 theirs = Line(args.board, seed)
+            elif args.opponent == "greedy":
+                theirs = Greedy(args.board, seed)
             elif args.opponent in LEVELS:
                 theirs = build("theirs", args.build, args.opponent)
             else:
@@ -366,7 +419,7 @@ class Match:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("opponent", help="a level, 'line', 'mcts' or a program's path")
+    parser.add_argument("opponent", help="a level, line, greedy, mcts or a path")
     parser.add_argument(
         "--gomocup",
         type=int,

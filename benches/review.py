@@ -73,7 +73,9 @@ def calibrate(binary: str, moves: list[Move], count: int) -> None:
         score = 50 if winner is None else 100 * (winner == mover)
         # Each position counts for whoever is ahead in it.
         if move.chance < 50:
-            results[(100 - move.chance - 50) // 13].append((100 - move.chance, 100 - score))
+            results[(100 - move.chance - 50) // 13].append(
+                (100 - move.chance, 100 - score)
+            )
         else:
             results[(move.chance - 50) // 13].append((move.chance, score))
     for player in players:

@@ -48,12 +48,12 @@ pub fn small(board: &Board, transpositions: &mut TranspositionTable, odds: usize
     mix(odds, &perfect::solve(board, transpositions).best, &board.free().collect::<Vec<_>>())
 }
 
-/// Returns the choices of `easy` on a large board. It usually notices an open three, and otherwise
-/// plays something that looks sensible.
+/// Returns the choices of `easy` on a large board. Half the time it notices an open three, and
+/// otherwise it plays something that looks sensible.
 pub fn easy(game: &Game) -> Vec<Square> {
     let Glance { pressing, ranked } = search::glance(game);
-    let sensible = top(&ranked, 4);
-    if pressing.is_empty() { sensible.to_vec() } else { mix(6, top(&pressing, 2), sensible) }
+    let sensible = top(&ranked, 5);
+    if pressing.is_empty() { sensible.to_vec() } else { mix(1, top(&pressing, 2), sensible) }
 }
 
 /// Returns the choices of `medium` on a large board. It always notices an open three, and never
