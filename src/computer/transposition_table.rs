@@ -65,7 +65,16 @@ impl TranspositionTable {
 
 /// Returns a key for a `fact` of up to 40 bits about a board of this shape.
 pub fn key(shape: Shape, fact: u64) -> u64 {
-    let shape = u64::from_be_bytes([shape.columns(), shape.rows(), shape.line(), 0, 0, 0, 0, 0]);
+    let shape = u64::from_be_bytes([
+        shape.columns(),
+        shape.rows(),
+        shape.line() + 8 * u8::from(shape.is_exact()),
+        0,
+        0,
+        0,
+        0,
+        0,
+    ]);
     scramble(shape | fact)
 }
 

@@ -66,7 +66,7 @@ pub struct Flags {
     #[arg(long, value_name = "N", help_heading = "Opponent")]
     seed: Option<u64>,
 
-    /// Columns, rows (3-19) and the line (3-6); or gomoku
+    /// Columns, rows (3-20), line (3-6); or gomoku[-exact]
     #[arg(long, value_name = "CxR[xK]", help_heading = "Game")]
     #[arg(default_value_t = DEFAULT_BOARD)]
     board: Shape,

@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::rules::{IllegalMove, ShapeError, Square};
 
-/// The longest line. It holds the moves of a full 19x19 board, with a blank after each comma.
+/// The longest line. It holds the moves of a full 20x20 board, with a blank after each comma.
 pub const MAX_LINE_BYTES: usize = 2048;
 
 /// Why a line was refused. Its `Display` is the text that follows `Error: `.

@@ -86,9 +86,25 @@ impl Board {
         self.shape.lines().any(|line| {
             let missing = line.clone().filter(|&square| self[square].is_none()).count();
             moves_left.iter().any(|&(player, moves)| {
-                missing <= moves && line.clone().all(|square| self[square] != Some(!player))
+                missing <= moves
+                    && line.clone().all(|square| self[square] != Some(!player))
+                    && !self.would_be_overline(player, line.clone())
             })
         })
+    }
+
+    /// Returns whether `line` has to be exact, and `player` already holds a square just beyond it.
+    fn would_be_overline(&self, player: Player, line: impl Iterator<Item = Square>) -> bool {
+        if !self.shape.is_exact() {
+            return false;
+        }
+        let squares: Vec<Square> = line.collect();
+        let [first, second, .., last] = squares[..] else { return false };
+        let (down, right) =
+            (second.row as i8 - first.row as i8, second.column as i8 - first.column as i8);
+        let beyond =
+            [self.shape.step(first, (-down, -right)), self.shape.step(last, (down, right))];
+        beyond.into_iter().flatten().any(|square| self[square] == Some(player))
     }
 
     fn wins_along(&self, player: Player, square: Square, (down, right): Direction) -> bool {
@@ -102,7 +118,7 @@ impl Board {
                 end = next;
             }
         }
-        length >= self.shape.line()
+        self.shape.is_winning_run(length)
     }
 }
 

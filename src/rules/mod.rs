@@ -250,4 +250,25 @@ mod tests {
         assert_eq!(game.play(Square { row: 1, column: 2 }), Err(IllegalMove::GameOver));
         assert_eq!((game.moves().len(), game.outcome()), (5, Some(Outcome::Win(Player::One))));
     }
+
+    #[test]
+    fn under_the_exact_rule_six_do_not_win_but_five_across_them_do() {
+        let six = [1, 22, 2, 24, 3, 26, 5, 36, 6, 38, 4];
+        assert_eq!(Game::after("7x7x5", &six).outcome(), Some(Outcome::Win(Player::One)));
+        let game = Game::after("7x7-exact", &six);
+        assert_eq!((game.outcome(), game.winning_squares()), (None, Vec::new()));
+
+        let both = [1, 15, 2, 17, 3, 20, 5, 29, 6, 31, 11, 34, 18, 43, 25, 45, 32, 48, 4];
+        let game = Game::after("7x7-exact", &both);
+        let numbers = game.winning_squares().into_iter().map(|square| game.shape().number(square));
+        assert!(game.outcome().is_some() && numbers.eq([4, 11, 18, 25, 32]));
+    }
+
+    #[test]
+    fn a_line_that_could_only_become_six_is_not_worth_playing_on_for() {
+        // The top row is all that is left, and X holds both its ends.
+        let moves = [1, 7, 6, 15, 9, 10, 16, 13];
+        assert!(Game::after("6x3x5", &moves).board().is_winnable());
+        assert!(!Game::after("6x3x5-exact", &moves).board().is_winnable());
+    }
 }

@@ -23,11 +23,13 @@ impl fmt::Display for Square {
     }
 }
 
+const EXACT: &str = "-exact";
+
 /// A step of (rows, columns) along a line.
 pub type Direction = (i8, i8);
 
 /// A board's dimensions: its columns, its rows, and how many marks in a row win. Parse it from
-/// `15x15` or `5x5x4`.
+/// `15x15` or `5x5x4`. With `-exact` after it, a line of five has to be exactly that long.
 ///
 /// ```
 /// use tictactoe::{Shape, ShapeError};
@@ -42,6 +44,7 @@ pub struct Shape {
     columns: u8,
     rows: u8,
     line: u8,
+    is_exact: bool,
 }
 
 /// Why some text could not be parsed as a [`Shape`].
@@ -52,23 +55,26 @@ pub enum ShapeError {
     #[error("a board is COLUMNSxROWS or COLUMNSxROWSxLINE, like 4x4 or 5x5x4, or gomoku")]
     Spelling,
     /// A side is outside the limits.
-    #[error("a board has 3 to 19 columns and 3 to 19 rows")]
+    #[error("a board has 3 to 20 columns and 3 to 20 rows")]
     Side,
     /// The line is outside the limits.
     #[error("the line to win is 3 to 6 long, and at most the longer side")]
     Line,
+    /// The line has to be exact, but is not five long.
+    #[error("only five in a row can be -exact, like gomoku-exact")]
+    Exact,
 }
 
 impl Shape {
-    /// The side of a Go board, and the most that fits an 80x24 terminal.
-    pub(crate) const MAX_SIDE: usize = 19;
+    /// The side of Gomocup's board, and the most that fits an 80x24 terminal.
+    pub(crate) const MAX_SIDE: usize = 20;
     pub(crate) const MAX_NUMBERED_SIDE: u8 = 5;
     /// The most marks in a row that a board can require for a win.
     pub(crate) const MAX_LINE: usize = 6;
     /// Across, down and the two diagonals. Their opposites lie along the same lines.
     pub(crate) const DIRECTIONS: [Direction; 4] = [(0, 1), (1, 0), (1, 1), (1, -1)];
-    pub(crate) const CLASSIC: Shape = Shape { columns: 3, rows: 3, line: 3 };
-    pub(crate) const GOMOKU: Shape = Shape { columns: 15, rows: 15, line: 5 };
+    pub(crate) const CLASSIC: Shape = Shape { columns: 3, rows: 3, line: 3, is_exact: false };
+    pub(crate) const GOMOKU: Shape = Shape { columns: 15, rows: 15, line: 5, is_exact: false };
 
     pub(crate) fn columns(self) -> u8 {
         self.columns
@@ -83,6 +89,25 @@ impl Shape {
         self.line
     }
 
+    /// Whether a longer line, an overline, does not win.
+    pub(crate) fn is_exact(self) -> bool {
+        self.is_exact
+    }
+
+    /// Returns whether that many marks in a row, and no more, are a win.
+    pub(crate) fn is_winning_run(self, length: u8) -> bool {
+        if self.is_exact { length == self.line } else { length >= self.line }
+    }
+
+    /// Returns this board under the rule of exactly five, if its line is five long.
+    pub(crate) fn exact(self) -> Option<Shape> {
+        (self.line == 5).then_some(Shape { is_exact: true, ..self })
+    }
+
+    fn suffix(self) -> &'static str {
+        if self.is_exact { EXACT } else { "" }
+    }
+
     /// Whether the board is small enough to show every square's number. People name the squares of
     /// a larger one by column and row.
     pub(crate) fn is_numbered(self) -> bool {
@@ -92,9 +117,9 @@ impl Shape {
     /// Returns the name that people use, such as `3x3` or `gomoku`. It parses to this board.
     pub(crate) fn short_name(self) -> String {
         match (self.columns, self.rows, self.line) {
-            (15, 15, 5) => "gomoku".into(),
+            (15, 15, 5) => format!("gomoku{}", self.suffix()),
             (columns, rows, line) if line == usual_line(columns, rows) => {
-                format!("{columns}x{rows}")
+                format!("{columns}x{rows}{}", self.suffix())
             }
             _ => self.to_string(),
         }
@@ -171,6 +196,9 @@ impl FromStr for Shape {
     type Err = ShapeError;
 
     fn from_str(text: &str) -> Result<Shape, ShapeError> {
+        let stem = text.len().saturating_sub(EXACT.len());
+        let is_exact = text.get(stem..).is_some_and(|end| end.eq_ignore_ascii_case(EXACT));
+        let text = if is_exact { &text[..stem] } else { text };
         let text = if text.eq_ignore_ascii_case("gomoku") { "15x15" } else { text };
         let size = |digits: &str| {
             if digits.is_empty() || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
@@ -191,13 +219,14 @@ impl FromStr for Shape {
         if line < 3 || usize::from(line) > Self::MAX_LINE || line > columns.max(rows) {
             return Err(ShapeError::Line);
         }
-        Ok(Shape { columns, rows, line })
+        let shape = Shape { columns, rows, line, is_exact: false };
+        if is_exact { shape.exact().ok_or(ShapeError::Exact) } else { Ok(shape) }
     }
 }
 
 impl fmt::Display for Shape {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}x{}x{}", self.columns, self.rows, self.line)
+        write!(f, "{}x{}x{}{}", self.columns, self.rows, self.line, self.suffix())
     }
 }
 

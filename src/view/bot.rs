@@ -377,6 +377,7 @@ impl LineBuilder<'_> {
         self.field("columns", shape.columns())
             .field("rows", shape.rows())
             .field("line", shape.line())
+            .maybe("overline", shape.is_exact().then_some("no"))
     }
 
     fn players(mut self, players: &ByPlayer<Identity>) -> Self {

@@ -30,9 +30,16 @@ pub fn explain(topic: Topic, aligned: bool, to: Sink) {
             say!(to, "Take turns to put your mark on a free square. Player 1 goes first.");
             say!(
                 to,
-                "The first with {} or more in a row, across, down or slanting, wins.",
-                shape.line()
+                "The first with {} in a row, across, down or slanting, wins.",
+                if shape.is_exact() {
+                    "exactly 5".into()
+                } else {
+                    format!("{} or more", shape.line())
+                }
             );
+            if shape.is_exact() {
+                say!(to, "Six or more in a row is allowed, but does not win.");
+            }
             say!(to, "If the board fills up first, it is a draw.");
         }
     }

@@ -50,3 +50,12 @@ impl Display for Count {
         write!(f, "{} {}{}", self.0, self.1, if self.0 == 1 { "" } else { "s" })
     }
 }
+
+/// How many in a row win on a board: "4", or "exactly 5".
+pub struct LineToWin(pub Shape);
+
+impl Display for LineToWin {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}{}", if self.0.is_exact() { "exactly " } else { "" }, self.0.line())
+    }
+}

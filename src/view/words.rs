@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 use std::time::Duration;
 
 use super::names::Names;
-use super::phrases::{Count, Sink, SquareLabel, list, say};
+use super::phrases::{Count, LineToWin, Sink, SquareLabel, list, say};
 use super::{coaching, help, spoken};
 use crate::protocol::{
     BoardPart, Cause, Chat, Ending, Event, Headcount, Identity, Lineup, Listing, Offer, Room,
@@ -287,7 +287,7 @@ fn start(lineup: &Lineup, viewer: Viewer, to: Sink) {
             "The board is {}x{}, and {} in a row wins.",
             shape.columns(),
             shape.rows(),
-            shape.line()
+            LineToWin(shape)
         );
     }
     if !shape.is_numbered() && viewer != Viewer::Onlooker {

@@ -49,7 +49,7 @@ async fn each_board_has_its_own_queue() {
         bot.ask(&format!("play human {board}"), answer).await;
         bots.push(bot);
     }
-    bots[1].ask("play human 99x3", "text=a board has 3 to 19 columns and 3 to 19 rows.").await;
+    bots[1].ask("play human 99x3", "text=a board has 3 to 20 columns and 3 to 20 rows.").await;
 }
 
 #[tokio::test]
@@ -151,4 +151,23 @@ async fn control_c_does_not_wait_for_a_search_though_lines_are_queued_before_it(
         client.send_bytes(["board\nhelp\n".repeat(40).as_bytes(), interrupt].concat()).await;
         assert!(client.rest().await.ends_with("Goodbye.\r\n"));
     }
+}
+
+#[tokio::test]
+async fn an_exact_board_is_another_board_on_which_six_do_not_win() {
+    let server = serve("--menu --view bot");
+    let [mut other, mut one, mut two] =
+        [server.connect().await, server.connect().await, server.connect().await];
+    other.ask("play human 20x20", "waiting").await;
+    one.ask("play human 20X20-Exact", "waiting").await;
+    two.ask("play human 20x20x5-exact", "columns=20 rows=20 line=5 overline=no\r\n").await;
+    one.ask("view text\nrules", "Six or more in a row is allowed, but does not win.").await;
+    for (own, reply) in [("o20", "a1"), ("p20", "a2"), ("q20", "a3"), ("s20", "a4"), ("t20", "c9")]
+    {
+        one.ask(own, "It is Player 2's turn.").await;
+        two.send(reply).await;
+        one.until("please enter a move(1-400): ").await;
+    }
+    one.ask("r20", "It is Player 2's turn.").await;
+    two.ask("a5", "end winner=2 reason=line").await;
 }

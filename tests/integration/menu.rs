@@ -57,7 +57,7 @@ async fn a_wrong_choice_names_its_cause_and_leaves_the_sender_waiting() {
     for (line, code) in [
         ("play computer genius", "bad_level"),
         ("play computer book 4x4", "bad_level"),
-        ("play computer 20x20", "bad_board"),
+        ("play computer 21x21", "bad_board"),
         ("play human 3x3x4", "bad_board"),
         ("play computer from 5,5", "bad_opening"),
         ("play computer from 10", "bad_opening"),
@@ -65,7 +65,7 @@ async fn a_wrong_choice_names_its_cause_and_leaves_the_sender_waiting() {
         ("join abcde.fghjk", "unknown_room"),
         ("join a/b", "bad_name"),
         ("watch room a/b", "bad_name"),
-        ("play 20x20", "bad_board"),
+        ("play 21x21", "bad_board"),
         ("play hard 3x3x4", "bad_board"),
         ("play hard from 5,x", "bad_opening"),
         ("join den 2x2", "bad_board"),

@@ -137,7 +137,9 @@ fn chances_never_rise_by_the_movers_own_move_and_every_line_holds() {
     let mut rng = SmallRng::seed_from_u64(1);
     let mut table = TranspositionTable::default();
     let mut wins_shown = 0;
-    for shape in ["3x3", "4x4x3", "5x5x4", "7x6x4", "9x9x5", "3x19x4", "15x15"].repeat(8) {
+    for shape in
+        ["3x3", "4x4x3", "5x5x4", "7x6x4", "9x9x5", "3x19x4", "15x15", "8x8-exact"].repeat(8)
+    {
         let game = amateur_game(shape, &mut rng);
         let review = review_with(&game, &mut table, 1.0);
         for pair in review.moves.windows(2) {

@@ -39,8 +39,7 @@ pub struct Bitboard {
     /// The squares within two steps of a mark that stays for the whole search.
     near: SpotSet,
     rows: usize,
-    /// How many bits to one side of a square belong to squares that could share a winning line with
-    /// it.
+    /// How many bits to one side of a square belong to squares that bear on its patterns.
     reach: usize,
     /// The table that [`pattern::table`] gives for this board.
     patterns: &'static [ByPlayer<Pattern>],
@@ -52,14 +51,14 @@ impl Bitboard {
         // Every square starts blocked for both players, and those of the board are then freed.
         let lines = [[u64::MAX; 2 * SIDE]; 4];
         let rows = shape.rows().into();
-        let reach = 2 * (usize::from(shape.line()) - 1);
+        let reach = 2 * pattern::reach(shape);
         let mut bitboard = Bitboard {
             lines,
             free: SpotSet::default(),
             near: SpotSet::default(),
             rows,
             reach,
-            patterns: pattern::table(shape.line()),
+            patterns: pattern::table(shape),
         };
         for square in shape.squares() {
             bitboard.flip(spot_of(square), 0b11);

@@ -108,15 +108,22 @@ pub fn blocks(player: Player) -> u64 {
     1 << player as u8
 }
 
-/// Returns the table of both players' patterns on a free square. Its index is the bits of the
-/// square's `line - 1` neighbours to each side. The table is built on first use.
-pub fn table(line: u8) -> &'static [ByPlayer<Pattern>] {
-    static TABLES: [OnceLock<Vec<ByPlayer<Pattern>>>; Shape::MAX_LINE + 1] =
-        [const { OnceLock::new() }; _];
-    TABLES[usize::from(line)].get_or_init(|| build(usize::from(line) - 1))
+/// Returns how many squares to each side of a square bear on its patterns. Where a line has to be
+/// exact, the square just beyond it does too.
+pub fn reach(shape: Shape) -> usize {
+    usize::from(shape.line()) - 1 + usize::from(shape.is_exact())
 }
 
-fn build(reach: usize) -> Vec<ByPlayer<Pattern>> {
+/// Returns the table of both players' patterns on a free square. Its index is the bits of the
+/// square's [`reach`] neighbours to each side. The table is built on first use.
+pub fn table(shape: Shape) -> &'static [ByPlayer<Pattern>] {
+    static TABLES: [[OnceLock<Vec<ByPlayer<Pattern>>>; 2]; Shape::MAX_LINE + 1] =
+        [const { [OnceLock::new(), OnceLock::new()] }; _];
+    TABLES[usize::from(shape.line())][usize::from(shape.is_exact())].get_or_init(|| build(shape))
+}
+
+fn build(shape: Shape) -> Vec<ByPlayer<Pattern>> {
+    let reach = reach(shape);
     let mut table = vec![ByPlayer([Dead; 2]); 1 << (4 * reach)];
     let mut successors = Vec::new();
     // Adding a mark raises the number, so going down meets each successor first.
@@ -124,9 +131,11 @@ fn build(reach: usize) -> Vec<ByPlayer<Pattern>> {
         for player in Player::BOTH {
             let own = blocks(!player) as usize;
             let bits = |place: usize| number >> (2 * place) & 3;
-            // With the square itself, any `reach` adjacent neighbours make a line.
-            let five =
-                (0..=reach).any(|first| (first..first + reach).all(|place| bits(place) == own));
+            let is_own = |&place: &usize| bits(place) == own;
+            let run = (0..reach).rev().take_while(is_own).count()
+                + 1
+                + (reach..2 * reach).take_while(is_own).count();
+            let five = shape.is_winning_run(run as u8);
             let free = (0..2 * reach).filter(|&place| bits(place) == 0);
             successors.clear();
             successors.extend(free.map(|place| table[number | own << (2 * place)][player]));
@@ -159,7 +168,7 @@ mod tests {
     use super::*;
 
     /// The pattern that `x` makes by playing `*`, in the middle of `picture`.
-    fn pattern(picture: &str) -> Pattern {
+    fn pattern(picture: &str, shape: &str) -> Pattern {
         let bits = |cell| match cell {
             'x' => blocks(Player::Two),
             'o' => blocks(Player::One),
@@ -167,7 +176,7 @@ mod tests {
         };
         let neighbours = picture.chars().filter(|&cell| cell != '*');
         let number = neighbours.fold(0, |number, cell| number << 2 | bits(cell));
-        table(picture.len() as u8 / 2 + 1)[number as usize][Player::One]
+        table(shape.parse().unwrap())[number as usize][Player::One]
     }
 
     #[test]
@@ -185,7 +194,23 @@ mod tests {
             (".xx*...", OpenFour),
             (".xxxx*.....", OpenFour),
         ] {
-            assert_eq!(pattern(picture), expected, "{picture}");
+            let shape = format!("9x9x{}", picture.len() / 2 + 1);
+            assert_eq!(pattern(picture, &shape), expected, "{picture}");
+        }
+    }
+
+    #[test]
+    fn under_the_exact_rule_a_way_to_make_six_counts_for_nothing() {
+        for (picture, expected) in [
+            ("...xx*xx...", Five),
+            ("..xxx*xx...", Dead),
+            ("xxxxx*.....", Dead),
+            ("..xxx*.....", OpenFour),
+            ("..xxx*.x...", ClosedFour),
+            ("x.xxx*.x...", Dead),
+            (".oxxx*.x...", Dead),
+        ] {
+            assert_eq!(pattern(picture, "gomoku-exact"), expected, "{picture}");
         }
     }
 }

@@ -317,7 +317,9 @@ mod tests {
     #[test]
     fn patterns_kept_move_by_move_agree_with_a_fresh_look_and_with_the_rules() {
         let mut rng = SmallRng::seed_from_u64(1);
-        for shape in ["5x5x4", "3x19x3", "9x8x5", "19x19x6"] {
+        for shape in
+            ["5x5x4", "3x19x3", "9x8x5", "20x20x6", "9x8-exact", "20x20-exact", "20x3x5-exact"]
+        {
             let mut game = Game::after(shape, &[]);
             let mut position = SearchPosition::new(&game, &WEIGHTS);
             let empty_board = sum_of_free_squares(&game, Player::One);

@@ -118,3 +118,64 @@ fn the_moves_that_beat_it_once_do_not_get_the_same_game_again() {
     };
     assert_eq!((0..20).filter(|_| is_repeated()).count(), 0);
 }
+
+#[test]
+fn under_the_exact_rule_no_level_takes_or_blocks_a_six() {
+    // X has c8, d8, e8, g8 and h8, so f8 would make six. O has three on row 1, against the edge.
+    let moves = [108, 1, 109, 2, 110, 3, 112, 211, 113];
+    for (shape, is_urgent) in [("gomoku", true), ("gomoku-exact", false)] {
+        for game in [Game::after(shape, &moves), Game::after(shape, &[&moves[..], &[225]].concat())]
+        {
+            for level in [Level::Easy, Level::Medium, Level::Hard, Level::Advanced, Level::Basic] {
+                let question = Question::Move(level, game.clone().into(), 0);
+                let Answer::Move(squares) =
+                    question.answer(&mut TranspositionTable::default(), &|| 1.0)
+                else {
+                    panic!()
+                };
+                let only_f8 = squares.iter().all(|square| square.to_string() == "f8");
+                assert_eq!(only_f8, is_urgent, "{shape}, {level:?}: {squares:?}");
+            }
+        }
+    }
+}
+
+/// Whether the side to move wins within that many moves of its own, by the rules alone.
+fn wins_by_force(game: &Game, moves: u32) -> bool {
+    let after = |game: &Game, square| game.with_move(square).unwrap();
+    let has_win = game.board().winning_moves(game.to_move()).next().is_some();
+    has_win
+        || (moves > 1
+            && game.board().free().map(|square| after(game, square)).any(|next| {
+                let holds = |square| {
+                    let reply = after(&next, square);
+                    reply.outcome().is_some() || !wins_by_force(&reply, moves - 1)
+                };
+                next.outcome().is_none() && !next.board().free().any(holds)
+            }))
+}
+
+#[test]
+fn under_the_exact_rule_a_proven_win_is_one_by_the_rules() {
+    let mut rng = SmallRng::seed_from_u64(4);
+    let mut proven = 0;
+    for _ in 0..60 {
+        let mut game = Game::after("8x3x5-exact", &[]);
+        // Each player favours a row of its own, so that lines grow long.
+        while game.outcome().is_none() {
+            let estimate = think(&game, &mut TranspositionTable::default(), 4);
+            let moves = ((WIN - estimate.score + 1) / 2) as u32;
+            if game.moves().len() > 5 && moves <= 3 {
+                assert!(wins_by_force(&game, moves), "{:?}", game.moves());
+                proven += 1;
+            } else if game.moves().len() > 5 && estimate.prospect() != GameValue::Win {
+                assert!(!wins_by_force(&game, 2), "{:?}", game.moves());
+            }
+            let own_row = 2 * game.to_move() as u8;
+            let free: Vec<_> = game.board().free().collect();
+            let weight = |square: &Square| if square.row == own_row { 8 } else { 1 };
+            game.play(*free.choose_weighted(&mut rng, weight).unwrap()).unwrap();
+        }
+    }
+    assert!(proven > 50, "only {proven} positions were proven");
+}

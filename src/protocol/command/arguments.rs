@@ -136,7 +136,7 @@ pub fn play_computer(mut rest: &str) -> Parsed<'_> {
             game.seat.replace(if is("first") { Player::One } else { Player::Two }).is_some()
         } else if is("from") {
             game.opening.replace(take_opening(&mut rest)?).is_some()
-        } else if word.starts_with(|c: char| c.is_ascii_digit()) || is("gomoku") {
+        } else if word.starts_with(|c: char| c.is_ascii_digit()) || is_board(word) {
             game.shape.replace(word.parse()?).is_some()
         } else if game == ComputerGame::default() {
             // An unknown first option was probably meant as a level.

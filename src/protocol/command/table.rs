@@ -102,7 +102,7 @@ pub(super) const PLAY_COMPUTER: &str =
     "play computer [LEVEL] [first|second] [x|o] [BOARD] [from 5,1,9]";
 
 const ABOUT_BOARD: &str = "BOARD is columns by rows, like 4x4; or also the line to win, like 5x5x4; \
-    or gomoku, which is five in a row on 15x15.";
+    or gomoku, which is five in a row on 15x15. On gomoku-exact, six do not win.";
 const ABOUT_FROM: &str = "from starts with moves already made: Player 1's, Player 2's and so on, \
     with commas between them.";
 const ABOUT_MOVES: &str = "MOVES are those of both players in turn, with commas or blanks between them. \

@@ -216,7 +216,7 @@ impl Perform for Performer {
             ([], '~', [Some(201), None, None]) => SequenceStatus::PasteEnd,
             ([], 'a'..='d', [Some(0), None, None]) => SequenceStatus::LetterArrow(arrow(action)),
             // These are the column letters of the widest board.
-            ([], 'a'..='s', _) => SequenceStatus::Doubtful,
+            ([], 'a'..='t', _) => SequenceStatus::Doubtful,
             ([], _, _) => SequenceStatus::Finished(arrow(action)),
             _ => SequenceStatus::Finished(None),
         };

@@ -18,6 +18,7 @@ use crate::protocol::{Identity, Location, Menu, Prompt, Room, Viewer};
 use crate::rules::{Game, Player, Shape};
 use crate::time::whole_seconds;
 use crate::view::names::Names;
+use crate::view::phrases::LineToWin;
 use crate::view::words;
 use crate::view::wrap::{clip, columns, wrap};
 
@@ -108,7 +109,12 @@ pub fn frame(model: &ScreenModel, size: Size, typed: &str, now: Instant) -> Fram
 fn title(frame: &mut Frame, area: Rect, shape: Option<Shape>, room: Option<&Room>) {
     let mut text = match shape.filter(|&shape| shape != Shape::CLASSIC) {
         Some(shape) => {
-            format!("TIC-TAC-TOE  {}x{}, {} in a row", shape.columns(), shape.rows(), shape.line())
+            format!(
+                "TIC-TAC-TOE  {}x{}, {} in a row",
+                shape.columns(),
+                shape.rows(),
+                LineToWin(shape)
+            )
         }
         None => "TIC-TAC-TOE".into(),
     };
