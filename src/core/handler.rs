@@ -187,6 +187,16 @@ impl Handler<'_> {
                 self.session().is_muted = is_muted;
                 self.tell(Event::Muted(is_muted));
             }
+            Command::Flip => {
+                let is_flipped = !self.session().is_flipped;
+                self.session().is_flipped = is_flipped;
+                self.tell(Event::Flipped(is_flipped));
+                if let Ok(game) = status.shown_game()
+                    && !game.shape().is_numbered()
+                {
+                    self.tell(Event::Board(game.clone()));
+                }
+            }
             Command::View(ViewKind::Bot) if self.is_a_bots_first_line() => {
                 return Ok(Some(FollowUp::ConfirmBotView));
             }

@@ -151,6 +151,8 @@ pub enum Event {
     Renamed(Player, Name),
     /// The answer to `mute`: whether chat is hidden from here on.
     Muted(bool),
+    /// The answer to `flip`: whether a large board is drawn with row 1 at the bottom from here on.
+    Flipped(bool),
     Chat(Arc<Chat>),
     Hint(Box<Hint>),
     /// A review, and the room in which the viewer sits with a friend, if any. Trying a move again

@@ -56,6 +56,7 @@ enum Word {
     Name,
     Renamed,
     Mute,
+    Flip,
     Chat,
     Hint,
     Skipped,
@@ -184,6 +185,7 @@ pub fn render(event: &Event, viewer: Viewer, out: &mut OutputBuffer) {
             line(Word::Renamed, out).player(player).field("name", name).end()
         }
         Event::Muted(muted) => line(Word::Mute, out).flag("on", muted).end(),
+        Event::Flipped(flipped) => line(Word::Flip, out).flag("on", flipped).end(),
         Event::Chat(ref chat) => {
             line(Word::Chat, out)
                 .field("player", number(chat.player))

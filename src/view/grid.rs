@@ -32,7 +32,24 @@ impl Highlights {
     }
 }
 
-pub fn draw(game: &Game, color: bool, out: &mut OutputBuffer) {
+/// Which way up one client sees the boards that have labels. Small boards are always upright.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Orientation {
+    pub is_flipped: bool,
+}
+
+impl Orientation {
+    pub fn flips(self, shape: Shape) -> bool {
+        self.is_flipped && !shape.is_numbered()
+    }
+
+    /// Returns how far from the top a row is drawn, or equally which row is drawn that far down.
+    pub fn map_row(self, row: u8, shape: Shape) -> u8 {
+        if self.flips(shape) { shape.rows() - 1 - row } else { row }
+    }
+}
+
+pub fn draw(game: &Game, color: bool, orientation: Orientation, out: &mut OutputBuffer) {
     let numbered = game.shape().is_numbered();
     let highlights = match (color, numbered) {
         (true, _) => Highlights::of(game),
@@ -44,7 +61,7 @@ pub fn draw(game: &Game, color: bool, out: &mut OutputBuffer) {
     if numbered {
         grid.beside_its_numbers(out)
     } else {
-        grid.labelled(out)
+        grid.labelled(orientation, out)
     }
     out.end_line();
 }
@@ -75,7 +92,7 @@ impl AsciiBoard<'_> {
     }
 
     /// Draws a large board, with column letters above it and row numbers to its left.
-    fn labelled(&self, out: &mut OutputBuffer) {
+    fn labelled(&self, orientation: Orientation, out: &mut OutputBuffer) {
         let shape = self.game.shape();
         out.line("Game Board:");
         out.end_line();
@@ -84,7 +101,7 @@ impl AsciiBoard<'_> {
             out.push([b' ', square.column_letter() as u8]);
         }
         out.end_line();
-        for row in 0..shape.rows() {
+        for row in (0..shape.rows()).map(|place| orientation.map_row(place, shape)) {
             out.put(format_args!("{:3}", row + 1));
             // Neighbours share the column between them.
             let mut closing = b' ';

@@ -22,6 +22,7 @@ mod wrap;
 use std::time::Instant;
 
 pub use buffer::OutputBuffer;
+pub use grid::Orientation;
 pub use phrases::{Count, list};
 pub use screen::{PREPARE_TERMINAL, RESTORE_TERMINAL, Screen};
 use text::Flavor;
@@ -59,6 +60,14 @@ impl View {
             },
             View::Screen(_) => ViewKind::Screen,
             View::Bot => ViewKind::Bot,
+        }
+    }
+
+    pub fn set_orientation(&mut self, orientation: Orientation) {
+        match self {
+            View::Text(text) => text.orientation = orientation,
+            View::Screen(screen) => screen.set_orientation(orientation),
+            View::Bot => {}
         }
     }
 

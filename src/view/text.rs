@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use anstyle::{AnsiColor, Style};
 
 use super::buffer::{OutputBuffer, WIDTH};
+use super::grid::Orientation;
 use super::names::Names;
 use super::wrap::wrap;
 use super::{coaching, grid, help, spoken, standings, words};
@@ -27,6 +28,7 @@ pub enum Flavor {
 /// One client's scrolling view. Its `View` holds it until the client changes view.
 pub struct TextView {
     pub flavor: Flavor,
+    pub orientation: Orientation,
     names: Names,
     /// Whether the client has yet to be shown the present game's board, or has been in another view.
     is_board_unseen: bool,
@@ -34,11 +36,16 @@ pub struct TextView {
 
 impl TextView {
     pub fn new(flavor: Flavor) -> TextView {
-        TextView { flavor, names: Names::default(), is_board_unseen: true }
+        TextView {
+            flavor,
+            orientation: Orientation::default(),
+            names: Names::default(),
+            is_board_unseen: true,
+        }
     }
 
-    pub fn with_names(names: Names) -> TextView {
-        TextView { names, ..TextView::new(Flavor::Plain) }
+    pub fn with(names: Names, orientation: Orientation) -> TextView {
+        TextView { names, orientation, ..TextView::new(Flavor::Plain) }
     }
 
     pub fn render(&mut self, event: &Event, viewer: Viewer, out: &mut OutputBuffer) {
@@ -54,21 +61,19 @@ impl TextView {
     }
 
     fn write(&self, event: &Event, viewer: Viewer, out: &mut OutputBuffer) {
-        let TextView { flavor, ref names, is_board_unseen } = *self;
+        let TextView { flavor, ref names, is_board_unseen, .. } = *self;
         let is_spoken = flavor == Flavor::Spoken;
         match event {
             Event::Board(game) if is_spoken && !is_board_unseen && !game.shape().is_numbered() => {
                 spoken::last_move(game, &mut |text| out.sentence(text))
             }
-            Event::Board(game) | Event::BoardPart(game, BoardPart::Whole) => {
-                board(flavor, game, out)
-            }
+            Event::Board(game) | Event::BoardPart(game, BoardPart::Whole) => board(self, game, out),
             Event::Moved(game) => {
                 words::tell(event, viewer, names, &mut |text| out.sentence(text));
                 if is_spoken {
                     spoken::after_move(game, viewer, &mut |text| out.sentence(text))
                 } else {
-                    board(flavor, game, out)
+                    board(self, game, out)
                 }
             }
             Event::Help(topic) => {
@@ -78,7 +83,7 @@ impl TextView {
                 words::tell(event, viewer, names, &mut |text| out.sentence(text));
                 standings::table(all, flavor != Flavor::Spoken, &mut |text| out.sentence(text))
             }
-            Event::Review(judged, room) => review(flavor, judged, room.as_ref(), out),
+            Event::Review(judged, room) => review(self, judged, room.as_ref(), out),
             Event::Chat(chat) => {
                 // With the prefix on every line, no part of it can pass for the server's.
                 let prefix = words::chat_prefix(chat);
@@ -109,14 +114,14 @@ impl TextView {
     }
 }
 
-fn board(flavor: Flavor, game: &Game, out: &mut OutputBuffer) {
-    match flavor {
+fn board(view: &TextView, game: &Game, out: &mut OutputBuffer) {
+    match view.flavor {
         Flavor::Spoken => spoken::board(game, &mut |text| out.sentence(text)),
-        _ => grid::draw(game, flavor == Flavor::Color, out),
+        flavor => grid::draw(game, flavor == Flavor::Color, view.orientation, out),
     }
 }
 
-fn review(flavor: Flavor, review: &Review, room: Option<&Room>, out: &mut OutputBuffer) {
+fn review(view: &TextView, review: &Review, room: Option<&Room>, out: &mut OutputBuffer) {
     /// Only the worst moves are shown, since there could be hundreds. No solved board has more.
     const MAX_SHOWN: usize = 16;
     let mut worst: Vec<usize> = review.mistakes().map(|(index, _)| index).collect();
@@ -124,7 +129,7 @@ fn review(flavor: Flavor, review: &Review, room: Option<&Room>, out: &mut Output
     let left_out = worst.split_off(MAX_SHOWN.min(worst.len())).len();
     out.sentence(coaching::heading(review));
     if !review.moves.is_empty() && !review.is_exact() {
-        chart(flavor, review, out);
+        chart(view.flavor, review, out);
     }
     for (index, ReviewedMove { mistake, .. }) in review.moves.iter().enumerate() {
         // A game on a large board has too many moves to list, and most of them decide nothing.
@@ -135,7 +140,7 @@ fn review(flavor: Flavor, review: &Review, room: Option<&Room>, out: &mut Output
             coaching::fault(review, index).map_or(String::new(), |fault| format!(" and {fault}"));
         out.sentence(format_args!("{:3}. {}{fault}.", index + 1, coaching::played(review, index)));
         if mistake.as_ref().is_some_and(|mistake| mistake.judgement > Judgement::Inaccuracy) {
-            explain_mistake(flavor, review, index, room, out);
+            explain_mistake(view, review, index, room, out);
         }
     }
     if left_out > 0 && !review.game.shape().is_numbered() {
@@ -148,20 +153,20 @@ fn review(flavor: Flavor, review: &Review, room: Option<&Room>, out: &mut Output
         out.sentence(conclusion);
     } else if review.is_exact() {
         // Here the moves have said it all exactly, and the chart only sums them up.
-        chart(flavor, review, out);
+        chart(view.flavor, review, out);
     }
 }
 
 /// Shows the board after the move at `index`, why it was wrong, and how to try again.
 fn explain_mistake(
-    flavor: Flavor,
+    view: &TextView,
     review: &Review,
     index: usize,
     room: Option<&Room>,
     out: &mut OutputBuffer,
 ) {
-    if flavor != Flavor::Spoken || review.game.shape().is_numbered() {
-        board(flavor, &review.game.rewound(index + 1), out);
+    if view.flavor != Flavor::Spoken || review.game.shape().is_numbered() {
+        board(view, &review.game.rewound(index + 1), out);
     }
     let reasons = [coaching::consequence(review, index), coaching::better_line(review, index)];
     for reason in reasons.into_iter().flatten() {

@@ -204,6 +204,11 @@ pub fn tell_with(event: &Event, viewer: Viewer, names: &Names, name: BoardName, 
         Event::Renamed(player, ref name) => say!(to, "{player} is now called {name}."),
         Event::Muted(true) => say!(to, "Chat is muted. Type 'mute' again to see it."),
         Event::Muted(false) => say!(to, "Chat is on again."),
+        Event::Flipped(is_flipped) => say!(
+            to,
+            "Beyond 5x5, row 1 is now at the {}.",
+            if is_flipped { "bottom" } else { "top" }
+        ),
         Event::Hint(ref hint) => coaching::hint(hint, to),
         Event::ReviewProgress { judged, total } => {
             say!(to, "Reviewed {judged} of {total} moves. Any command cancels it.")

@@ -171,3 +171,21 @@ async fn an_exact_board_is_another_board_on_which_six_do_not_win() {
     one.ask("r20", "It is Player 2's turn.").await;
     two.ask("a5", "end winner=2 reason=line").await;
 }
+
+#[tokio::test]
+async fn flip_turns_one_connections_picture_in_every_view_and_renames_no_square() {
+    let mut client = serve("--menu").connect().await;
+    client.ask("play basic 6x6 from a1,b6", "please enter").await;
+    let flipped = "    a b c d e f\r\n  6 .(O). . . .\r\n  5 . . . . . .\r\n";
+    client.ask("flip", flipped).await;
+    client.ask("view bot", "board=X....").await;
+    client.ask("view text", flipped).await;
+    client.ask("flip", "    a b c d e f\r\n  1 X . . . . .\r\n").await;
+    client.ask("flip\nplay basic 3x3 from 1,9", " X |   |          1 | 2 | 3").await;
+
+    let mut telnet = crate::screen::ScreenClient::connect(&serve("-c 2 --board 20x20")).await;
+    telnet.press("flip\r", "row 1 is now").await;
+    assert_eq!((telnet.find(" 20 . .").await.1, telnet.find("  1 . .").await.1), (2, 21));
+    telnet.press("\x1b[A\r", "chooses").await;
+    telnet.press("moves\r", "Moves: k12,").await;
+}

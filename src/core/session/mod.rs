@@ -30,6 +30,7 @@ pub struct Session {
     pub presence: Presence,
     pub location: Location,
     pub is_muted: bool,
+    pub is_flipped: bool,
     pub has_sent_a_line: bool,
     pub limits: RateLimits,
     /// For `review` and `moves`. It is kept from its end until the client's next game starts.
@@ -76,6 +77,7 @@ impl Session {
             presence: Presence::default(),
             location: Location::Idle,
             is_muted: false,
+            is_flipped: false,
             has_sent_a_line: false,
             limits: RateLimits::default(),
             last_game: None,

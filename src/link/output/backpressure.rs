@@ -176,6 +176,7 @@ fn is_never_skipped(event: &Event) -> bool {
         | Event::Named(..)
         | Event::Renamed(..)
         | Event::Muted(..)
+        | Event::Flipped(..)
         | Event::Chat(..)
         | Event::Hint(..)
         | Event::Review(..)

@@ -15,6 +15,7 @@ use crate::protocol::input::Verb;
 use crate::protocol::{
     Agreement, Bye, Event, GameKind, GameStatus, StartReason, Status, Token, ViewKind, Viewer,
 };
+use crate::view::Orientation;
 
 /// The time between two computers' moves on the full screen, where each picture replaces the last.
 const SCREEN_PACE: Duration = Duration::from_millis(700);
@@ -84,6 +85,9 @@ impl Output {
                 if is_known && !self.renderer.is_bot() && !self.renderer.is_full_screen() {
                     return;
                 }
+            }
+            &Event::Flipped(is_flipped) => {
+                self.renderer.set_orientation(Orientation { is_flipped })
             }
             Event::Turn(_) => {
                 let is_exhibition =

@@ -11,7 +11,7 @@ use crate::protocol::{
     Agreement, Bye, Event, Negotiation, Prompt, Refusal, ResumeTicket, Status, Token, ViewKind,
     Viewer,
 };
-use crate::view::{OutputBuffer, Screen, View};
+use crate::view::{Orientation, OutputBuffer, Screen, View};
 
 /// How long a client gets to agree to the full screen: two round trips on a bad link. It is also how
 /// long a netcat user waits to be told no.
@@ -51,6 +51,8 @@ pub struct Renderer {
     buffer: OutputBuffer,
     negotiation: Negotiation,
     window: Size,
+    /// It outlasts a change of view.
+    orientation: Orientation,
     /// Whether telnet's go-ahead has been sent after the open prompt.
     is_prompt_marked: bool,
     /// What the client has been handed to resume with.
@@ -72,6 +74,7 @@ impl Renderer {
             buffer,
             negotiation: Negotiation::default(),
             window,
+            orientation: Orientation::default(),
             is_prompt_marked: false,
             ticket: None,
             agreement_due: None,
@@ -92,6 +95,11 @@ impl Renderer {
 
     pub fn show(&mut self, event: &Event, viewer: Viewer) {
         self.view.render(event, viewer, &mut self.buffer);
+    }
+
+    pub fn set_orientation(&mut self, orientation: Orientation) {
+        self.orientation = orientation;
+        self.view.set_orientation(orientation);
     }
 
     /// Has the prompt written again, or on the full screen, has a new frame drawn.
@@ -267,6 +275,7 @@ impl Renderer {
 
     fn change_to(&mut self, view: View) -> Switch {
         self.view = view;
+        self.view.set_orientation(self.orientation);
         self.show(&Event::View(self.view.kind()), Viewer::Onlooker);
         Switch::Done
     }

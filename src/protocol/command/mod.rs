@@ -70,6 +70,7 @@ pub enum Command<'a> {
     Name(Option<Player>, &'a str),
     Say(String),
     Mute,
+    Flip,
     View(ViewKind),
     Quit,
     /// The line `q`, which is too easily typed by mistake to be allowed to lose a game.

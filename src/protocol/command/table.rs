@@ -177,6 +177,8 @@ pub const COMMANDS: &[CommandSpec] = &[
         .details(&["It works between games and before the first move, and your friend has to agree. The least is 5 seconds."])
         .examples(&["clock 30", "clock off"]),
     spec(&["rules"], "rules", "say how the game is won", |rest| no_arguments(rest, Command::Rules)).rare(),
+    spec(&["flip"], "flip", "draw row 1 at the bottom, or at the top again", |rest| no_arguments(rest, Command::Flip)).rare()
+        .details(&["It changes only your own picture of boards beyond 5x5, and no square's name."]),
     spec(&["mark"], "mark x|o", "as Player 1, choose your mark before the first move", mark).rare()
         .examples(&["mark o"]),
     spec(&["swap"], "swap", "at one keyboard: let the other player start", |rest| no_arguments(rest, Command::Swap)).rare().needs(Feature::OneKeyboard),

@@ -40,6 +40,7 @@ pub enum Subject {
     Start,
     Name,
     Mute,
+    Flip,
     /// What stays true, such as how to get help.
     Lasting,
 }
@@ -74,6 +75,7 @@ impl Subject {
             Event::Entered { .. } | Event::NewTerms(_) => Subject::Terms,
             Event::Named(_) => Subject::Name,
             Event::Muted(_) => Subject::Mute,
+            Event::Flipped(_) => Subject::Flip,
             Event::View(_) | Event::Withdrawn { .. } | Event::Late | Event::Draining { .. } => {
                 Subject::Lasting
             }
@@ -117,7 +119,7 @@ impl Subject {
                 event,
                 Event::Moved(_) | Event::Menu | Event::Entered { .. } | Event::Review(..)
             ),
-            Subject::Name | Subject::Mute => is_same_subject,
+            Subject::Name | Subject::Mute | Subject::Flip => is_same_subject,
         }
     }
 }

@@ -26,6 +26,7 @@ use frame::{Frame, Target};
 use model::{Page, ScreenModel};
 
 use self::buttons::Dialog;
+use super::Orientation;
 use super::buffer::OutputBuffer;
 use super::names::Names;
 use super::text::TextView;
@@ -104,7 +105,7 @@ impl Screen {
             && let Some(ending) = details.ending()
         {
             let game = Arc::new(game.clone());
-            let mut text = TextView::with_names(Names::of(&details.players));
+            let mut text = TextView::with(Names::of(&details.players), self.model.orientation);
             for event in &[Event::Board(game.clone()), Event::End(ending, game)] {
                 text.render(event, self.model.viewer, out);
             }
@@ -118,6 +119,10 @@ impl Screen {
             self.shown.forget_targets();
         }
         self.shown.forget_rows();
+    }
+
+    pub(super) fn set_orientation(&mut self, orientation: Orientation) {
+        self.model.orientation = orientation;
     }
 
     pub(super) fn observe(&mut self, event: &Event, viewer: Viewer) {
@@ -209,6 +214,7 @@ impl Screen {
         } else if let Some(shape) = self.model.game().map(|(game, _)| game.shape())
             && let Some(details) = &mut self.model.details
         {
+            let down = if self.model.orientation.flips(shape) { -down } else { down };
             details.cursor = shape.step(details.cursor, (down, right)).unwrap_or(details.cursor);
         }
         None

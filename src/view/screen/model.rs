@@ -13,7 +13,7 @@ use crate::rules::{ByPlayer, Game, Shape, Square};
 use crate::view::names::Names;
 use crate::view::phrases::{Sink, SquareLabel, say};
 use crate::view::words::Verdict;
-use crate::view::{standings, words};
+use crate::view::{Orientation, standings, words};
 
 /// A list of more moves than this may not fit on one line of the panel.
 const MAX_PANEL_MOVES: usize = 6;
@@ -23,6 +23,7 @@ const MAX_PANEL_MOVES: usize = 6;
 #[derive(Default)]
 pub struct ScreenModel {
     pub has_network: bool,
+    pub orientation: Orientation,
     pub details: Option<GameDetails>,
     /// The client's part in the latest game to start.
     pub viewer: Viewer,

@@ -32,6 +32,7 @@ pub fn frame(model: &ScreenModel, size: Size, typed: &str, now: Instant) -> Fram
             Rect { height: window.height - 1, ..window },
             standings,
             model.game(),
+            model.orientation,
         );
         // The rest of the messages are for players, and chat is not for a whole room.
         if let (Some(Message { subject: Subject::Error, text, .. }), "") =
@@ -71,7 +72,7 @@ pub fn frame(model: &ScreenModel, size: Size, typed: &str, now: Instant) -> Fram
         let (rest, question) = panel.split_off_bottom(status_line::question_rows(model));
         let has_messages = model.messages.iter().len() > 0;
         let (rest, chat) = rest.split_off_bottom(if has_messages { rest.height / 6 } else { 0 });
-        replay.draw(&mut frame, &layout, rest, status_line);
+        replay.draw(&mut frame, &layout, model.orientation, rest, status_line);
         messages(&mut frame, chat, model);
         status_line::draw_question(&mut frame, question, model);
     } else if let Some(page) = &model.page {
@@ -87,6 +88,7 @@ pub fn frame(model: &ScreenModel, size: Size, typed: &str, now: Instant) -> Fram
             &mut frame,
             layout.stage,
             layout.tile,
+            model.orientation,
             game,
             Pointers { cursor: playing.then_some(details.cursor), hint: details.hint, line: &[] },
         );

@@ -10,6 +10,7 @@ use super::theme;
 use super::tiles::{self, Pointers};
 use crate::protocol::{Identity, Name, Standings, StandingsRow, TournamentProgress};
 use crate::rules::{Game, Player};
+use crate::view::Orientation;
 use crate::view::buffer::OutputBuffer;
 use crate::view::standings::{WITHDRAWAL_RULE, heading};
 use crate::view::wrap::clip;
@@ -27,6 +28,7 @@ pub fn draw(
     area: Rect,
     standings: &Standings,
     game: Option<(&Game, &GameDetails)>,
+    orientation: Orientation,
 ) {
     let title = heading(standings.progress);
     let title = format!("{:^1$}", clip(&title, area.width), area.width);
@@ -43,7 +45,7 @@ pub fn draw(
     if let Some((game, details)) = game
         && let Some((tile, side)) = fit(game, &list, body)
     {
-        draw_game(frame, side, tile, game, details);
+        draw_game(frame, side, tile, orientation, game, details);
         body.width -= side.width + GUTTER;
     }
     list.draw(frame, body, game);
@@ -54,7 +56,7 @@ pub fn leave_behind(standings: &Standings, window: Rect, out: &mut OutputBuffer)
     // Below them come the goodbye and the shell's prompt.
     let area = Rect { height: window.height.saturating_sub(2).max(1), ..window };
     let mut frame = Frame::new(area.height);
-    draw(&mut frame, area, standings, None);
+    draw(&mut frame, area, standings, None, Orientation::default());
     frame.caret = (0, area.height - 1);
     for _ in 0..window.height {
         out.end_line();
@@ -78,13 +80,20 @@ fn fit(game: &Game, list: &Leaderboard, body: Rect) -> Option<(Tile, Rect)> {
     fitting.clone().find(shows_all).or(fitting.clone().next_back())
 }
 
-fn draw_game(frame: &mut Frame, side: Rect, tile: Tile, game: &Game, details: &GameDetails) {
+fn draw_game(
+    frame: &mut Frame,
+    side: Rect,
+    tile: Tile,
+    orientation: Orientation,
+    game: &Game,
+    details: &GameDetails,
+) {
     let (width, height) = layout::board_size(game.shape(), tile);
     let margin = if height + CAPTION < side.height { 1 } else { 0 };
     let side = Rect { top: side.top + margin, height: side.height - margin, ..side };
     let gap = if height + CAPTION < side.height { 1 } else { 0 };
     let block = side.centre(width, height + gap + CAPTION);
-    tiles::draw(frame, Rect { height, ..block }, tile, game, Pointers::default());
+    tiles::draw(frame, Rect { height, ..block }, tile, orientation, game, Pointers::default());
     frame.forget_targets();
 
     let left = side.centre(CAPTION_WIDTH, 1).left;

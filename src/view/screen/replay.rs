@@ -12,8 +12,8 @@ use crate::computer::{GameValue, Hint, Judgement, Review};
 use crate::protocol::Room;
 use crate::rules::Shape;
 use crate::view::chart::{Chart, SCALE_WIDTH};
-use crate::view::coaching;
 use crate::view::wrap::{clip, wrap};
+use crate::view::{Orientation, coaching};
 
 /// A review that is being stepped through. The screen's model holds it until it is dismissed.
 pub struct Replay {
@@ -79,7 +79,14 @@ impl Replay {
     }
 
     /// Draws the board, the buttons, and in `panel` the chart and what is said of the move.
-    pub fn draw(&self, frame: &mut Frame, layout: &Layout, panel: Rect, status_line: Rect) {
+    pub fn draw(
+        &self,
+        frame: &mut Frame,
+        layout: &Layout,
+        orientation: Orientation,
+        panel: Rect,
+        status_line: Rect,
+    ) {
         let review = &self.review;
         let last = self.shown.checked_sub(1);
         let mistake = last.and_then(|index| review.moves[index].mistake.as_ref());
@@ -87,7 +94,14 @@ impl Replay {
         let telling = better.filter(|better| better.outlook != Some(GameValue::Draw));
         let line = telling.map_or(&[][..], |better| &better.line.squares);
         let pointers = Pointers { cursor: None, hint: better.map(Hint::square), line };
-        tiles::draw(frame, layout.stage, layout.tile, &review.game.rewound(self.shown), pointers);
+        tiles::draw(
+            frame,
+            layout.stage,
+            layout.tile,
+            orientation,
+            &review.game.rewound(self.shown),
+            pointers,
+        );
         frame.forget_targets();
 
         let mut heading = format!("Move {} of {}", self.shown, review.moves.len());

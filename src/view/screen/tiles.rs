@@ -6,6 +6,7 @@ use super::frame::{Frame, Rect, Target};
 use super::layout::Tile;
 use super::theme;
 use crate::rules::{Game, Mark, Player, Square};
+use crate::view::Orientation;
 use crate::view::grid::Highlights;
 
 const BIG_X: [&str; 3] = ["XXX  XXX", "  XXXX  ", "XXX  XXX"];
@@ -29,12 +30,20 @@ pub struct Pointers<'a> {
     pub line: &'a [Square],
 }
 
-pub fn draw(frame: &mut Frame, stage: Rect, tile: Tile, game: &Game, pointers: Pointers) {
+pub fn draw(
+    frame: &mut Frame,
+    stage: Rect,
+    tile: Tile,
+    orientation: Orientation,
+    game: &Game,
+    pointers: Pointers,
+) {
     let Pointers { cursor, hint, line } = pointers;
     let shape = game.shape();
     let highlights = Highlights::of(game);
     for square in shape.squares() {
-        let area = tile.place(square, shape, stage);
+        let place = Square { row: orientation.map_row(square.row, shape), ..square };
+        let area = tile.place(place, shape, stage);
         let mut look = SquareStyle {
             mark: game.mark_at(square),
             in_line: line.iter().position(|&other| other == square).map(|index| {
@@ -60,7 +69,7 @@ pub fn draw(frame: &mut Frame, stage: Rect, tile: Tile, game: &Game, pointers: P
             grid_lines(frame, area, square);
             numbered(frame, area, shape.number(square), &look);
         } else {
-            labels(frame, area, square, cursor);
+            labels(frame, area, square, place.row == 0, cursor);
             point(frame, area, &look);
         }
     }
@@ -128,9 +137,9 @@ fn numbered(
 }
 
 /// Draws the column's letter and the row's number at the edges, in bold if in line with the cursor.
-fn labels(frame: &mut Frame, area: Rect, square: Square, cursor: Option<Square>) {
+fn labels(frame: &mut Frame, area: Rect, square: Square, is_at_top: bool, cursor: Option<Square>) {
     let style = |in_line: bool| if in_line { theme::STRONG } else { theme::FAINT };
-    if square.row == 0 {
+    if is_at_top {
         let in_line = cursor.is_some_and(|cursor| cursor.column == square.column);
         frame.put(point_column(area), area.top - 1, style(in_line), square.column_letter());
     }
