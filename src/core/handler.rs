@@ -213,7 +213,8 @@ impl Handler<'_> {
         Ok(None)
     }
 
-    /// If the command's moves name no board and fit only a larger one, names gomoku and returns it.
+    /// Gives a command that names no board that of its record. If that names none either, and its
+    /// moves fit only a larger board, this takes gomoku and returns it.
     fn assume_board(&self, command: &mut Command, status: &Status) -> Option<Shape> {
         let server_board = self.state.config.board;
         let (shape, moves, usual) = match command {
@@ -233,6 +234,7 @@ impl Handler<'_> {
             }
             _ => return None,
         };
+        *shape = shape.or(moves.board());
         (shape.is_none() && moves.needs_gomoku(usual)).then(|| *shape.insert(Shape::GOMOKU))
     }
 
@@ -314,7 +316,11 @@ impl Handler<'_> {
     ) -> Result<Game, Refusal> {
         let shape = named.unwrap_or_else(|| self.board_to_review(moves, status));
         moves.play(Game::new(Rules::standard(shape))).map_err(|cause| {
-            let hint = if named.is_none() { " For another board: review BOARD MOVES" } else { "" };
+            let hint = if named.is_none() && !cause.contains("-exact") {
+                " For another board: review BOARD MOVES"
+            } else {
+                ""
+            };
             Refusal::BadRecord(cause + hint)
         })
     }

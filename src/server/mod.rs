@@ -8,13 +8,13 @@ pub mod backend;
 mod connection;
 mod listener;
 pub mod match_task;
-mod openings;
+pub mod openings;
 pub mod search_pool;
 pub mod shared;
 mod socket;
 #[cfg(test)]
 mod tests;
-mod text_file;
+pub mod text_file;
 mod timer;
 pub mod tournament_files;
 mod turns;

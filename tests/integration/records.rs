@@ -67,3 +67,23 @@ async fn squares_that_fit_only_a_larger_board_are_taken_for_gomoku_and_that_is_s
         assert_eq!(shown.contains(SAID), is_said, "{line}: {shown}");
     }
 }
+
+#[tokio::test]
+async fn every_command_that_takes_moves_takes_a_record() {
+    let server = serve("--menu --view bot");
+    for (line, answer) in [
+        ("review 1. d11 e13 2. e14 white 3. -- d10 4. e9 f9 1-0", "review count=6"),
+        (
+            "play from 1. h8 i9 2. j10 black 3. -- g7 * easy",
+            "columns=15 rows=15 line=5 computer2=easy",
+        ),
+        ("play computer from (;SZ[20]C[the first one];B[hh]) second", "you=2 mark=O columns=20"),
+        ("join den from (;GM[4]SZ[9]C[no clock];B[ee]) clock 9", "rows=9 line=5 clock=9"),
+        (
+            "review gomoku a1_a9_b1_c9_c1_e9_e1_g9_f1_i9_d1_k9",
+            "Ask for the board gomoku-exact.\r\n",
+        ),
+    ] {
+        server.connect().await.ask(line, answer).await;
+    }
+}

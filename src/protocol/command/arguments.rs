@@ -3,7 +3,9 @@
 use super::table::{COMMANDS, CommandSpec, PLAY_COMPUTER};
 use super::{Command, ComputerGame, RoomOptions};
 use crate::computer::Level;
-use crate::protocol::moves::{MoveList, SquareName, is_padding, significant_digits};
+use crate::protocol::moves::{
+    MoveList, SquareName, is_marker, is_padding, is_psq, significant_digits,
+};
 use crate::protocol::{BoardPart, MoveTime, Refusal, Room, TableId, Token, ViewKind};
 use crate::rules::{Mark, Player, Shape, ShapeError};
 
@@ -161,12 +163,23 @@ fn take_word<'a>(text: &mut &'a str) -> Option<&'a str> {
 /// Takes the moves after `from` off `text`. They end where another option starts.
 fn take_opening<'a>(text: &mut &'a str) -> Result<MoveList<'a>, Refusal> {
     let whole = *text;
+    // A record may hold any word, so it runs to its last bracket or to the end of the line.
+    if whole.starts_with('(')
+        && let Some(end) = whole.rfind(')')
+    {
+        *text = whole[end + 1..].trim_start();
+        return MoveList::parse(&whole[..=end]).map_err(Refusal::BadOpening);
+    }
+    if whole.starts_with('[') || is_psq(whole) {
+        return MoveList::parse(std::mem::take(text)).map_err(Refusal::BadOpening);
+    }
     let mut last_word = take_word(text).unwrap_or_default();
     while let Some(word) = text.split_whitespace().next() {
         let is_option = is_board(word)
             || Level::named(word).is_some()
             || ["x", "o", "first", "second"].iter().any(|option| word.eq_ignore_ascii_case(option));
         let is_of_list = last_word.ends_with(',')
+            || is_marker(word)
             || word.contains(|c: char| c.is_ascii_digit() || is_padding(c));
         if is_option || !is_of_list {
             break;
@@ -190,7 +203,12 @@ pub fn join(mut rest: &str) -> Parsed<'_> {
     let mut board = None;
     while let Some(word) = take_word(&mut rest) {
         let is_repeated = if is(word, "from") {
-            let end = rest.to_ascii_lowercase().find("clock").unwrap_or(rest.len());
+            // A record may have that word in a comment or a header.
+            let end = rest
+                .to_ascii_lowercase()
+                .rfind("clock")
+                .filter(|&end| !rest[end..].contains(']'))
+                .unwrap_or(rest.len());
             let moves;
             (moves, rest) = rest.split_at(end);
             options.opening.replace(MoveList::parse(moves).map_err(Refusal::BadOpening)?).is_some()

@@ -1,0 +1,67 @@
+//! Reads Piskvork's `.psq` files, in which Gomocup publishes its games.
+//!
+//! A header like `Piskvorky 15x15, 11:11, 0` is followed by `x,y,milliseconds` for each move, counted
+//! from 1, and then by lines that are not moves, such as the players' names.
+
+use super::{ListedMove, MoveList, gomoku_board};
+use crate::protocol::Excerpt;
+use crate::rules::Shape;
+
+pub fn is_psq(text: &str) -> bool {
+    text.get(.."piskvork".len()).is_some_and(|start| start.eq_ignore_ascii_case("piskvork"))
+}
+
+pub fn parse(text: &str) -> Result<MoveList<'static>, String> {
+    // A paste on the full screen joins the lines, so this goes by words.
+    let lines = (1..).zip(text.lines().flat_map(|line| line.split('\r')));
+    let mut words = lines
+        .flat_map(|(number, line)| line.split_whitespace().map(move |word| (number, word)))
+        .peekable();
+    let (header_line, size) = words.nth(1).unwrap_or((1, ""));
+    let (columns, rows) = size
+        .trim_end_matches(',')
+        .split_once(['x', 'X'])
+        .ok_or("its first line gives no size, like 15x15.")?;
+    let board = gomoku_board(columns, rows)?;
+    for _ in 0..2 {
+        words.next_if(|&(line, word)| line == header_line && coordinates(word).is_none());
+    }
+
+    let mut moves = Vec::new();
+    let mut first_other: Option<(usize, &str)> = None;
+    for (line, word) in words {
+        match (coordinates(word), first_other) {
+            (Some(point), None) => moves.push(listed_move(point, board, line, word)?),
+            // Moves follow, so that was no part of what comes after the game.
+            (Some(_), Some((line, word))) => return Err(not_a_move(line, word)),
+            (None, None) if is_broken_move(word) => return Err(not_a_move(line, word)),
+            (None, _) => _ = first_other.get_or_insert((line, word)),
+        }
+    }
+    Ok(MoveList { moves, board: Some(board) })
+}
+
+fn coordinates(word: &str) -> Option<(usize, usize)> {
+    let numbers: Vec<usize> = word.split(',').map(str::parse).collect::<Result<_, _>>().ok()?;
+    if let [x, y] | [x, y, _] = numbers[..] { Some((x, y)) } else { None }
+}
+
+fn is_broken_move(word: &str) -> bool {
+    word.starts_with(|c: char| c.is_ascii_digit() || c == '-') && word.matches(',').count() >= 2
+}
+
+fn listed_move(
+    (x, y): (usize, usize),
+    board: Shape,
+    line: usize,
+    word: &str,
+) -> Result<ListedMove<'static>, String> {
+    let square = board.square(y.wrapping_sub(1), x.wrapping_sub(1));
+    square
+        .map(ListedMove::At)
+        .ok_or_else(|| format!("line {line}, '{}', is off the board.", Excerpt::from(word)))
+}
+
+fn not_a_move(line: usize, word: &str) -> String {
+    format!("line {line}, '{}', is not a move like 8,8,0.", Excerpt::from(word))
+}
