@@ -1,4 +1,4 @@
-"""Plays the computer against a level, a build, a Gomocup engine, a line or MCTS.
+"""Plays the computer against a level, a build, a simple player or MCTS.
 
 Each build runs as `--local --view bot`. docs/tuning.md has the method.
 """
@@ -9,7 +9,6 @@ import os
 import random
 import statistics
 import subprocess
-import time
 from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -29,8 +28,6 @@ CLEAR = math.log(19)
 # Fewer pairs than this say too little of their own variance.
 LEAST_PAIRS = 20
 MAX_OPENINGS = 1000
-# Some engines ignore a command that comes while their search is still winding up.
-SETTLE_SECONDS = 0.005
 
 
 class Board:
@@ -38,7 +35,9 @@ class Board:
 
     def __init__(self, name: str) -> None:
         self.name = name
-        self.columns, self.rows, self.line = map(int, name.split("x"))
+        self.is_exact = name.endswith("-exact")
+        sizes = name.removesuffix("-exact").split("x")
+        self.columns, self.rows, self.line = map(int, sizes)
 
     def runs(self, move: int, held: set[int]) -> list[int]:
         """The unbroken lines that `move` would make with those squares."""
@@ -65,7 +64,8 @@ class Board:
                     yield {start + 1 + n * step for n in range(self.line)}
 
     def last_move_wins(self, moves: list[int]) -> bool:
-        return max(self.runs(moves[-1], set(moves[::-2]))) >= self.line
+        runs = self.runs(moves[-1], set(moves[::-2]))
+        return self.line in runs if self.is_exact else max(runs) >= self.line
 
     def openings(self, rng: random.Random) -> Iterator[list[int]]:
         """Three to six marks, within seven rows and columns of each other.
@@ -151,68 +151,6 @@ class Build:
         if hint["exact"] == "yes":
             return hint["outlook"] == "draw"
         return abs(int(hint["score"])) <= EVEN
-
-
-class Gomocup:
-    """Any engine that speaks the Gomocup protocol, playing freestyle gomoku."""
-
-    def __init__(self, path: str, board: Board, think_time: int) -> None:
-        if board.columns != board.rows or board.line != 5:
-            raise SystemExit("a Gomocup engine needs a square board and five in a row")
-        pipe = subprocess.PIPE
-        self.process = subprocess.Popen([path], stdin=pipe, stdout=pipe, text=True)
-        self.side = board.columns
-        self.think_time = think_time
-        self.seat = 0
-        self.moves: list[int] = []
-        self.has_board = False
-
-    def close(self) -> float:
-        """Ends it, and gives the seconds of CPU that it has used."""
-        self.send("END")
-        return wait_for_cpu_seconds(self.process)
-
-    def send(self, *lines: str) -> None:
-        print(*lines, sep="\n", file=self.process.stdin, flush=True)
-
-    def read(self) -> str:
-        for line in self.process.stdout or ():
-            if line.startswith(("ERROR", "UNKNOWN")):
-                raise RuntimeError(line)
-            if line.strip() and not line.startswith(("MESSAGE", "DEBUG")):
-                return line
-        raise RuntimeError("the engine exited")
-
-    def point(self, move: int) -> str:
-        row, column = divmod(move - 1, self.side)
-        return f"{column},{row}"
-
-    def start(self, seat: int, opening: list[int]) -> None:
-        self.seat, self.moves, self.has_board = seat, list(opening), False
-        self.send(f"START {self.side}")
-        self.read()
-        limits = f"INFO timeout_turn {self.think_time}", "INFO timeout_match 0"
-        self.send(*limits, "INFO rule 0")
-
-    def tell(self, move: int) -> None:
-        self.moves.append(move)
-
-    def choose(self) -> int:
-        if self.has_board:
-            self.send(f"TURN {self.point(self.moves[-1])}")
-        else:
-            marks = [
-                f"{self.point(move)},{1 if index % 2 == self.seat else 2}"
-                for index, move in enumerate(self.moves)
-            ]
-            self.send("BOARD", *marks, "DONE")
-            self.has_board = True
-        column, row = map(int, self.read().split(","))
-        if not (0 <= column < self.side and 0 <= row < self.side):
-            raise RuntimeError(f"{column},{row} is off the board")
-        time.sleep(SETTLE_SECONDS)
-        self.moves.append(row * self.side + column + 1)
-        return self.moves[-1]
 
 
 class Line:
@@ -374,11 +312,7 @@ class Match:
             ours = build("ours", args.build, args.level)
             judge = build("judging openings", args.build, "advanced")
             theirs: Player
-            if args.gomocup is not None:
-                engine = Gomocup(args.opponent, args.board, args.gomocup)
-                stack.callback(lambda: self.note_cpu("theirs", engine.close()))
-                theirs = engine
-            elif args.opponent == "mcts":
+            if args.opponent == "mcts":
                 theirs = Mcts(args.board, seed)
             elif args.opponent == "line":
                 theirs = Line(args.board, seed)
@@ -419,13 +353,7 @@ class Match:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("opponent", help="a level, line, greedy, mcts or a path")
-    parser.add_argument(
-        "--gomocup",
-        type=int,
-        metavar="MS",
-        help="the program is a Gomocup engine and not a build, and has this think time",
-    )
+    parser.add_argument("opponent", help="a level, line, greedy, mcts or a build")
     parser.add_argument("--level", choices=LEVELS, default="advanced")
     parser.add_argument("--build", default="target/release/tictactoe")
     parser.add_argument("--board", type=Board, default="15x15x5", metavar="CxRxK")

@@ -9,7 +9,7 @@ import random
 import subprocess
 import time
 
-from match import SETTLE_SECONDS, Board, Build
+from match import Board, Build
 
 BOARD = Board("15x15x5")
 PAIRINGS = [
@@ -19,6 +19,8 @@ PAIRINGS = [
     ("medium", "medium"),
 ]
 THINK_TIME = 500
+# Some engines ignore a command that comes while their search is still winding up.
+SETTLE_SECONDS = 0.005
 
 
 class Judge:
@@ -26,7 +28,9 @@ class Judge:
 
     def __init__(self, path: str, nodes: int) -> None:
         pipe = subprocess.PIPE
-        self.process = subprocess.Popen([path], stdin=pipe, stdout=pipe, text=True)
+        self.process = subprocess.Popen(
+            [path], stdin=pipe, stdout=pipe, text=True, errors="replace"
+        )
         self.nodes = nodes
 
     def close(self) -> None:
@@ -34,7 +38,7 @@ class Judge:
         self.process.wait()
 
     def send(self, *lines: str) -> None:
-        print(*lines, sep="\n", file=self.process.stdin, flush=True)
+        print(*lines, sep="\r\n", end="\r\n", file=self.process.stdin, flush=True)
 
     def read(self) -> tuple[str, float | None]:
         """Gives the next answer, and the last chance that came before it."""

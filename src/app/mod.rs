@@ -1,10 +1,15 @@
 //! The process around the game: its runtime, signals, first lines and exit code.
 
 mod console;
+mod gomocup;
 mod logging;
+mod review;
 
+use std::ffi::OsString;
 use std::io::{self, Write};
 use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::pin::Pin;
 use std::process::ExitCode;
 
 use tokio::runtime;
@@ -23,7 +28,7 @@ use crate::server::Server;
 /// ```
 #[allow(clippy::needless_doctest_main, reason = "the example is about `main`")]
 pub fn main() -> ExitCode {
-    let mode = Flags::read(std::env::args_os().skip(1)).unwrap_or_else(|usage| usage.exit());
+    let mode = Flags::read(arguments()).unwrap_or_else(|usage| usage.exit());
     match run(mode) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
@@ -33,20 +38,42 @@ pub fn main() -> ExitCode {
     }
 }
 
+/// The arguments after the program's name. Gomocup's managers give none, and know an engine by its name.
+fn arguments() -> Vec<OsString> {
+    let mut all = std::env::args_os();
+    let program = PathBuf::from(all.next().unwrap_or_default());
+    let mut arguments: Vec<OsString> = all.collect();
+    let is_engine =
+        program.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"pbrain-"));
+    if is_engine && !arguments.contains(&"--gomocup".into()) {
+        arguments.push("--gomocup".into());
+    }
+    arguments
+}
+
 fn run(mode: RunMode) -> io::Result<()> {
+    match mode {
+        RunMode::Play(config) if config.network => run_async(|shutdown| serve(*config, shutdown)),
+        RunMode::Play(config) => run_async(|shutdown| console::local::run(*config, shutdown)),
+        RunMode::Connect(address, view) => {
+            run_async(|shutdown| console::connect::run(address, view, shutdown))
+        }
+        RunMode::Review(path, board, view) => review::run(&path, board, view),
+        RunMode::Gomocup(config) => gomocup::run(config),
+    }
+}
+
+/// Completes with the name of a signal that is to stop the program.
+type StopSignal = Pin<Box<dyn Future<Output = &'static str>>>;
+
+fn run_async(program: impl AsyncFnOnce(StopSignal) -> io::Result<()>) -> io::Result<()> {
     // Searches have threads of their own. One thread is plenty for the rest: with more, each
     // game's tasks keep moving between cores, which adds a tenth to the cost of a move.
     let runtime = runtime::Builder::new_current_thread().enable_all().build()?;
     let result = runtime.block_on(async {
         let shutdown = os::stop_signal()?;
         os::catch_file_size_signal()?;
-        match mode {
-            RunMode::Connect(address, view) => console::connect::run(address, view, shutdown).await,
-            RunMode::Play(config) if !config.network => {
-                console::local::run(*config, shutdown).await
-            }
-            RunMode::Play(config) => serve(*config, shutdown).await,
-        }
+        program(Box::pin(shutdown)).await
     });
     // A write to a stuck standard output would hold up an ordinary shutdown for ever.
     runtime.shutdown_background();

@@ -109,3 +109,15 @@ impl Question {
         }
     }
 }
+
+/// Returns `advanced`'s move on a large board, as the first of the line that it expects, with its
+/// chances. Unlike a hint, it takes no time beyond that of the search.
+pub fn think_aloud(
+    game: &Game,
+    random: u64,
+    transpositions: &mut TranspositionTable,
+    time_spent: TimeSpent,
+) -> (Vec<Square>, Chance) {
+    let best = search::search(game, search::Aim::Play(random), transpositions, time_spent);
+    (coach::Line::recalled(game, best.square, transpositions).squares, Chance::of_score(best.score))
+}

@@ -31,9 +31,31 @@ Examples:
                                  choose a game, and play it with the mouse
   tictactoe --tournament 12 --with basic,advanced --results class.csv
                                  rank twelve bots and two computers
+  tictactoe --review game.sgf    see where a game of gomoku was decided
 
 RUST_LOG sets what is logged to standard error: info, warn or off. The default
 is info, or warn for a tournament.";
+
+/// The flags that mean nothing to `--review` and `--gomocup`, which have no clients.
+const SERVING_FLAGS: [&str; 17] = [
+    "computer",
+    "advanced",
+    "early_draw",
+    "pace",
+    "menu",
+    "local",
+    "tournament",
+    "connect",
+    "port",
+    "bind",
+    "drain",
+    "move_time",
+    "grace",
+    "idle_timeout",
+    "max_connections",
+    "max_per_address",
+    "no_chat",
+];
 
 const MAX_SECONDS: u64 = MAX_TIME.as_secs();
 
@@ -57,19 +79,17 @@ pub struct Flags {
     #[arg(long, value_name = "LEVEL")]
     #[arg(value_parser = parse_level, help_heading = "Opponent")]
     level: Option<Level>,
-    /// Advanced's time for a move on boards of over 16 squares
+    #[arg(help = format!("Advanced's time for a move on boards of over 16 squares [default: {DEFAULT_THINK_MILLIS}]"))]
     #[arg(long, value_name = "MS", help_heading = "Opponent")]
-    #[arg(default_value_t = DEFAULT_THINK_MILLIS)]
     #[arg(value_parser = value_parser!(u64).range(1..=3_600_000))]
-    think_time: u64,
+    think_time: Option<u64>,
     /// Make its choices on 3x3 repeatable, for each connection
     #[arg(long, value_name = "N", help_heading = "Opponent")]
     seed: Option<u64>,
 
-    /// Columns, rows (3-20), line (3-6); or gomoku[-exact]
+    #[arg(help = format!("Columns, rows (3-20), line (3-6); or gomoku[-exact] [default: {DEFAULT_BOARD}]"))]
     #[arg(long, value_name = "CxR[xK]", help_heading = "Game")]
-    #[arg(default_value_t = DEFAULT_BOARD)]
-    board: Shape,
+    board: Option<Shape>,
     /// Call the draw as soon as nobody can fill a line
     #[arg(long, help_heading = "Game")]
     early_draw: bool,
@@ -92,6 +112,15 @@ pub struct Flags {
     #[arg(conflicts_with_all = ["port", "bind", "move_time", "grace", "idle_timeout"])]
     #[arg(conflicts_with_all = ["max_connections", "max_per_address"])]
     local: bool,
+
+    /// Review the game in that file, or in - for standard input, and exit
+    #[arg(long, value_name = "FILE", help_heading = "Gomoku", conflicts_with_all = SERVING_FLAGS)]
+    #[arg(conflicts_with_all = ["gomocup", "level", "think_time", "seed"])]
+    review: Option<PathBuf>,
+    /// Be an engine for Gomocup's managers, as under a name like pbrain-x
+    #[arg(long, help_heading = "Gomoku", conflicts_with_all = SERVING_FLAGS)]
+    #[arg(conflicts_with_all = ["board", "view"])]
+    gomocup: bool,
 
     #[arg(help = format!(
         "Rank N or more bots, or all until Enter; --move-time becomes {DEFAULT_TOURNAMENT_MOVE_SECONDS}"
@@ -180,6 +209,20 @@ pub enum RunMode {
     Play(Box<Config>),
     /// Be a client of the server at this address, in the view that `--view` names, if any.
     Connect(Address, Option<ViewKind>),
+    /// Print a review of the game in this file, on the board that `--board` names, if any.
+    Review(PathBuf, Option<Shape>, ViewKind),
+    Gomocup(EngineConfig),
+}
+
+/// How the engine of `--gomocup` plays.
+#[derive(Debug, PartialEq, Eq)]
+pub struct EngineConfig {
+    pub level: Level,
+    /// The most time for a move, whatever the manager allows.
+    pub max_think_time: Option<Duration>,
+    /// The time for a move if the manager sets no limit.
+    pub usual_think_time: Duration,
+    pub seed: u64,
 }
 
 /// A host's name or IP address, and a port.
@@ -201,6 +244,17 @@ impl Flags {
         if let Some(cause) = flags.conflict().or(config.conflict()) {
             return Err(Flags::command().error(ErrorKind::ArgumentConflict, cause));
         }
+        if let Some(path) = flags.review {
+            return Ok(RunMode::Review(path, flags.board, config.view));
+        }
+        if flags.gomocup {
+            return Ok(RunMode::Gomocup(EngineConfig {
+                level: flags.level.unwrap_or(Level::Advanced),
+                max_think_time: flags.think_time.map(Duration::from_millis),
+                usual_think_time: config.think_time,
+                seed: flags.seed.unwrap_or_else(rand::random),
+            }));
+        }
         match flags.connect {
             Some(address) => Ok(RunMode::Connect(address, flags.view)),
             None => Ok(RunMode::Play(Box::new(config))),
@@ -211,6 +265,13 @@ impl Flags {
     /// cover.
     fn conflict(&self) -> Option<&'static str> {
         match (self.computer, self.advanced, self.level) {
+            (.., Some(Level::Book)) if self.gomocup => {
+                Some("--level book is for the 3x3 board only")
+            }
+            _ if self.gomocup => None,
+            _ if self.review.is_some() && self.view == Some(ViewKind::Screen) => {
+                Some("--review prints its review, so choose text, color, spoken or bot")
+            }
             (None, true, _) => Some("-a needs -c"),
             (None, _, Some(_)) => Some("--level needs -c"),
             (None, ..) if self.pace.is_some() && self.tournament.is_none() => {
@@ -246,11 +307,11 @@ impl Flags {
             } else {
                 DEFAULT_LEVEL
             }),
-            board: self.board,
+            board: self.board.unwrap_or(DEFAULT_BOARD),
             early_draw: self.early_draw,
             view: self.view.unwrap_or(DEFAULT_VIEW),
             seed: self.seed,
-            think_time: Duration::from_millis(self.think_time),
+            think_time: Duration::from_millis(self.think_time.unwrap_or(DEFAULT_THINK_MILLIS)),
             pace: Duration::from_millis(self.pace.unwrap_or(DEFAULT_PACE_MILLIS)),
             move_time: timer(self.move_time.unwrap_or(default_move_seconds)),
             grace: Duration::from_secs(self.grace),

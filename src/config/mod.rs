@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use flags::{Address, Flags, RunMode};
+pub use flags::{Address, EngineConfig, Flags, RunMode};
 use rand::SeedableRng;
 pub use roster::{Listed, Roster};
 

@@ -79,6 +79,21 @@ impl Game {
         Game { board, moves: Vec::new(), outcome: None, rules, first_mark: Mark::X }
     }
 
+    /// Returns a game with marks on those different squares, for each side in turn. They may be in
+    /// any order: under the exact rule, five that become six have not ended the game.
+    pub fn set_up(rules: Rules, marks: Vec<Square>) -> Game {
+        let mut board = Board::new(rules.shape);
+        for &square in &marks {
+            board.place(square);
+        }
+        let winner = (0..marks.len())
+            .map(|index| (Player::of_move(index), marks[index]))
+            .find(|&(player, square)| board.wins_at(player, square));
+        let draw = (marks.len() == rules.shape.area()).then_some(Outcome::Draw);
+        let outcome = winner.map(|(player, _)| Outcome::Win(player)).or(draw);
+        Game { board, moves: marks, outcome, rules, first_mark: Mark::X }
+    }
+
     /// Plays `square`, which must be on this board, for the side to move.
     pub fn play(&mut self, square: Square) -> Result<(), IllegalMove> {
         if self.outcome.is_some() {

@@ -172,6 +172,9 @@ impl Server {
             }
             Ok(RunMode::Play(config)) => Server::new(*config),
             Ok(RunMode::Connect(..)) => Err(invalid_input("--connect has no server")),
+            Ok(RunMode::Review(..) | RunMode::Gomocup(_)) => {
+                Err(invalid_input("--review and --gomocup have no server"))
+            }
             Err(usage) => Err(invalid_input(usage)),
         }
     }

@@ -16,6 +16,7 @@ mod draining;
 mod embedding;
 mod friends;
 mod game;
+mod gomoku;
 mod leaving;
 mod limits;
 mod local;

@@ -72,12 +72,11 @@ async fn each_telnet_client_plays_a_game_by_mouse_and_gets_its_terminal_back() {
 
 #[tokio::test]
 #[ignore = "needs python3"]
-async fn the_match_script_plays_a_gomocup_engine_and_reports_both_sides_cpu() {
+async fn the_match_script_plays_a_level_by_its_own_rules_and_reports_both_sides_cpu() {
     let root = env!("CARGO_MANIFEST_DIR");
-    let (script, engine) =
-        (format!("{root}/benches/match.py"), format!("{root}/tests/gomocup_stand_in.py"));
-    let flags = "--gomocup 7 --think-time 20 --games 4 --all".split(' ');
-    let args = [&script, &engine, "--build", BINARY].into_iter().chain(flags);
+    let script = format!("{root}/benches/match.py");
+    let flags = "basic --board 20x20x5-exact --think-time 20 --games 4 --all".split(' ');
+    let args = [&script, "--build", BINARY].into_iter().chain(flags);
     let ended = Process::start("python3", args).finish().await;
     assert!(ended.output.contains("won 4, drawn 0, lost 0"), "{}{}", ended.output, ended.errors);
     assert!(ended.output.contains("CPU, ours: ") && ended.output.contains("CPU, theirs: "));

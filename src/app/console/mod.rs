@@ -282,7 +282,7 @@ fn suspend() {
 
 /// Turns a failure to write the output into the program's result. A reader that has gone, such as
 /// `head`, is not an error.
-fn ignore_broken_pipe(error: io::Error) -> io::Result<()> {
+pub fn ignore_broken_pipe(error: io::Error) -> io::Result<()> {
     match error.kind() {
         io::ErrorKind::BrokenPipe => Ok(()),
         _ => Err(io::Error::other(format!("cannot write the output: {error}"))),
@@ -301,11 +301,8 @@ struct ColorFilter {
 }
 
 impl ColorFilter {
-    /// Returns a filter if `NO_COLOR` is set, as no-color.org specifies, or if the terminal cannot
-    /// show colours.
     fn from_env() -> Option<ColorFilter> {
-        let no_color = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
-        (no_color || is_dumb_terminal()).then(ColorFilter::default)
+        wants_no_color().then(ColorFilter::default)
     }
 
     /// Appends `byte` to `out`, unless it is part of an escape sequence that sets a style.
@@ -321,6 +318,11 @@ impl ColorFilter {
             out.append(&mut self.sequence);
         }
     }
+}
+
+/// Whether `NO_COLOR` is set, as no-color.org specifies, or the terminal cannot show colours.
+pub fn wants_no_color() -> bool {
+    std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty()) || is_dumb_terminal()
 }
 
 fn is_dumb_terminal() -> bool {

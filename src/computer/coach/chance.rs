@@ -16,7 +16,7 @@ impl Chance {
     pub const WON: Chance = Chance(100);
 
     /// Converts a search's score.
-    pub(super) fn of_score(score: i32) -> Chance {
+    pub(in crate::computer) fn of_score(score: i32) -> Chance {
         match score {
             // Going by the other player's makes the two add up to 100, however they are rounded.
             ..0 => !Chance::of_score(-score),

@@ -47,8 +47,17 @@ impl Line {
         if let Some(squares) = forced_win(game, best, transpositions) {
             return Line { squares, is_forced_win: true };
         }
+        Line::recalled(game, best.square, transpositions)
+    }
+
+    /// Returns the line that starts with `first`, as far as the table still has it. It searches nothing.
+    pub(in crate::computer) fn recalled(
+        game: &Game,
+        first: Square,
+        transpositions: &TranspositionTable,
+    ) -> Line {
         let (mut game, mut squares) = (game.clone(), Vec::new());
-        extend(&mut squares, best.square, &mut game);
+        extend(&mut squares, first, &mut game);
         while game.outcome().is_none() && squares.len() < MAX_OPEN_LINE {
             let urgent = levels::urgent(game.board()).map(|squares| squares[0]);
             match urgent.or_else(|| search::recall_move(&game, transpositions)) {
