@@ -10,6 +10,7 @@ import statistics
 import time
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import pairwise
 
 from match import Board, Build, play
 
@@ -46,9 +47,7 @@ def review(build: Build, record: str) -> list[Move]:
             fall=100 - int(fields[index - 1]["chance"]) - int(fields[index]["chance"]),
             judgement=fields[index].get("judgement"),
         )
-        for index, (before, next_players) in enumerate(
-            zip(chances, chances[1:], strict=False), opening
-        )
+        for index, (before, next_players) in enumerate(pairwise(chances), opening)
     ]
 
 
