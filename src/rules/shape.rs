@@ -251,7 +251,7 @@ mod tests {
         for text in ["", "4", "4x", "x4", "4x4x4x4", "+4x4", "4 x 4", "fourxfour"] {
             assert_eq!(parsed(text), Err(ShapeError::Spelling), "{text}");
         }
-        for text in ["2x3", "3x20", "0x0", "99999999999x3"] {
+        for text in ["2x3", "3x21", "0x0", "99999999999x3"] {
             assert_eq!(parsed(text), Err(ShapeError::Side), "{text}");
         }
         for text in ["3x3x2", "3x3x4", "19x19x7"] {

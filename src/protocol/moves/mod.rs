@@ -281,7 +281,7 @@ mod tests {
     fn a_bad_record_is_told_its_move_or_line() {
         for (record, error) in [
             ("1. h8 i9 1-0 1. a1", "'1.' follows the result, after move 2"),
-            ("1. h8 i9 3. j10", "move 3, '3.', is not"),
+            ("1. h8 i9 4. j10", "move 3, '4.', is not"),
             ("h8_i9_9", "move 2, 'i9_9', is not"),
             ("[Black \"a\n1. h8", "has no end"),
             ("(;GM[4];B[hh];W[ii];B[j", "after move 2"),
