@@ -111,6 +111,26 @@ fn a_second_connection_takes_over_only_when_the_first_runs_out_of_time() {
     assert!(script.shown(again).contains("name name=ann\nstart game=2 you=2"));
 }
 
+#[test]
+fn a_stand_in_takes_over_even_at_the_timeout_that_would_withdraw_its_entrant() {
+    let (mut script, [_silent]) = started("--with basic", ["ann"]);
+    script.wait(17);
+    assert_eq!(script.network.results.len(), 2);
+    let again = script.bot("name ann");
+    script.wait(9);
+    assert!(script.shown(again).contains("name name=ann\n"));
+    assert!(!script.console().contains("withdrawn"), "{}", script.console());
+}
+
+#[test]
+fn whoever_is_on_the_roster_may_watch_and_then_enter_again() {
+    let mut script = Script::with_roster("--tournament 1 --with basic", CLASS);
+    let ann = script.bot("name s3cret\nwatch");
+    script.ask(ann, "play human");
+    script.wait(2);
+    assert!(script.shown(ann).contains("start game=1 "));
+}
+
 const CLASS: &str = "name,key\nAnn,s3cret\nBob\nCy\n";
 
 #[test]

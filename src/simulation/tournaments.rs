@@ -362,11 +362,7 @@ fn a_bot_that_comes_back_in_time_loses_one_game_for_each_drop_and_no_other() {
         let outcome = play(&habits, "basic", 3, "--grace 3600 --move-time 20", seed);
         for (index, bot) in outcome.bots.iter().enumerate() {
             let row = outcome.row(index);
-            if row.is_withdrawn {
-                // It lost three games in a row on time, as `check_the_books` has counted.
-                assert!(bot.habit == LosesItsNetwork && bot.drops >= 3, "seed {seed}: {row:?}");
-                continue;
-            }
+            assert!(!row.is_withdrawn, "seed {seed}: {row:?}");
             // Two may drop in one game, which only one of them can lose.
             assert!(row.tally.forfeits() <= bot.drops, "seed {seed}: {row:?}");
             drops += row.tally.forfeits();

@@ -132,6 +132,7 @@ impl Entrants {
 
     /// Gives an entrant a new connection in place of its last.
     pub fn reconnect(&mut self, entrant: usize, client: ClientId) {
+        self.entrants[entrant].timeouts_in_a_row = 0;
         if let Some(old) = self.client(entrant) {
             self.by_client.remove(&old);
         }

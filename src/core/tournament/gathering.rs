@@ -44,8 +44,19 @@ impl Gathering {
         state: &mut State,
         now: Instant,
     ) {
-        if self.roster.is_some() {
-            return await_start(client, audience, state);
+        if let Some(roster) = self.roster.clone() {
+            await_start(client, audience, state);
+            // It may have said so before it went to watch. If its row has been taken since, it stays out.
+            let Session { name, subnet, .. } = &state.sessions[client];
+            if let Some(row) = roster.rows().iter().find(|row| Some(&row.name) == name.as_ref()) {
+                let credentials = Credentials::new(&row.name, row.has_key, *subnet);
+                if let Err(refusal) =
+                    self.identify(client, (&row.name, credentials), audience, state, now)
+                {
+                    state.sessions.tell(client, Event::Refused(Box::new(refusal)));
+                }
+            }
+            return;
         }
         let Session { name, subnet, .. } = &state.sessions[client];
         let who = name.as_ref().map(|name| (name.clone(), Credentials::new(name, false, *subnet)));

@@ -329,6 +329,11 @@ impl Tournament {
         if self.is_draining {
             return;
         }
+        // A stand-in comes first, since it ends the run of timeouts that would withdraw its entrant.
+        if let Ending::Forfeit(loser, Cause::OutOfTime) = played.ending {
+            let comeback = Comeback { round_robin, audience: &mut self.audience, state, now };
+            comeback.call_stand_in(pair[loser as usize]);
+        }
         for entrant in pair {
             if round_robin.entrants().has_stalled(entrant) {
                 round_robin.withdraw(entrant, Cause::OutOfTime, state);
@@ -340,10 +345,6 @@ impl Tournament {
             {
                 state.sessions.tell(client, Event::RoundPlayed);
             }
-        }
-        if let Ending::Forfeit(loser, Cause::OutOfTime) = played.ending {
-            let comeback = Comeback { round_robin, audience: &mut self.audience, state, now };
-            comeback.call_stand_in(pair[loser as usize]);
         }
     }
 
