@@ -234,7 +234,7 @@ impl Handler<'_> {
             }
             _ => return None,
         };
-        *shape = shape.or(moves.board());
+        *shape = shape.or(moves.board_like(usual));
         (shape.is_none() && moves.needs_gomoku(usual)).then(|| *shape.insert(Shape::GOMOKU))
     }
 

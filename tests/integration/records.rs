@@ -80,6 +80,10 @@ async fn every_command_that_takes_moves_takes_a_record() {
         ("play computer from (;SZ[20]C[the first one];B[hh]) second", "you=2 mark=O columns=20"),
         ("join den from (;GM[4]SZ[9]C[no clock];B[ee]) clock 9", "rows=9 line=5 clock=9"),
         (
+            "join exact gomoku-exact\nplay from (;GM[4];B[hh])",
+            "changed columns=15 rows=15 line=5 overline=no",
+        ),
+        (
             "review gomoku a1_a9_b1_c9_c1_e9_e1_g9_f1_i9_d1_k9",
             "Ask for the board gomoku-exact.\r\n",
         ),

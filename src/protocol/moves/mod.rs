@@ -112,6 +112,11 @@ impl<'a> MoveList<'a> {
         self.board
     }
 
+    /// The same, but a record that gives only the size of `usual` keeps that board's rule.
+    pub fn board_like(&self, usual: Shape) -> Option<Shape> {
+        self.board.map(|board| if board.exact() == Some(usual) { usual } else { board })
+    }
+
     pub fn has_letters(&self) -> bool {
         self.moves
             .iter()
@@ -289,6 +294,7 @@ mod tests {
             ("(;GM[4];B[hh];W[];B[ii])", "move 2, W[], is a pass"),
             ("(;GM[4];B[hh];W[pa])", "at move 2, p1 is out of range"),
             ("(;GM[3];B[hh])", "another game"),
+            ("(;AB[aa:ZZ])", "move 1, B[aa:ZZ], is not a position"),
             ("(;GM[4]SZ[25];B[hh])", "its board is 25x25"),
             ("(;GM[4];B[hh])(;GM[4];B[aa])", "it holds 2 games"),
             (&"(;".repeat(400_000), "over 4000"),

@@ -1,5 +1,6 @@
 //! Reads the main line of a game in the Smart Game Format, like `(;FF[4]GM[4]SZ[15];B[hh];W[ii])`.
 
+use sgf_parse::unknown_game::Prop;
 use sgf_parse::{GameTree, ParseOptions, SgfNode, SgfProp};
 
 use super::{ListedMove, MoveList, gomoku_board};
@@ -17,31 +18,31 @@ pub fn parse(text: &str) -> Result<MoveList<'static>, String> {
     if text.matches(';').count().max(text.matches('(').count()) > MAX_NODES {
         return Err(format!("it has over {MAX_NODES} nodes or branches."));
     }
-    match &sgf_parse::parse(text).map_err(|_| where_it_breaks(text))?[..] {
-        [game] => read(&main_line(game)),
-        games => Err(format!("it holds {} games; give one at a time.", games.len())),
+    // In a game of Go, the parser expands `aa:ZZ` into thousands of points. So the record goes
+    // under a root of our own, which says that it is not Go.
+    let text = format!("(;GM[4]{text})");
+    let Ok(trees) = sgf_parse::parse(&text) else { return Err(where_it_breaks(&text)) };
+    let [GameTree::Unknown(root)] = &trees[..] else { return Err(where_it_breaks(&text)) };
+    match root.children().count() {
+        1 => read(&main_line(root)),
+        games => Err(format!("it holds {games} games; give one at a time.")),
     }
 }
 
 /// The parser's errors have no position, so this counts the moves that can be read before one.
 fn where_it_breaks(text: &str) -> String {
     let lenient = ParseOptions { lenient: true, ..ParseOptions::default() };
-    let games = sgf_parse::parse_with_options(text, &lenient).unwrap_or_default();
-    let properties = games.first().map(main_line).unwrap_or_default();
+    let properties = match sgf_parse::parse_with_options(text, &lenient).unwrap_or_default().first()
+    {
+        Some(GameTree::Unknown(root)) => main_line(root),
+        _ => Vec::new(),
+    };
     let moves = properties.iter().filter(|(name, _)| name == "B" || name == "W").count();
     format!("its SGF is cut off or misspelt after move {moves}.")
 }
 
-fn main_line(game: &GameTree) -> Vec<Property> {
-    // A record that does not say which game it is of counts as Go.
-    match game {
-        GameTree::GoGame(root) => properties(root),
-        GameTree::Unknown(root) => properties(root),
-    }
-}
-
-fn properties<P: SgfProp>(root: &SgfNode<P>) -> Vec<Property> {
-    let split = |property: &P| {
+fn main_line(root: &SgfNode<Prop>) -> Vec<Property> {
+    let split = |property: &Prop| {
         let (name, written) = (property.identifier(), property.to_string());
         let values = written[name.len()..].trim_matches(['[', ']']).split("][");
         let mut values: Vec<String> = values.map(|value| value.trim().into()).collect();
