@@ -41,10 +41,10 @@ impl Judgement {
     /// Judges a fall in a player's chances. docs/computer.md says how the thresholds were fitted.
     pub(super) fn of(before: Chance, after: Chance) -> Option<Judgement> {
         match before.percent().saturating_sub(after.percent()) {
-            ..10 => None,
-            10..15 => Some(Judgement::Inaccuracy),
-            15..30 if after != Chance::LOST => Some(Judgement::Mistake),
-            15.. => Some(Judgement::Blunder),
+            ..14 => None,
+            14..18 if after != Chance::LOST => Some(Judgement::Inaccuracy),
+            18..30 if after != Chance::LOST => Some(Judgement::Mistake),
+            14.. => Some(Judgement::Blunder),
         }
     }
 
