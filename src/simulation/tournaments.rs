@@ -226,7 +226,7 @@ fn play(habits: &[Habit], computers: &str, games: u32, flags: &str, seed: u64) -
 }
 
 /// Who should have been withdrawn, by a count of our own from the results.
-fn count_withdrawals(results: &[GameResult]) -> BTreeSet<&str> {
+fn count_withdrawals<'a>(results: &'a [GameResult], bots: &[Bot]) -> BTreeSet<&'a str> {
     let mut withdrawn = BTreeSet::new();
     // For each entrant, whether it lost each of its games on time.
     let mut histories: BTreeMap<&str, Vec<bool>> = BTreeMap::new();
@@ -245,7 +245,13 @@ fn count_withdrawals(results: &[GameResult]) -> BTreeSet<&str> {
             let history = histories.entry(name).or_default();
             history.push(matches!(result.ending, Ending::Forfeit(loser, Cause::OutOfTime) if loser as usize == seat));
             let timeouts = history.iter().filter(|&&lost_on_time| lost_on_time).count();
-            if history.ends_with(&[true; 3]) || (timeouts >= 10 && timeouts * 4 > history.len()) {
+            // Coming back ends a run of timeouts.
+            let comes_back = bots
+                .iter()
+                .any(|bot| bot.name == *name.to_string() && bot.habit == LosesItsNetwork);
+            if (history.ends_with(&[true; 3]) && !comes_back)
+                || (timeouts >= 10 && timeouts * 4 > history.len())
+            {
                 withdrawn.insert(name);
             }
         }
@@ -257,7 +263,7 @@ fn count_withdrawals(results: &[GameResult]) -> BTreeSet<&str> {
 fn check_the_books(script: &Script, games: u32, bots: &[Bot]) {
     let standings = script.network.core.standings().unwrap();
     let results = &script.network.results;
-    let withdrawn = count_withdrawals(results);
+    let withdrawn = count_withdrawals(results, bots);
     let mut seatings = BTreeMap::new();
     let mut scored = BTreeMap::new();
     for result in results {
