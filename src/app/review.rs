@@ -33,16 +33,14 @@ pub fn run(path: &Path, board: Option<Shape>, view: ViewKind) -> io::Result<()> 
 fn review(text: &str, board: Option<Shape>) -> Result<Vec<Event>, String> {
     // Only the end is trimmed, so that an error's line is that of the file.
     let text = if text.is_ascii() { text.trim_end().into() } else { Command::tidy(text) };
-    if text.is_empty() {
-        return Err("it is empty".into());
-    }
+
     let moves = MoveList::parse(&text)?;
     let named = board.or(moves.board());
     let assumed = (named.is_none() && moves.needs_gomoku(Shape::CLASSIC)).then_some(Shape::GOMOKU);
     let game = moves.play(Game::new(Rules::standard(named.or(assumed).unwrap_or(Shape::CLASSIC))));
-    let game = game.map_err(|cause| match named.or(assumed) {
-        Some(_) => cause,
-        None => cause + " For another board, give --board.",
+    let game = game.map_err(|cause| match named {
+        None if cause.contains("out of range") => cause + " For another board, give --board.",
+        _ => cause,
     })?;
 
     let mut events = Vec::from_iter(assumed.map(Event::AssumedBoard));

@@ -51,7 +51,9 @@ async fn a_file_that_cannot_be_reviewed_is_one_line_with_the_cause() {
     for (flags, input, cause) in [
         ("--review -", "h8 ".repeat(400_000), "it is over 1 MiB"),
         ("--review -", "(".repeat(100_000), "over 4000 nodes"),
-        ("--review -", "h8 i9 h8".into(), "at move 3"),
+        ("--review -", "h8 i9 h8".into(), "at move 3, h8 is already taken"),
+        ("--review -", "h8 i9 p16".into(), "at move 3, p16 is out of range"),
+        ("--review -", String::new(), "it has no moves"),
         ("--review -", "t20".into(), "give --board"),
         ("--review - --board 20x20", "(;GM[4];B[hh])".into(), "played on gomoku"),
         ("--review no-such-file.sgf", String::new(), "no-such-file.sgf"),

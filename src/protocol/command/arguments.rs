@@ -111,6 +111,10 @@ pub fn help(rest: &str) -> Parsed<'_> {
     if rest.is_empty() {
         return Ok(Some(Command::Help(None)));
     }
+    // These are no commands, and that one explains them all.
+    let is_option =
+        rest.eq_ignore_ascii_case("from") || is_board(rest) || Level::named(rest).is_some();
+    let rest = if is_option { "play computer" } else { rest };
     let is_topic =
         |spec: &CommandSpec| spec.spellings.iter().any(|words| strip_words(words, rest).is_some());
     Ok(COMMANDS.iter().position(is_topic).map(|index| Command::Help(Some(index))))

@@ -114,7 +114,7 @@ const ABOUT_LARGER: &str = "If you name no board, squares like h8 are taken to b
 #[rustfmt::skip]
 pub const COMMANDS: &[CommandSpec] = &[
     spec(&["move"], "move POSITION", "play a square; the position alone will do", make_move)
-        .details(&["Squares are numbered from 1, row by row. A square is also its column's letter and its row's number, counted from the top left."])
+        .details(&["Squares are numbered from 1, row by row. A square is also its column's letter and its row's number, so square 1 is a1."])
         .examples(&["move b2", "move 5"]),
     spec(&["undo"], "undo", "take back your last move; someone online has to agree", |rest| no_arguments(rest, Command::Undo)).needs(Feature::Casual(&Refusal::TournamentUndo))
         .details(&["Against the computer it takes back the reply too, even after the game's end. A person is asked, and answers with accept or decline."]),

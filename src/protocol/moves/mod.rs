@@ -98,7 +98,7 @@ impl<'a> MoveList<'a> {
             listed::parse(start)?
         };
         if list.moves.is_empty() {
-            return Err("list its positions like 5,1,9.".into());
+            return Err("it has no moves; list them like 5,1,9.".into());
         }
         Ok(list)
     }
@@ -128,7 +128,7 @@ impl<'a> MoveList<'a> {
     pub fn needs_gomoku(&self, usual: Shape) -> bool {
         let fit = |shape| self.moves.iter().filter(|name| name.on(shape).is_ok()).count();
         let is_meant = self.has_letters() || (self.moves.len() > 1 && fit(usual) == 0);
-        is_meant && fit(usual) < self.moves.len() && fit(Shape::GOMOKU) == self.moves.len()
+        is_meant && fit(usual) < fit(Shape::GOMOKU)
     }
 
     /// Plays the moves on from `game`. An error is a sentence that names the move at fault.
@@ -146,7 +146,13 @@ impl<'a> MoveList<'a> {
                 return Err(after_the_end(number, &game));
             }
             let played = name.on(game.shape()).and_then(|square| Ok(game.play(square)?));
-            played.map_err(|refusal| format!("at move {number}, {refusal}"))?;
+            played.map_err(|refusal| match (refusal, name.on(game.shape())) {
+                // The square's number may be nowhere in the record.
+                (Refusal::Occupied(_), Ok(square)) if self.has_letters() => {
+                    format!("at move {number}, {square} is already taken.")
+                }
+                (refusal, _) => format!("at move {number}, {refusal}"),
+            })?;
         }
         Ok(game)
     }
