@@ -204,7 +204,8 @@ impl Handler<'_> {
             Command::Help(Some(index)) => self.tell(Event::Help(Topic::Command(index))),
             Command::Help(None) => self.tell(Event::Help(Topic::Commands(config.server_kind()))),
             Command::Rules => {
-                let shape = status.shown_game().map_or(config.board, |game| game.shape());
+                let shown = status.shown_game().ok().map(|game| game.shape());
+                let shape = shown.or(status.next_board()).unwrap_or(config.board);
                 self.tell(Event::Help(Topic::Rules(shape)));
             }
             Command::QuitUnlessPlaying if status.is_committed() => return Err(Refusal::ShortQuit),
@@ -384,7 +385,7 @@ impl Handler<'_> {
         let differs = |present: Terms| {
             present.shape != terms.shape
                 || terms.is_clock_new
-                || (!terms.opening.is_empty() && present.opening != terms.opening)
+                || (terms.is_board_new && !terms.opening.is_empty())
         };
         if present.is_some_and(differs) {
             // The client is in the room even if there is nothing to offer, as for a watcher.

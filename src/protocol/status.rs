@@ -228,6 +228,11 @@ impl Status {
         self.own_room().is_some() && !has_begun
     }
 
+    /// Returns the board of the game that the client is waiting for, at a table or in a queue.
+    pub fn next_board(&self) -> Option<Shape> {
+        if let Location::Queue(shape) = self.location { Some(shape) } else { self.table.board }
+    }
+
     /// Returns the room in which the client has a seat.
     pub fn own_room(&self) -> Option<Room> {
         self.table.room.clone().filter(|_| !self.is_watching())

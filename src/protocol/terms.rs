@@ -14,6 +14,8 @@ pub struct Terms {
     pub clock: MoveTime,
     /// Whether the clock is news: it differs from the room's last, or for a newcomer from the server's.
     pub is_clock_new: bool,
+    /// The same for the board or the opening.
+    pub is_board_new: bool,
 }
 
 /// The time for a move, or `None` for no limit.

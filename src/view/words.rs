@@ -67,9 +67,16 @@ pub fn tell_with(event: &Event, viewer: Viewer, names: &Names, name: BoardName, 
         Event::Outside(ref room) => {
             say!(to, "Nobody is in room {room} yet. You will watch once someone is.")
         }
-        Event::NewTerms(ref terms) => {
-            say!(to, "The board is now {}{}.", name(terms.shape), new_clock(terms, ", with "))
+        Event::NewTerms(ref terms) if !terms.is_board_new => {
+            say!(to, "The room now has {}.", new_clock(terms, ""))
         }
+        Event::NewTerms(ref terms) => say!(
+            to,
+            "The board is now {}{}{}.",
+            name(terms.shape),
+            opening(terms),
+            new_clock(terms, ", with ")
+        ),
         Event::SameBoard(shape) => say!(to, "The board stays {}.", name(shape)),
         Event::AssumedBoard(shape) => {
             say!(to, "Those squares need a larger board, so this is {}.", shape.short_name())
@@ -240,10 +247,19 @@ pub fn entered(room: &Room, created: bool, terms: &Terms, name: BoardName, to: S
     let how = if created { "created" } else { "joined" };
     say!(
         to,
-        "You {how} room {room}, with a {} board{}.",
+        "You {how} room {room}, with a {} board{}{}.",
         name(terms.shape),
+        opening(terms),
         new_clock(terms, " and ")
     );
+}
+
+fn opening(terms: &Terms) -> String {
+    if terms.opening.is_empty() {
+        String::new()
+    } else {
+        format!(", from {}", list(terms.shape, &terms.opening))
+    }
 }
 
 /// Returns `lead` and then the clock in words, or nothing if the clock is not news.
@@ -363,11 +379,9 @@ pub fn offered(
             (what, "undo".into())
         }
         Offer::Draw => ("a draw".into(), "draw".into()),
+        Offer::Terms(terms) if !terms.is_board_new => (new_clock(terms, ""), "accept".into()),
         Offer::Terms(terms) => {
-            let mut what = format!("a {} board", name(terms.shape));
-            if !terms.opening.is_empty() {
-                what += &format!(", from {}", list(terms.shape, &terms.opening));
-            }
+            let what = format!("a {} board{}", name(terms.shape), opening(terms));
             let is_only_a_board = terms.opening.is_empty() && !terms.is_clock_new;
             let command = if is_only_a_board {
                 format!("play {}", name(terms.shape))

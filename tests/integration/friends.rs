@@ -96,7 +96,7 @@ async fn a_room_has_its_own_clock_which_is_changed_by_agreement() {
     let mut two = server.connect().await;
     two.ask("view bot\njoin den", "line=4 clock=10\r\n").await;
     two.ask("clock off", "offer kind=board player=2 columns=4 rows=4 line=4 clock=off\r\n").await;
-    one.until("Player 2 would like a 4x4x4 board, with no clock.").await;
+    one.until("Player 2 would like no clock.").await;
     one.ask("decline\njoin den from 1,2 clock 600", "with 600 seconds a move.").await;
     two.ask("accept", "changed columns=4 rows=4 line=4 clock=600\r\n").await;
     one.ask("3", "It is Player 2's turn.").await;
@@ -116,7 +116,7 @@ async fn with_the_clock_off_only_the_idle_timeout_is_left() {
     }
     players[0].ask("clock off", "Your opponent has to agree.").await;
     players[1].ask("accept", "It is Player 1's turn.\r\n").await;
-    players[0].until("The board is now 3x3x3, with no clock.").await;
+    players[0].until("The room now has no clock.").await;
     players[0].until(PROMPT_1).await;
     play(&mut players, &[5, 1]).await;
     skip_seconds(200).await;

@@ -183,7 +183,7 @@ async fn whoever_comes_back_within_the_grace_sees_how_the_game_ended() {
     let server = serve("--menu");
     let mut players = [server.connect().await, server.connect().await];
     players[0].ask("join den", WAITING).await;
-    players[1].ask("join den", "It is Player 1's turn.\r\n").await;
+    players[1].ask("name Bob\njoin den", "It is Player 1's turn.\r\n").await;
     players[0].until(PROMPT_1).await;
     play(&mut players, &[5, 1, 2, 4]).await;
     let [mut one, two] = players;
@@ -199,6 +199,8 @@ async fn whoever_comes_back_within_the_grace_sees_how_the_game_ended() {
         assert!(seen.contains(part), "{part:?} is not in {seen}");
     }
     back.ask("review", "Player 2 played 4 and threw away a draw").await;
+    back.ask("join den", "Player 2 (Bob) is O.").await;
+    back.ask("play", "Opponent").await;
     skip_seconds(60).await;
     back.ask(&format!("resume {secret}"), "holds no seat").await;
 }

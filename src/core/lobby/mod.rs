@@ -20,8 +20,8 @@ use crate::core::challengers::Challengers;
 use crate::core::state::State;
 use crate::core::table::{Arrival, Exit, Report, Signal, StartPosition, TableKind};
 use crate::protocol::{
-    Bye, Event, Headcount, Listing, Location, Menu, Refusal, Room, Status, TableId, Terms, Token,
-    Viewer,
+    Bye, Event, Headcount, Identity, Listing, Location, Menu, Refusal, Room, Status, TableId,
+    Terms, Token, Viewer,
 };
 use crate::rules::Shape;
 
@@ -114,6 +114,9 @@ impl Lobby {
         if let Some(result) = self.missed.find(token, now) {
             status.viewer = Viewer::Player(result.player);
             events = missed::recap(result);
+            if let Identity::Person(Some(name)) = &result.lineup.players[result.player] {
+                state.sessions[client].name.get_or_insert(name.clone());
+            }
             let table =
                 result.room.as_ref().and_then(|room| state.table(self.directory.room(room)?));
             if table.is_some_and(|table| table.members().seats.free().is_some()) {

@@ -142,6 +142,7 @@ impl Match {
             opening: self.start.opening.as_slice().into(),
             clock: self.clock(),
             is_clock_new: false,
+            is_board_new: false,
         }
     }
 
