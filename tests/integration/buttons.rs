@@ -167,3 +167,23 @@ async fn a_button_that_closes_the_screen_acts_when_it_is_let_go() {
     telnet.press(format!("{report}Mstill"), "> still").await;
     telnet.press(format!("{report}m"), "Goodbye.").await;
 }
+
+#[tokio::test]
+async fn tab_reaches_the_buttons_while_the_arrows_move_over_the_board() {
+    let mut telnet = ScreenClient::connect(&serve("-c 2")).await;
+    telnet.press("\t", "[Hint]").await;
+    telnet.press("\r", "Hint: play 5.").await;
+    telnet.press("\t\t", "[Resign]").await;
+    telnet.press("\x1b[A\r", "chooses").await;
+}
+
+#[tokio::test]
+async fn the_menu_can_be_started_over_and_a_wait_keeps_its_board_for_the_computer() {
+    let mut telnet = ScreenClient::connect(&serve("--menu")).await;
+    telnet.click("computer", "Level [").await;
+    telnet.click("Start over", "Opponent [").await;
+    telnet.press("join den gomoku-exact\rrules\r", "exactly 5 in a row").await;
+    telnet.click("Close", "Play the computer").await;
+    telnet.click("Play the computer", "Cancel").await;
+    telnet.click("[        easy", "15x15, exactly 5 in a row").await;
+}

@@ -19,6 +19,7 @@ pub enum Key {
     /// Ctrl-L, and the keys that would stop a program.
     Redraw,
     Escape,
+    Tab,
     WheelUp,
     WheelDown,
     /// A press of the left button. The cell is counted from the top left and from zero.

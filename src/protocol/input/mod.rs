@@ -208,6 +208,7 @@ impl Decoder {
         match byte {
             b'\r' | b'\n' | b'\t' if self.is_pasting => self.join_pasted_lines(),
             b'\r' | b'\n' => return Some(self.end_line()),
+            b'\t' if self.is_character_mode => return self.handle_key(Some(Key::Tab)),
             // A TLS handshake opens with 16 03.
             CONTROL_C if !self.past_first_line && self.line == [0x16] => {
                 return Some(Decoded::Stop(Bye::WrongProtocol));

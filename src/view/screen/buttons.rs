@@ -81,8 +81,15 @@ impl Dialog {
                 return vec![Button::close("Play on"), Button::send("Yes, resign", "resign")];
             }
             Dialog::Level => {
-                for level in Level::NAMES {
-                    buttons.push(Button::send(level, &format!("play computer {level}")));
+                for level in Level::ALL {
+                    let board = status
+                        .next_board()
+                        .filter(|&board| level.plays(board))
+                        .unwrap_or(Shape::CLASSIC);
+                    buttons.push(Button::send(
+                        level.name(),
+                        &format!("play computer {} {board}", level.name()),
+                    ));
                 }
             }
             Dialog::Board => {
@@ -142,8 +149,11 @@ pub fn choices(status: &Status, has_network: bool) -> Vec<Button> {
         return answers.into_iter().chain(status.is_between_games().then(review)).collect();
     }
     match (&status.location, &status.game) {
+        (Location::Menu(menu), _) if menu.is_at_start() => {
+            menu_choices(menu).into_iter().chain(friends()).chain([quit()]).collect()
+        }
         (Location::Menu(menu), _) => {
-            menu_choices(menu).into_iter().chain(friends().filter(|_| menu.is_at_start())).collect()
+            menu_choices(menu).into_iter().chain([Button::send("Start over", "play")]).collect()
         }
         (Location::Idle | Location::Outside(_), _) => [new_game()]
             .into_iter()

@@ -18,6 +18,8 @@ const MAX_PANEL: usize = 40;
 const MIN_BODY: usize = 9;
 /// The width of the buttons' side when there is no board.
 const BUTTONS: usize = 29;
+/// Room for a heading and the longest list of buttons, with a blank row after each.
+const BUTTON_ROWS: usize = 15;
 /// A larger window is treated as this size, which bounds a frame.
 const MAX_COLUMNS: usize = 320;
 const MAX_ROWS: usize = 100;
@@ -70,8 +72,10 @@ impl Layout {
     pub fn fit(window: Rect, shape: Option<Shape>) -> Result<Layout, (usize, usize)> {
         let mut needed = (0, 0);
         for &tile in tiles(shape.unwrap_or(Shape::CLASSIC)) {
-            let (width, height) =
-                shape.map_or((BUTTONS, MIN_BODY), |shape| board_size(shape, tile));
+            let (width, height) = shape.map_or(
+                (BUTTONS, window.height.saturating_sub(BARS).clamp(MIN_BODY, BUTTON_ROWS)),
+                |shape| board_size(shape, tile),
+            );
             needed = (width + GUTTER + MIN_PANEL + 2 * MARGIN, height.max(MIN_BODY) + BARS);
             if needed.0 <= window.width && needed.1 <= window.height {
                 return Ok(Layout::around(window, width, height, tile));

@@ -32,6 +32,8 @@ pub enum Subject {
     Role,
     /// Whether this player is here, and ready.
     Seat(Player),
+    /// The line that a friend has to type.
+    Invitation,
     /// Anything else about the present game, or the wait for one.
     Game,
     /// The room, and its board and clock.
@@ -73,6 +75,7 @@ impl Subject {
             | Event::TableClosed
             | Event::Vacancy(_) => Subject::Start,
             Event::Entered { .. } | Event::NewTerms(_) => Subject::Terms,
+            Event::Waiting(Some(_)) => Subject::Invitation,
             Event::Named(_) => Subject::Name,
             Event::Muted(_) => Subject::Mute,
             Event::Flipped(_) => Subject::Flip,
@@ -97,7 +100,8 @@ impl Subject {
             is_new_place || matches!(event, Event::Moved(_) | Event::Undone(_) | Event::End(..));
         let is_same_subject = Subject::of(event) == self;
         match self {
-            Subject::Chat | Subject::Lasting => false,
+            Subject::Lasting => false,
+            Subject::Chat => matches!(event, Event::Menu | Event::Entered { .. }),
             Subject::Error | Subject::Progress => {
                 !matches!(event, Event::Turn(_) | Event::Scoreboard(_) | Event::Ping)
             }
@@ -107,7 +111,9 @@ impl Subject {
                 is_same_subject || (is_new_turn && !lasts_for_moves)
             }
             Subject::Role => is_same_subject || is_new_place,
-            Subject::Game => is_new_place || matches!(event, Event::Undone(_) | Event::Waiting(_)),
+            Subject::Game | Subject::Invitation => {
+                is_new_place || matches!(event, Event::Undone(_) | Event::Waiting(_))
+            }
             Subject::Terms => {
                 is_same_subject
                     || matches!(

@@ -171,6 +171,9 @@ impl Screen {
 
     /// Handles a key or a click, and returns the line that it stands for, if any.
     pub fn press(&mut self, key: Key, now: Instant) -> Option<String> {
+        if !matches!(key, Key::Tab | Key::Release | Key::Redraw) {
+            self.model.tabbed = None;
+        }
         let (down, right) = match key {
             Key::Up => (-1, 0),
             Key::Down => (1, 0),
@@ -187,6 +190,10 @@ impl Screen {
             Key::Release => {
                 let action = self.held.take()?;
                 return self.activate(Target::Button(action));
+            }
+            Key::Tab => {
+                self.model.tab();
+                return None;
             }
             Key::Escape => {
                 self.model.close_overlays();
@@ -285,6 +292,9 @@ impl Screen {
         if self.model.page.is_some() {
             return Some(Target::Page);
         }
+        if let Some(index) = self.model.tabbed {
+            return Some(Target::Button(self.model.buttons().into_iter().nth(index)?.action));
+        }
         if let Some(details) = &self.model.details
             && self.model.has_cursor()
         {
@@ -296,6 +306,7 @@ impl Screen {
 
     /// Acts on a target that was clicked or entered, and returns the line to send, if any.
     fn activate(&mut self, target: Target) -> Option<String> {
+        self.model.tabbed = None;
         self.model.set_dialog(None);
         match (target, &mut self.model.details) {
             (Target::Button(Action::Send(line)), _) => return Some(line),

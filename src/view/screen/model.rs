@@ -39,6 +39,8 @@ pub struct ScreenModel {
     pub scoreboard: Option<Arc<Standings>>,
     /// Which of [`ScreenModel::choices`] Enter presses.
     pub focus: Option<usize>,
+    /// Which of [`ScreenModel::buttons`] Tab has reached, while the arrows move over the board.
+    pub tabbed: Option<usize>,
 }
 
 /// What the screen shows of a game, beyond the board that the client's status has. It stays after
@@ -215,9 +217,13 @@ impl ScreenModel {
     /// that Enter never presses a button that has moved under it.
     pub fn set_status(&mut self, status: &Status, prompt: Option<Prompt>) {
         let old = (self.prompt, self.choices());
+        let old_buttons = self.buttons();
         self.status = status.clone();
         self.prompt = prompt;
         self.dialog.take_if(|dialog| !dialog.applies(status));
+        if old_buttons != self.buttons() {
+            self.tabbed = None;
+        }
         if old != (prompt, self.choices()) {
             self.focus = self.first_focus();
         }
@@ -232,7 +238,7 @@ impl ScreenModel {
     /// Returns the choice that has the focus when it first appears.
     fn first_focus(&self) -> Option<usize> {
         match (self.prompt, &self.status.location) {
-            _ if self.dialog == Some(Dialog::RoomName) => None,
+            _ if matches!(self.dialog, Some(Dialog::RoomName | Dialog::Clock)) => None,
             _ if self.dialog.is_some() => Some(0),
             // A stray Enter must not agree to an offer.
             _ if self.status.table.offer.is_some() => None,
@@ -252,6 +258,21 @@ impl ScreenModel {
         match self.dialog {
             Some(dialog) => dialog.buttons(&self.status),
             None => buttons::choices(&self.status, self.has_network),
+        }
+    }
+
+    /// Returns every button under the board: the choices, and then the toolbar.
+    pub fn buttons(&self) -> Vec<Button> {
+        let toolbar =
+            if self.dialog.is_none() { buttons::toolbar(&self.status) } else { Vec::new() };
+        self.choices().into_iter().chain(toolbar).collect()
+    }
+
+    /// Goes on to the next button, and after the last back to where the focus was.
+    pub fn tab(&mut self) {
+        if self.game().is_some() && self.page.is_none() && self.replay.is_none() {
+            let next = self.tabbed.or(self.focus).map_or(0, |index| index + 1);
+            self.tabbed = Some(next).filter(|&next| next < self.buttons().len());
         }
     }
 

@@ -246,6 +246,7 @@ fn messages(frame: &mut Frame, area: Rect, model: &ScreenModel) {
         let style = match subject {
             Subject::Chat => theme::CHAT,
             Subject::Error => theme::ERROR,
+            Subject::Invitation => theme::STRONG,
             _ if newest => theme::PLAIN,
             _ => theme::FAINT,
         };

@@ -42,8 +42,9 @@ pub fn draw(
     }
     let is_roomy = column + width(&choices, WIDE_PADDING) <= toolbar_left;
     let padding = if is_roomy { WIDE_PADDING } else { NARROW_PADDING };
-    draw_row(frame, area, column, choices, padding, model.focus);
-    draw_row(frame, area, toolbar_left, toolbar, NARROW_PADDING, None);
+    let toolbar_focus = model.tabbed.and_then(|index| index.checked_sub(choices.len()));
+    draw_row(frame, area, column, choices, padding, model.tabbed.or(model.focus));
+    draw_row(frame, area, toolbar_left, toolbar, NARROW_PADDING, toolbar_focus);
 }
 
 /// Returns what the table is asking the client, if anything. Its first two choices are the answers.
@@ -51,6 +52,9 @@ fn question(model: &ScreenModel) -> Option<String> {
     match (&model.status.table.offer, model.prompt) {
         (Some(Offer::Undo { .. }), _) => Some("Allow the undo?".into()),
         (Some(Offer::Draw), _) => Some("Call it a draw?".into()),
+        (Some(Offer::Terms(terms)), _) if !terms.is_board_new => {
+            Some(words::new_clock(terms, "Play with ") + "?")
+        }
         (Some(Offer::Terms(terms)), _) => {
             let what = match terms.opening.len() {
                 0 => terms.shape.short_name(),
