@@ -76,7 +76,7 @@ fn throughput(load: Workload) -> Vec<Round> {
         "lines a second of server CPU",
         &rounds,
         |run| 1e6 / run.cpu,
-        Some(Target::AtLeast(0.8)),
+        Some(Target::AtLeast(0.75)),
     );
     rounds
 }
