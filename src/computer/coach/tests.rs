@@ -138,7 +138,7 @@ fn chances_never_rise_by_the_movers_own_move_and_every_line_holds() {
     let mut table = TranspositionTable::default();
     let mut wins_shown = 0;
     for shape in
-        ["3x3", "4x4x3", "5x5x4", "7x6x4", "9x9x5", "3x19x4", "15x15", "8x8-exact"].repeat(8)
+        ["3x3", "4x4x3", "5x5x4", "7x6x4", "9x9x5", "3x19x4", "15x15", "8x8-exact"].repeat(10)
     {
         let game = amateur_game(shape, &mut rng);
         let review = review_with(&game, &mut table, 1.0);
