@@ -33,7 +33,7 @@ pub enum Timeout {
     Wait,
     /// Two computers on show are due to move.
     NextMove,
-    /// A person is due to hear how far their review has got.
+    /// A review has run for long enough to be reported on.
     Progress,
 }
 
@@ -48,10 +48,7 @@ impl Deadlines {
             wait: input.deadline(output.flow.allows_input()),
             next_move: output.next_move_due(!activity.config.pace.is_zero()),
             pause: input.paused_until,
-            progress: activity
-                .review()
-                .filter(|_| !output.renderer.is_bot())
-                .map(|review| review.next_report),
+            progress: activity.review().map(|review| review.next_report),
         }
     }
 

@@ -310,18 +310,25 @@ impl Link {
                 let line = self.on_taken(taken, now);
                 self.agenda.add(line);
             }
-            Some(Timeout::Progress) => {
-                if let Some(event) =
-                    self.activity.review_mut().and_then(|review| review.report(now))
-                {
-                    self.show_event(&event, now);
-                }
-            }
+            Some(Timeout::Progress) => self.report_progress(now),
             Some(Timeout::NextMove) if !self.agenda.has_request() => {
                 self.output.on_next_move_asked();
                 self.agenda.add(Some(Request::NextMove));
             }
             Some(Timeout::NextMove) | None => {}
+        }
+    }
+
+    /// Tells a person how far their review has got. A client that is no longer being read is pinged
+    /// if there is nothing to tell it, since only a write can show that it has gone.
+    fn report_progress(&mut self, now: Instant) {
+        let Some(review) = self.activity.review_mut() else { return };
+        review.schedule_next_report(now);
+        let news = if self.output.renderer.is_bot() { None } else { review.take_news() };
+        if let Some(event) = news {
+            self.show_event(&event, now);
+        } else if self.output.is_socket() && (self.input.is_full() || self.input.has_ended()) {
+            self.show_event(&Event::Ping, now);
         }
     }
 

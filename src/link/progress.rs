@@ -29,9 +29,12 @@ impl ReviewProgress {
         self.reported.is_some()
     }
 
-    /// Call this when the next report is due. Returns it, unless it would only repeat the last.
-    pub fn report(&mut self, now: Instant) -> Option<Event> {
+    pub fn schedule_next_report(&mut self, now: Instant) {
         self.next_report = now + REPORT_INTERVAL;
+    }
+
+    /// Returns a report, unless it would only repeat the last.
+    pub fn take_news(&mut self) -> Option<Event> {
         let is_news = self.reported.replace(self.judged) != Some(self.judged);
         is_news.then_some(Event::ReviewProgress { judged: self.judged, total: self.total })
     }

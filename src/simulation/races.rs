@@ -236,6 +236,21 @@ fn a_slow_review_shows_its_progress_and_only_then_can_a_line_cancel_it() {
 }
 
 #[test]
+fn a_client_that_goes_while_its_lines_fill_the_queue_gives_up_its_review() {
+    for view in ["view bot", "view text"] {
+        let mut script = Script::new("--menu");
+        let id = script.bot(view);
+        script.network.searches_end = false;
+        script.ask(id, &"review gomoku h8,i9\n".repeat(200));
+        script.wait(10);
+        assert!(script.network.socket(id).connection.is_some(), "{view}");
+        script.network.socket(id).is_reset = true;
+        script.wait(2);
+        assert!(script.network.socket(id).connection.is_none(), "{view}");
+    }
+}
+
+#[test]
 fn a_first_line_of_view_bot_repeats_nothing_and_a_later_one_repeats_the_state() {
     for (flags, state) in [("-c 2", "turn player=1"), ("--menu", "menu ")] {
         let mut script = Script::new(flags);
