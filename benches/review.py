@@ -64,7 +64,10 @@ def report(label: str, marks: list[Move], moves: list[Move]) -> None:
 def calibrate(binary: str, moves: list[Move], count: int) -> None:
     """Has `advanced` play both sides on from positions that are not proved."""
     players = [Build(binary, "advanced", BOARD, PLAYOUT_MILLISECONDS) for _ in range(2)]
-    open_positions = [move for move in moves if 0 < move.chance < 100]
+    squares = BOARD.columns * BOARD.rows
+    open_positions = [
+        move for move in moves if 0 < move.chance < 100 and len(move.game) < squares
+    ]
     results = defaultdict(list)
     for move in random.Random(1).sample(open_positions, count):
         mover = (len(move.game) - 1) % 2
