@@ -52,7 +52,7 @@ pub fn small(board: &Board, transpositions: &mut TranspositionTable, odds: usize
 /// otherwise it plays something that looks sensible.
 pub fn easy(game: &Game) -> Vec<Square> {
     let Glance { pressing, ranked } = search::glance(game);
-    let sensible = top(&ranked, 5);
+    let sensible = top(&ranked, 4);
     if pressing.is_empty() { sensible.to_vec() } else { mix(1, top(&pressing, 2), sensible) }
 }
 
