@@ -108,20 +108,8 @@ fn announcement(address: SocketAddr, tournament: Option<&TournamentConfig>) -> S
     let advice = match tournament {
         None => format!("To play, run: nc {host} {port}\nOr, with the mouse: {client}"),
         Some(tournament) => {
-            let who = match &tournament.roster {
-                None => "Every other connection is an entrant.".into(),
-                Some(roster) => {
-                    let keys = roster.rows().iter().filter(|row| row.has_key).count();
-                    let all = roster.rows().len();
-                    format!(
-                        "The roster has {all}, {keys} with a key. It starts when all are there.\nOr sooner:"
-                    )
-                }
-            };
-            let start = tournament.entrants.map_or("Press Enter to start.".into(), |count| {
-                format!("It starts when there are {count}.")
-            });
-            format!("A projector goes first: {client}, and type: watch\n{who} {start}")
+            let entering = console::organiser::how_it_starts(tournament);
+            format!("A projector goes first: {client}, and type: watch\n{entering}")
         }
     };
     format!("Listening on {address}\n{advice}\n")

@@ -137,7 +137,7 @@ pub struct Flags {
     #[arg(long, value_name = "LEVEL,...", help_heading = "Tournament", requires = "tournament")]
     #[arg(value_parser = parse_level, value_delimiter = ',')]
     with: Vec<Level>,
-    /// The class list: a name on each row, and optionally a key
+    /// The class list: a CSV file whose header says name, and maybe key
     #[arg(long, value_name = "FILE", help_heading = "Tournament", requires = "tournament")]
     roster: Option<PathBuf>,
     /// A new CSV file, which gets a row as each game ends

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 pub use flags::{Address, EngineConfig, Flags, RunMode};
 use rand::SeedableRng;
-pub use roster::{Listed, Roster};
+pub use roster::{Roster, Student};
 
 use crate::computer::{GameRng, Level};
 use crate::protocol::{ServerKind, Setup, ViewKind};

@@ -468,6 +468,12 @@ impl Handler<'_> {
         text: &str,
         status: &Status,
     ) -> Result<(), Refusal> {
+        // A class list may have a key or a name like `1 abc`.
+        if let Some(player) = player
+            && self.state.config.tournament.as_ref().is_some_and(|rules| rules.roster.is_some())
+        {
+            return self.rename(None, &format!("{} {text}", player.number()), status);
+        }
         let client = self.client;
         let name = match (&mut *self.mode, player) {
             (Mode::Tournament(tournament), None) => {

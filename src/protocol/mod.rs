@@ -20,7 +20,9 @@ mod terms;
 
 pub use advice::advise;
 pub use bye::Bye;
-pub use command::{COMMANDS, Command, CommandSpec, ComputerGame, RoomOptions, parse};
+pub use command::{
+    COMMANDS, Command, CommandSpec, ComputerGame, RoomOptions, is_bidi_control, parse,
+};
 pub use event::{
     BoardPart, Chat, Event, Headcount, Identity, Lineup, Listing, Offer, Prompt, Score, ServerKind,
     StartReason, Topic, ViewKind, Viewer,

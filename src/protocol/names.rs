@@ -1,5 +1,6 @@
 //! What identifies things: tables, people's names, rooms and resume tokens.
 
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
@@ -35,22 +36,54 @@ impl Name {
     /// Makes `José` into `Jose`, `O'Brien` into `OBrien` and `Mary Ann` into `Mary_Ann`, and refuses
     /// what is still no name.
     pub fn parse(text: &str) -> Result<Name, Refusal> {
+        let is_bad = |c: char| match c {
+            '\'' => false,
+            _ if c.is_ascii() => !is_allowed_in_name(c) && !c.is_whitespace(),
+            _ => deunicode::deunicode_char(c).is_none(),
+        };
+        let name = Name::spell(text);
+        if text.contains(is_bad) || !(1..=Name::MAX_LEN).contains(&name.len()) {
+            return Err(Refusal::BadName);
+        }
+        Ok(Name(name.into()))
+    }
+
+    /// As [`Name::parse`], but it drops whatever that would refuse. Returns `None` if nothing is left.
+    pub fn shorten(text: &str) -> Option<Name> {
+        let mut name = Name::spell(text);
+        if name.len() > Name::MAX_LEN {
+            name = name[..Name::MAX_LEN].trim_end_matches(['_', '-']).into();
+        }
+        (!name.is_empty()).then(|| Name(name.into()))
+    }
+
+    /// Returns `text` in the characters of a name, however long that makes it.
+    pub fn spell(text: &str) -> String {
         let mut ascii = String::new();
-        for c in text.chars().filter(|&c| c != '\'') {
-            if c.is_ascii() {
-                ascii.push(c);
-            } else {
-                // Some letters come out with punctuation, such as an apostrophe for a soft sign.
-                let spelling = deunicode::deunicode_char(c).ok_or(Refusal::BadName)?;
-                ascii.extend(spelling.chars().filter(|&c| is_allowed_in_name(c) || c == ' '));
+        for c in text.chars() {
+            let spelling = if c.is_whitespace() { Some(" ") } else { deunicode::deunicode_char(c) };
+            ascii += spelling.unwrap_or_default();
+        }
+        ascii.retain(|c| is_allowed_in_name(c) || c == ' ');
+        ascii.split_whitespace().collect::<Vec<_>>().join("_")
+    }
+
+    /// Of equal names the first stays as it is, and the others are numbered. A spreadsheet ignores
+    /// case, so this does too.
+    pub fn tell_apart(mut names: Vec<Name>) -> Vec<Name> {
+        let mut taken: HashSet<String> = names.iter().map(Name::folded).collect();
+        let mut last_numbers: HashMap<String, usize> = HashMap::new();
+        for name in &mut names {
+            let number = last_numbers.entry(name.folded()).or_insert(0);
+            *number += 1;
+            if *number > 1 {
+                while !taken.insert(name.numbered(*number).folded()) {
+                    *number += 1;
+                }
+                *name = name.numbered(*number);
             }
         }
-        let name = ascii.split_whitespace().collect::<Vec<_>>().join("_");
-        if (1..=Name::MAX_LEN).contains(&name.len()) && name.chars().all(is_allowed_in_name) {
-            Ok(Name(name.into()))
-        } else {
-            Err(Refusal::BadName)
-        }
+        names
     }
 
     pub fn of_level(level: Level) -> Name {
@@ -62,7 +95,7 @@ impl Name {
     }
 
     /// Returns a name like `ann-2`, with as much of this name as leaves room for the number.
-    pub fn numbered(&self, number: usize) -> Name {
+    fn numbered(&self, number: usize) -> Name {
         let suffix = format!("-{number}");
         Name(format!("{:.1$}{suffix}", self.0, Name::MAX_LEN - suffix.len()).into())
     }
@@ -190,11 +223,19 @@ mod tests {
     }
 
     #[test]
+    fn equal_names_are_told_apart_and_no_other_changes() {
+        let wanted = "ann Ann ann-2 ann abcdefghijklmnop abcdefghijklmnop bob";
+        let names = Name::tell_apart(wanted.split(' ').flat_map(Name::parse).collect());
+        let names: Vec<&str> = names.iter().map(Name::as_str).collect();
+        assert_eq!(names.join(" "), "ann Ann-3 ann-2 ann-4 abcdefghijklmnop abcdefghijklmn-2 bob");
+    }
+
+    #[test]
     fn rooms_that_a_person_would_call_different_are_different() {
         let room = |text: &str| Room::parse(text).unwrap();
         let names =
             ["mao", "猫", "帽", "мао", "はし", "ハシ", "мать", "мат", "🙂", "😃", "αβ", "ab"];
-        let rooms: std::collections::HashSet<Room> = names.into_iter().map(room).collect();
+        let rooms: HashSet<Room> = names.into_iter().map(room).collect();
         assert_eq!(rooms.len(), names.len());
         for made in &rooms {
             assert_eq!(room(&made.to_string()), *made, "the name that is shown leads elsewhere");

@@ -366,8 +366,9 @@ impl Server {
 
 fn read_roster(path: &Path, computers: usize) -> io::Result<Roster> {
     let text = text_file::read(path).map_err(|error| error.to_string());
-    let cause = match text.and_then(|text| Roster::parse(&text)) {
-        Ok(roster) if roster.rows().len() + computers >= 2 => return Ok(roster),
+    let cause = match text.and_then(|text| Roster::parse(&text).map_err(|error| error.to_string()))
+    {
+        Ok(roster) if roster.students().len() + computers >= 2 => return Ok(roster),
         Ok(_) => "a tournament needs at least two entrants, counting those of --with".into(),
         Err(cause) => cause,
     };

@@ -15,6 +15,7 @@ use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
 use super::ignore_broken_pipe;
+use crate::config::{Student, TournamentConfig};
 use crate::core::ConsoleNote;
 use crate::os::{self, ConsoleInput};
 use crate::protocol::{Standings, TournamentProgress};
@@ -83,12 +84,34 @@ pub async fn run(
     }
 }
 
-/// Starts the tournament when Enter is pressed on an empty line. Returns at once if the tournament
-/// starts by itself, at a set number of entrants.
+/// Says who may enter, and what starts the tournament.
+pub fn how_it_starts(tournament: &TournamentConfig) -> String {
+    let Some(roster) = &tournament.roster else {
+        return match tournament.entrants {
+            Some(count) => {
+                format!("Every other connection is an entrant. It starts when there are {count}.")
+            }
+            None => "Every other connection is an entrant. Press Enter to start.".into(),
+        };
+    };
+    let all = roster.students().len();
+    let keys = roster.students().iter().filter(|student| student.has_key).count();
+    let mut text = format!("The roster has {all}, {keys} with a key.\n{}\n", roster.reading());
+    text += " Row  Short name        Listed as\n";
+    for Student { name, listed_as, row, .. } in roster.students() {
+        _ = writeln!(text, "{row:4}  {:16}  {listed_as}", name.as_str());
+    }
+    let enough = tournament.entrants.filter(|&count| count < all);
+    let enough = enough.map_or("all".into(), |count| count.to_string());
+    text + &format!("It starts when {enough} are there. Or sooner: Press Enter to start.")
+}
+
+/// Starts the tournament when Enter is pressed on an empty line. Returns at once if it is to start
+/// at a set number of entrants, and has no roster.
 async fn start_on_enter(server: &Server) -> io::Result<()> {
     let shared = server.shared();
     let Some(tournament) = &shared.config.tournament else { return Ok(()) };
-    if tournament.entrants.is_some() {
+    if tournament.entrants.is_some() && tournament.roster.is_none() {
         return Ok(());
     }
     let (sender, mut input) = mpsc::channel(1);

@@ -1,8 +1,6 @@
 //! The entrants of a tournament that has started: their names, how each has done, and which of
 //! them are withdrawn.
 
-use std::collections::{HashMap, HashSet};
-
 use rustc_hash::FxHashMap;
 
 use super::records::Diagnosis;
@@ -54,24 +52,11 @@ struct Entrant {
 }
 
 impl Entrants {
-    /// Of equal names the first stays as it is, and the others are numbered. A spreadsheet ignores
-    /// case, so this does too.
-    pub fn new(entries: Vec<(Participant, Name)>, board: Shape) -> Entrants {
-        let key = Name::folded;
-        let mut taken: HashSet<String> = entries.iter().map(|(_, name)| key(name)).collect();
-        let mut last_numbers = HashMap::new();
+    /// The `names` are in the order of the `participants`, and all differ.
+    pub fn new(participants: Vec<Participant>, names: Vec<Name>, board: Shape) -> Entrants {
         let mut entrants = Vec::new();
         let mut by_client = FxHashMap::default();
-        for (participant, wanted) in entries {
-            let number = last_numbers.entry(key(&wanted)).or_insert(0);
-            let name = loop {
-                *number += 1;
-                if *number == 1 {
-                    break wanted;
-                } else if taken.insert(key(&wanted.numbered(*number))) {
-                    break wanted.numbered(*number);
-                }
-            };
+        for (participant, name) in participants.into_iter().zip(names) {
             if let Participant::Client(client) = participant {
                 by_client.insert(client, entrants.len());
             }
@@ -269,20 +254,5 @@ fn tally_for(player: Player, ending: Ending, count: u32) -> Tally {
         Ending::Forfeit(_, Cause::Illegal) => Tally { illegal: count, ..lost },
         Ending::Forfeit(_, Cause::Left) => Tally { left: count, ..lost },
         _ => lost,
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn equal_names_are_told_apart_and_no_other_changes() {
-        let wanted = "ann Ann ann-2 ann abcdefghijklmnop abcdefghijklmnop bob";
-        let entry = |name| (Participant::Computer(Level::Basic), Name::parse(name).unwrap());
-        let entrants = Entrants::new(wanted.split(' ').map(entry).collect(), Shape::CLASSIC);
-        let names: Vec<String> =
-            (0..entrants.len()).map(|index| entrants.name(index).to_string()).collect();
-        assert_eq!(names.join(" "), "ann Ann-3 ann-2 ann-4 abcdefghijklmnop abcdefghijklmn-2 bob");
     }
 }

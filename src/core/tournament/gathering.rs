@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use super::attendance::{Attendance, Credentials};
 use super::audience::Audience;
+use super::entrants::{Entrants, Participant};
 use super::registrations::Registrations;
 use super::round_robin::RoundRobin;
 use crate::config::{Roster, TournamentConfig};
@@ -26,7 +27,7 @@ pub struct Gathering {
 
 impl Gathering {
     pub fn new(config: &TournamentConfig, board: Shape) -> Gathering {
-        let listed = config.roster.as_ref().map(|roster| roster.rows().len());
+        let listed = config.roster.as_ref().map(|roster| roster.students().len());
         Gathering {
             registrations: Registrations::default(),
             needed: config.entrants.into_iter().chain(listed).min(),
@@ -48,7 +49,8 @@ impl Gathering {
             await_start(client, audience, state);
             // It may have said so before it went to watch. If its row has been taken since, it stays out.
             let Session { name, subnet, .. } = &state.sessions[client];
-            if let Some(row) = roster.rows().iter().find(|row| Some(&row.name) == name.as_ref()) {
+            if let Some(row) = roster.students().iter().find(|row| Some(&row.name) == name.as_ref())
+            {
                 let credentials = Credentials::new(&row.name, row.has_key, *subnet);
                 if let Err(refusal) =
                     self.identify(client, (&row.name, credentials), audience, state, now)
@@ -171,7 +173,7 @@ impl Gathering {
         }
         self.registrations.remove_undecided(|client| state.sessions[client].has_sent_a_line);
         self.admit_all(state);
-        let mut entrants = self.registrations.entrants(&self.computers, self.board);
+        let mut entrants = self.entrants();
         entrants.absentees = self.report_missing(state);
         let mut attendance = Attendance::default();
         for (client, credentials) in self.registrations.credentials() {
@@ -203,8 +205,25 @@ impl Gathering {
 
     pub fn standings(&self) -> Standings {
         let missing = self.needed.map(|all| all.saturating_sub(self.registrations.len()));
-        let entrants = self.registrations.entrants(&self.computers, self.board);
-        entrants.standings(TournamentProgress::Gathering { missing })
+        self.entrants().standings(TournamentProgress::Gathering { missing })
+    }
+
+    /// The computers, and then the clients.
+    fn entrants(&self) -> Entrants {
+        // A listed student keeps their name, whether or not they come, so a computer gives way.
+        let students = self.roster.iter().flat_map(|roster| roster.students());
+        let mut names: Vec<Name> = students.map(|student| student.name.clone()).collect();
+        let listed = names.len();
+        names.extend(self.computers.iter().map(|&level| Name::of_level(level)));
+        let mut names = Name::tell_apart(names).split_off(listed);
+
+        let mut participants: Vec<Participant> =
+            self.computers.iter().map(|&level| Participant::Computer(level)).collect();
+        for (client, name) in self.registrations.clients() {
+            participants.push(Participant::Client(client));
+            names.push(name);
+        }
+        Entrants::new(participants, Name::tell_apart(names), self.board)
     }
 }
 

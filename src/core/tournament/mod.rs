@@ -33,7 +33,7 @@ use round_robin::{Fixture, RoundRobin};
 
 use crate::Shape;
 use crate::computer::GameRng;
-use crate::config::{Listed, TournamentConfig};
+use crate::config::TournamentConfig;
 use crate::core::ClientId;
 use crate::core::lobby::Destination;
 use crate::core::session::Session;
@@ -188,10 +188,13 @@ impl Tournament {
     ) -> Result<Name, Refusal> {
         let is_fixed =
             !matches!(self.stage, Stage::Gathering(_)) && !self.audience.contains(client);
-        let Listed { name, has_key } = match &self.config.roster {
-            None => Listed { name: Name::parse(text)?, has_key: false },
+        let (name, has_key) = match &self.config.roster {
+            None => (Name::parse(text)?, false),
             Some(_) if is_fixed => return Err(Refusal::EntrantsFixed),
-            Some(roster) => roster.identify(text).ok_or(Refusal::NotListed)?.clone(),
+            Some(roster) => {
+                let student = roster.identify(text).ok_or(Refusal::NotListed)?;
+                (student.name.clone(), student.has_key)
+            }
         };
         let credentials = Credentials::new(&name, has_key, state.sessions[client].subnet);
         self.has_changed = true;

@@ -4,9 +4,6 @@ use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use super::attendance::Credentials;
-use super::entrants::{Entrants, Participant};
-use crate::Shape;
-use crate::computer::Level;
 use crate::config::Roster;
 use crate::core::rate_limit::ChatRateLimit;
 use crate::core::{ClientId, ConsoleNote, Subnet};
@@ -114,15 +111,9 @@ impl Registrations {
         ConsoleNote::Entered(name, entry.subnet, self.stayed)
     }
 
-    /// The computers, and then the clients.
-    pub fn entrants(&self, computers: &[Level], board: Shape) -> Entrants {
-        let computer = |&level| (Participant::Computer(level), Name::of_level(level));
-        let client =
-            |index: usize| (Participant::Client(self.entries[index].client), self.name(index));
-        Entrants::new(
-            computers.iter().map(computer).chain((0..self.len()).map(client)).collect(),
-            board,
-        )
+    /// Each client, with the name that it has entered under.
+    pub fn clients(&self) -> impl Iterator<Item = (ClientId, Name)> {
+        (0..self.len()).map(|index| (self.entries[index].client, self.name(index)))
     }
 
     /// Each client that has named itself, with its credentials.
@@ -141,7 +132,7 @@ impl Registrations {
         let present: HashSet<&Name> =
             self.entries.iter().filter_map(|entry| entry.name.as_ref()).collect();
         roster
-            .rows()
+            .students()
             .iter()
             .map(|row| &row.name)
             .filter(|name| !present.contains(name))

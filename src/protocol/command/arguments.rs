@@ -277,7 +277,7 @@ pub fn say(rest: &str) -> Parsed<'_> {
 }
 
 /// Returns whether `c` is one of the marks, embeddings, overrides and isolates that reorder text.
-fn is_bidi_control(c: char) -> bool {
+pub fn is_bidi_control(c: char) -> bool {
     matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}')
         || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{206f}')
 }

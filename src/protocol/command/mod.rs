@@ -9,6 +9,7 @@ mod table;
 
 use std::borrow::Cow;
 
+pub use self::arguments::is_bidi_control;
 use self::arguments::strip_words;
 use self::table::Feature;
 pub use self::table::{COMMANDS, CommandSpec};
@@ -107,7 +108,16 @@ impl Command<'_> {
         if line.is_ascii() || line.get(..3).is_some_and(|start| start.eq_ignore_ascii_case("say")) {
             return line.into();
         }
-        line.chars().map(to_half_width).collect()
+        Command::to_half_width(line).into()
+    }
+
+    /// Replaces each full-width character by the ASCII one that it stands for.
+    pub fn to_half_width(text: &str) -> String {
+        let narrow = |c| match c {
+            '\u{ff01}'..='\u{ff5e}' => char::from((c as u32 - 0xfee0) as u8),
+            _ => c,
+        };
+        text.chars().map(narrow).collect()
     }
 
     /// Returns whether the command is of no use without a game. In a queue, such a command starts
@@ -115,14 +125,6 @@ impl Command<'_> {
     pub fn needs_game(&self) -> bool {
         use Command::{Board, Draw, Hint, Mark, Move, Moves, Resign, Say, Undo};
         matches!(self, Move(_) | Board(_) | Mark(_) | Hint | Undo | Draw | Moves | Resign | Say(_))
-    }
-}
-
-/// Returns the ASCII character that a full-width one stands for, and any other unchanged.
-fn to_half_width(c: char) -> char {
-    match c {
-        '\u{ff01}'..='\u{ff5e}' => char::from((c as u32 - 0xfee0) as u8),
-        _ => c,
     }
 }
 
