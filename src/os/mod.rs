@@ -94,9 +94,9 @@ pub fn open_locked(path: &Path) -> io::Result<Option<File>> {
     {
         let file = options.open(path)?;
         match file.try_lock() {
-            Ok(()) => Ok(Some(file)),
             Err(std::fs::TryLockError::WouldBlock) => Ok(None),
-            Err(std::fs::TryLockError::Error(error)) => Err(error),
+            // Some file systems have no locks. A file that holds a game is still never overwritten.
+            Ok(()) | Err(std::fs::TryLockError::Error(_)) => Ok(Some(file)),
         }
     }
     // A lock on Windows would shut out readers too, so there the file is opened unshared for writing.

@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal};
 use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, poll};
-use rustix::io::retry_on_intr;
+use rustix::io::{Errno, retry_on_intr};
 use rustix::process::{
     Resource, Rlimit, Signal, getpgrp, getpid, getrlimit, kill_process, kill_process_group,
     setrlimit,
@@ -51,6 +51,12 @@ fn is_under_nohup() -> bool {
 /// process. tokio's handler stays in place after its listener is dropped.
 pub fn catch_file_size_signal() -> io::Result<()> {
     signal(SignalKind::from_raw(Signal::XFSZ.as_raw())).map(drop)
+}
+
+/// Whether an error says only that the file system has no such operation.
+pub fn is_unsupported(error: &io::Error) -> bool {
+    let codes = [Errno::INVAL, Errno::NOSYS, Errno::NOTSUP, Errno::OPNOTSUPP, Errno::NOTTY];
+    Errno::from_io_error(error).is_some_and(|code| codes.contains(&code))
 }
 
 /// macOS reports no hard limit on open files but enforces one, which is at least this.

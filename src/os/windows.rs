@@ -41,6 +41,13 @@ pub fn catch_file_size_signal() -> io::Result<()> {
     Ok(())
 }
 
+/// Whether an error says only that the file system has no such operation.
+pub fn is_unsupported(error: &io::Error) -> bool {
+    const INVALID_FUNCTION: i32 = 1;
+    const NOT_SUPPORTED: i32 = 50;
+    matches!(error.raw_os_error(), Some(INVALID_FUNCTION | NOT_SUPPORTED))
+}
+
 /// Does nothing, because Windows has no such limit.
 pub fn raise_file_limit() {}
 

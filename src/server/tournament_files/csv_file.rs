@@ -1,6 +1,6 @@
 //! A CSV file that one tournament has to itself, and that only ever holds whole rows.
 
-use std::fs;
+use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
@@ -19,8 +19,7 @@ pub type IsUnused = fn(&str) -> bool;
 /// An open file that is locked against other tournaments. If it gets no row, dropping it removes it.
 pub struct CsvFile {
     path: PathBuf,
-    /// The open file, which can tell whether `path` still leads to it.
-    handle: Handle,
+    file: File,
     /// The length up to the end of the last whole row.
     length: u64,
     has_rows: bool,
@@ -34,11 +33,10 @@ impl CsvFile {
         let failed = |error: io::Error| {
             io::Error::new(error.kind(), format!("cannot write {path:?}: {error}"))
         };
-        let handle = claim(path, is_unused).map_err(failed)?;
-        let mut file =
-            CsvFile { path: path.into(), handle, length: 0, has_rows: false, error: None };
-        file.write(&encode(columns)).map_err(failed)?;
-        Ok(file)
+        let file = claim(path, is_unused).map_err(failed)?;
+        let mut csv = CsvFile { path: path.into(), file, length: 0, has_rows: false, error: None };
+        csv.write(&encode(columns)).map_err(failed)?;
+        Ok(csv)
     }
 
     /// Adds `count` copies of an encoded row.
@@ -58,27 +56,35 @@ impl CsvFile {
     }
 
     fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
-        if let Err(error) = self.handle.as_file().write_all(bytes) {
+        if let Err(error) = self.file.write_all(bytes) {
             // A full disk may have taken part of a row.
-            let _ = self.handle.as_file().set_len(self.length);
+            let _ = self.file.set_len(self.length);
             return Err(error);
         }
         self.length += bytes.len() as u64;
         Ok(())
     }
 
-    /// Returns an error unless every row is on the disk, under the file's name.
+    /// Returns an error unless every row has been written, under the file's name.
     pub fn check(&self) -> io::Result<()> {
         let path = &self.path;
-        let incomplete =
-            |error: &io::Error| io::Error::other(format!("{path:?} is incomplete: {error}"));
         match &self.error {
-            Some(error) => Err(incomplete(error)),
-            None if !self.has_rows => Ok(()),
-            None if !leads_to(path, &self.handle) => Err(io::Error::other(format!(
+            Some(error) => Err(io::Error::other(format!("{path:?} is incomplete: {error}"))),
+            None if self.has_rows && !leads_to(path, &self.file) => Err(io::Error::other(format!(
                 "{path:?} was moved or removed during the tournament, so its rows are not there"
             ))),
-            None => self.handle.as_file().sync_data().map_err(|error| incomplete(&error)),
+            None => Ok(()),
+        }
+    }
+
+    /// Waits until the rows are on the disk, where the file system can tell.
+    pub fn sync(&self) -> io::Result<()> {
+        match self.file.sync_data() {
+            Err(error) if !os::is_unsupported(&error) => Err(io::Error::other(format!(
+                "{:?} may not have reached the disk: {error}",
+                self.path
+            ))),
+            _ => Ok(()),
         }
     }
 
@@ -94,7 +100,7 @@ impl CsvFile {
 
 impl Drop for CsvFile {
     fn drop(&mut self) {
-        if !self.has_rows && leads_to(&self.path, &self.handle) {
+        if !self.has_rows && leads_to(&self.path, &self.file) {
             let _ = fs::remove_file(&self.path);
         }
     }
@@ -108,19 +114,18 @@ pub fn encode(fields: &[impl AsRef<[u8]>]) -> Vec<u8> {
 }
 
 /// Opens and locks the file at `path`, and empties it if it `is_unused`.
-fn claim(path: &Path, is_unused: IsUnused) -> io::Result<Handle> {
+fn claim(path: &Path, is_unused: IsUnused) -> io::Result<File> {
     let exists = || io::Error::new(ErrorKind::AlreadyExists, "it exists, and is never overwritten");
     let is_taken = || io::Error::new(ErrorKind::AlreadyExists, "a running tournament has it open");
     if fs::symlink_metadata(path).is_ok_and(|found| !found.is_file()) {
         return Err(exists());
     }
-    let mut handle = Handle::from_file(os::open_locked(path)?.ok_or_else(is_taken)?)?;
-    if !leads_to(path, &handle) {
+    let mut file = os::open_locked(path)?.ok_or_else(is_taken)?;
+    if !leads_to(path, &file) {
         return Err(is_taken());
     }
-    let file = handle.as_file_mut();
     let mut bytes = Vec::new();
-    file.take(MAX_UNUSED_BYTES + 1).read_to_end(&mut bytes)?;
+    (&file).take(MAX_UNUSED_BYTES + 1).read_to_end(&mut bytes)?;
     // After a power cut, what had not reached the disk may read as zeros.
     let text = String::from_utf8_lossy(&bytes);
     if bytes.len() as u64 > MAX_UNUSED_BYTES || !is_unused(text.trim_end_matches('\0')) {
@@ -128,10 +133,27 @@ fn claim(path: &Path, is_unused: IsUnused) -> io::Result<Handle> {
     }
     file.set_len(0)?;
     file.rewind()?;
-    Ok(handle)
+    Ok(file)
 }
 
 /// Someone may have removed the file, and another server may have created its own there.
-fn leads_to(path: &Path, handle: &Handle) -> bool {
-    Handle::from_path(path).is_ok_and(|found| found == *handle)
+///
+/// Both are looked at afresh: on FAT, macOS renumbers a file whenever it stops or starts being empty.
+fn leads_to(path: &Path, file: &File) -> bool {
+    let own = file.try_clone().and_then(Handle::from_file);
+    matches!((own, Handle::from_path(path)), (Ok(own), Ok(found)) if own == found)
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_that_cannot_be_synced_is_no_failure() {
+        let file = File::create("/dev/null").unwrap();
+        assert!(file.sync_data().is_err());
+        let csv =
+            CsvFile { path: "/dev/null".into(), file, length: 0, has_rows: true, error: None };
+        csv.sync().unwrap();
+    }
 }

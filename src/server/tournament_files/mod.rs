@@ -32,7 +32,12 @@ impl TournamentFiles {
         };
         let results = config.results.as_deref().map(ResultsFile::create).transpose();
         let results = results.map_err(advise("--results"))?;
-        let standings = config.standings.as_deref().map(StandingsFile::create).transpose();
+        let students = config.roster.as_ref().map_or(&[][..], |roster| roster.students());
+        let standings = config
+            .standings
+            .as_deref()
+            .map(|path| StandingsFile::create(path, students))
+            .transpose();
         Ok(TournamentFiles { results, standings: standings.map_err(advise("--standings"))? })
     }
 

@@ -57,7 +57,9 @@ impl ResultsFile {
     pub fn finish(self) -> io::Result<()> {
         drop(self.unplayed);
         self.writer.join().map_err(|_| io::Error::other("the results file is incomplete"))?;
-        lock(&self.file).check()
+        let file = lock(&self.file);
+        file.check()?;
+        file.sync()
     }
 }
 

@@ -1,12 +1,13 @@
 //! The rows of a tournament's two files. Later releases keep these formats: see docs/tournaments.md.
 
+use crate::config::Student;
 use crate::core::{Diagnosis, GameResult, RefusedLine};
-use crate::protocol::{Name, Refusal, StandingsRow};
+use crate::protocol::{Refusal, StandingsRow};
 use crate::view::list;
 
 pub const RESULT_COLUMNS: [&str; 6] = ["player1", "player2", "winner", "reason", "moves", "detail"];
 
-pub const STANDINGS_COLUMNS: [&str; 10] = [
+pub const STANDINGS_COLUMNS: [&str; 12] = [
     "rank",
     "name",
     "points",
@@ -17,6 +18,8 @@ pub const STANDINGS_COLUMNS: [&str; 10] = [
     "withdrawn",
     "remaining",
     "mistakes",
+    "listed_as",
+    "roster_row",
 ];
 
 /// Whether `text` is a results file with no game in it: at most a header.
@@ -34,10 +37,11 @@ pub fn holds_no_standing(text: &str) -> bool {
 
 pub fn standings_row(
     StandingsRow { rank, name, tally, is_withdrawn, remaining, mistakes }: &StandingsRow,
-) -> [String; 10] {
+    student: Option<&Student>,
+) -> [String; 12] {
     [
         rank.to_string(),
-        as_text(name),
+        as_text(name.as_str()),
         tally.points().to_string(),
         tally.won.to_string(),
         tally.drawn.to_string(),
@@ -46,12 +50,14 @@ pub fn standings_row(
         if *is_withdrawn { "yes" } else { "no" }.into(),
         remaining.to_string(),
         mistakes.map(|count| count.to_string()).unwrap_or_default(),
+        student.map(|student| as_text(&student.listed_as)).unwrap_or_default(),
+        student.map(|student| student.row.to_string()).unwrap_or_default(),
     ]
 }
 
 pub fn result_row(GameResult { players, ending, game, diagnosis, .. }: &GameResult) -> [String; 6] {
-    let [one, two] = players.0.each_ref().map(as_text);
-    let winner = ending.winner().map(|winner| as_text(&players[winner]));
+    let [one, two] = players.0.each_ref().map(|name| as_text(name.as_str()));
+    let winner = ending.winner().map(|winner| as_text(players[winner].as_str()));
     let reason = ending.cause_code().unwrap_or(ending.code());
     let moves = game.as_ref().map(|game| list(game.shape(), game.moves()));
     let detail = if game.is_some() { describe(diagnosis) } else { "unplayed".into() };
@@ -79,8 +85,8 @@ fn describe(diagnosis: &Diagnosis) -> String {
 }
 
 /// Returns the name, with an apostrophe before it if a spreadsheet might take it for a formula, a
-/// number, a truth value, a date or a missing value. No name has an apostrophe of its own.
-fn as_text(name: &Name) -> String {
+/// number, a truth value, a date or a missing value.
+fn as_text(name: &str) -> String {
     const MONTHS: [&str; 12] = [
         "january",
         "february",
@@ -95,17 +101,18 @@ fn as_text(name: &Name) -> String {
         "november",
         "december",
     ];
-    let lower = name.as_str().to_ascii_lowercase();
-    let word = lower.trim_end_matches(|c: char| c == '-' || c.is_ascii_digit());
+    let lower = name.to_ascii_lowercase();
+    let word = lower.trim_end_matches(|c: char| " ,-./".contains(c) || c.is_ascii_digit());
     let is_date =
         word.len() >= 3 && word != lower && MONTHS.iter().any(|month| month.starts_with(word));
-    let is_plain = lower.starts_with(|c: char| c == '_' || c.is_ascii_alphabetic())
+    let is_plain = lower.starts_with(|c: char| c == '_' || c.is_alphabetic())
         && !is_date
         && !matches!(
             &*lower,
-            "true" | "false" | "na" | "nan" | "none" | "null" | "inf" | "infinity"
+            "true" | "false" | "na" | "n/a" | "nan" | "none" | "null" | "inf" | "infinity"
         );
-    format!("{}{name}", if is_plain { "" } else { "'" })
+    // Where a spreadsheet splits at semicolons, what follows one would start a cell.
+    format!("{}{}", if is_plain { "" } else { "'" }, name.replace(';', ","))
 }
 
 #[cfg(test)]
@@ -114,14 +121,17 @@ mod tests {
 
     #[test]
     fn a_name_that_a_spreadsheet_would_change_gets_an_apostrophe() {
-        let written = |name| as_text(&Name::parse(name).unwrap());
+        let written = as_text;
+        assert_eq!(written("Lee;=1+1"), "Lee,=1+1");
         for name in ["-A1", "-", "007", "1e5", "1-2", "3-mar", "TRUE", "false", "Mar-1", "sept2"] {
             assert_eq!(written(name), format!("'{name}"));
         }
-        for name in ["None", "NA", "NULL", "nan", "inf", "Infinity"] {
+        for name in ["None", "NA", "NULL", "nan", "inf", "Infinity", "=A1", "@Ann", "N/A", "May 5"]
+        {
             assert_eq!(written(name), format!("'{name}"));
         }
-        for name in ["Nancy", "ann", "ann-2", "_1", "May", "mark-1", "entrant-3", "truely"] {
+        for name in ["Nancy", "ann", "ann-2", "_1", "May", "mark-1", "entrant-3", "truely", "山田"]
+        {
             assert_eq!(written(name), name);
         }
     }
