@@ -45,7 +45,12 @@ pub fn moves_to_win(board: &Board, square: Square, prospect: GameValue) -> u32 {
 }
 
 /// On 3x3, counts each player's moves that threw away a win or a draw, after the first `opening`.
-pub fn count_mistakes(game: &Game, opening: usize) -> Option<ByPlayer<u32>> {
+/// To have `resigned` a position that was not lost is one more.
+pub fn count_mistakes(
+    game: &Game,
+    opening: usize,
+    resigned: Option<Player>,
+) -> Option<ByPlayer<u32>> {
     if game.shape() != Shape::CLASSIC {
         return None;
     }
@@ -62,6 +67,11 @@ pub fn count_mistakes(game: &Game, opening: usize) -> Option<ByPlayer<u32>> {
         {
             mistakes[Player::of_move(index)] += 1;
         }
+    }
+    if let Some(player) = resigned {
+        let (prospect, _) = CLASSIC[classic_index(mine, theirs)];
+        let own = if player == game.to_move() { prospect } else { !prospect };
+        mistakes[player] += u32::from(own != GameValue::Loss);
     }
     Some(mistakes)
 }
@@ -314,7 +324,17 @@ mod tests {
                 expected[game.to_move()] += u32::from(is_worse && game.moves().len() >= opening);
                 game.play(square).unwrap();
             }
-            assert_eq!(count_mistakes(&game, opening), Some(expected), "{game:?}");
+            assert_eq!(count_mistakes(&game, opening, None), Some(expected), "{game:?}");
+        }
+    }
+
+    #[test]
+    fn a_resignation_is_a_mistake_unless_the_position_is_lost() {
+        // After 5 and 2, Player 1 wins by force.
+        for (moves, expected) in [(&[][..], [1, 1]), (&[5, 2], [1, 0]), (&[5, 2, 1], [1, 0])] {
+            let game = Game::after("3x3", moves);
+            let count = |player| count_mistakes(&game, moves.len(), Some(player)).unwrap()[player];
+            assert_eq!(Player::BOTH.map(count), expected, "{moves:?}");
         }
     }
 

@@ -21,9 +21,10 @@ pub enum Mode {
 impl Mode {
     pub fn new(config: &Config) -> Mode {
         match config.tournament.clone() {
-            Some(tournament) => {
-                Mode::Tournament(Tournament::new(tournament, config.board, config.new_rng()))
-            }
+            Some(tournament) => Mode::Tournament(Tournament::new(
+                tournament,
+                config.seed.unwrap_or_else(rand::random),
+            )),
             None => Mode::Lobby(Lobby::default()),
         }
     }

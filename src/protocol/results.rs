@@ -69,8 +69,8 @@ pub struct Standings {
     /// One row for each entrant, best first, unless these standings have been abridged.
     pub rows: Vec<StandingsRow>,
     pub entrants: usize,
-    /// Whether anyone has been withdrawn, even if their row has been left out.
-    pub has_withdrawals: bool,
+    /// How many have been withdrawn, even if their rows have been left out.
+    pub withdrawn: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -104,7 +104,8 @@ pub struct StandingsRow {
     pub is_withdrawn: bool,
     /// Its games that were still to play when the tournament was stopped.
     pub remaining: u32,
-    /// How many of its moves threw away a win or a draw. They are counted on 3x3 only.
+    /// How many of its moves and resignations threw away a win or a draw. It is `None` beyond 3x3,
+    /// and for an entrant that has done neither.
     pub mistakes: Option<u32>,
 }
 
@@ -133,8 +134,8 @@ impl Standings {
             let points = rows[index].tally.points();
             rows[index].rank = 1 + rows.partition_point(|row| row.tally.points() > points);
         }
-        let has_withdrawals = rows.iter().any(|row| row.is_withdrawn);
-        Standings { progress, entrants: rows.len(), rows, has_withdrawals }
+        let withdrawn = rows.iter().filter(|row| row.is_withdrawn).count();
+        Standings { progress, entrants: rows.len(), rows, withdrawn }
     }
 
     /// The standings to send to someone who has not asked for them. In a large tournament, those

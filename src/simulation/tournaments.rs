@@ -419,7 +419,7 @@ fn the_third_refused_move_of_a_turn_loses_and_says_why() {
     assert!(shown.contains("taken.\nend winner=1 reason=resigned cause=illegal\n"), "{shown}");
     script.wait(1);
     assert!(script.shown(bob).ends_with(
-        "standing rank=2 name=bob points=0 won=0 drawn=0 lost=1 forfeits=1 mistakes=0\nbye reason=finished\n"
+        "standing rank=2 name=bob points=0 won=0 drawn=0 lost=1 forfeits=1\nbye reason=finished\n"
     ));
 }
 
@@ -457,7 +457,9 @@ fn a_pace_puts_off_each_turn_and_its_clock() {
 
 #[test]
 fn a_drain_finishes_the_games_that_are_on_and_a_drop_then_loses() {
-    for (drops, forfeits) in [(false, 0), (true, 1)] {
+    for (drops, end) in
+        [(false, "forfeits=0 remaining=9 mistakes=1"), (true, "forfeits=1 remaining=9")]
+    {
         let (mut script, [ann, bob]) = duel("--drain 60");
         script.network.with_core(Core::drain);
         if drops {
@@ -467,12 +469,7 @@ fn a_drain_finishes_the_games_that_are_on_and_a_drop_then_loses() {
         }
         let shown = script.shown(ann);
         assert!(shown.contains("name=ann points=1 "), "{shown}");
-        assert!(
-            shown.ends_with(&format!(
-                "lost=1 forfeits={forfeits} remaining=9 mistakes=0\nbye reason=shutdown\n"
-            )),
-            "{shown}"
-        );
+        assert!(shown.ends_with(&format!("lost=1 {end}\nbye reason=shutdown\n")), "{shown}");
     }
 }
 

@@ -31,17 +31,18 @@ pub const WITHDRAWAL_RULE: &str =
 
 /// Writes the standings: in columns if `aligned`, or else in sentences for a screen reader.
 pub fn table(standings: &Standings, aligned: bool, to: Sink) {
-    let Standings { progress, rows, entrants, has_withdrawals } = standings;
+    let Standings { progress, rows, entrants, withdrawn } = standings;
     say!(to, "{}.", heading(*progress));
     let is_stopped = matches!(progress, TournamentProgress::Stopped { .. });
-    let has_started = !matches!(progress, TournamentProgress::Gathering { .. });
+    let has_mistakes = rows.iter().any(|row| row.mistakes.is_some());
     // These columns are shown only when they say something.
     let extras = |row: &StandingsRow| {
+        let mistakes = row.mistakes.map_or("-".into(), |count| count.to_string());
         let columns = [
-            ("Mistakes", row.mistakes.filter(|_| has_started)),
-            ("Remaining", is_stopped.then_some(row.remaining)),
+            has_mistakes.then_some(("Mistakes", mistakes)),
+            is_stopped.then(|| ("Remaining", row.remaining.to_string())),
         ];
-        columns.into_iter().filter_map(|(title, count)| Some((title, count?)))
+        columns.into_iter().flatten()
     };
     if let Some(first) = rows.first().filter(|_| aligned) {
         let titles: String = extras(first).map(|(title, _)| format!(" {title}")).collect();
@@ -54,7 +55,7 @@ pub fn table(standings: &Standings, aligned: bool, to: Sink) {
         if aligned {
             let name = name.as_str();
             let more: String =
-                extras(row).map(|(title, count)| format!(" {count:0$}", title.len())).collect();
+                extras(row).map(|(title, count)| format!(" {count:>0$}", title.len())).collect();
             say!(
                 to,
                 "{rank:4}  {name:16} {points:7.1} {won:5} {drawn:5} {lost:5}{more}  {forfeits}"
@@ -73,7 +74,9 @@ pub fn table(standings: &Standings, aligned: bool, to: Sink) {
     if rows.len() < *entrants {
         say!(to, "Those are {} of the {entrants} entrants.", rows.len());
     }
-    if *has_withdrawals {
+    if *withdrawn > 0 && withdrawn == entrants {
+        say!(to, "Nobody finished: every entrant was withdrawn, so these standings rank nobody.");
+    } else if *withdrawn > 0 {
         say!(to, "{WITHDRAWAL_RULE}");
     }
 }

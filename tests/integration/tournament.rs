@@ -131,7 +131,7 @@ async fn stopped_early_it_gives_everyone_the_standings_so_far() {
     entrant.until("start game=1").await;
     entrant.ask("resign", "start game=2").await;
     crate::terminal::signal(&server.child, rustix::process::Signal::INT);
-    let last = "points=0 won=0 drawn=0 lost=1 forfeits=0 remaining=9 mistakes=0\r\nbye reason=shutdown\r\n";
+    let last = "points=0 won=0 drawn=0 lost=1 forfeits=0 remaining=9 mistakes=1\r\nbye reason=shutdown\r\n";
     assert!(entrant.rest().await.ends_with(last));
     let ended = server.finish().await;
     assert!(
@@ -178,8 +178,8 @@ async fn the_standings_file_marks_who_was_withdrawn_and_is_never_overwritten() {
     drop(entrant);
     let ended = server.finish().await;
     assert!(ended.output.contains("2 left; withdrawn\nEvery game against"), "{}", ended.output);
-    let rows = "rank,name,points,won,drawn,lost,forfeits,withdrawn,remaining,mistakes\n\
-        1,basic,2,2,0,0,0,no,0,0\n2,'None,0,0,0,2,2,yes,0,0\n";
+    let rows = "rank,name,points,won,drawn,lost,forfeits,withdrawn,remaining,mistakes,listed_as,roster_row\n\
+        1,basic,2,2,0,0,0,no,0,0,,\n2,'None,0,0,0,2,2,yes,0,,,\n";
     assert_eq!(std::fs::read_to_string(&standings).unwrap(), rows);
 
     let files = [("--results", &results), ("--standings", &standings)];
@@ -272,7 +272,7 @@ async fn released_files_keep_their_columns_and_are_never_overwritten_unless_they
     };
     for (flag, released) in RELEASED {
         let path = unused_path("released.csv");
-        let flags = "--tournament 0 --with basic,book,advanced --games 2 --seed 1";
+        let flags = "--tournament 0 --with basic,book,advanced --games 2 --seed 7";
         std::fs::write(&path, released).unwrap();
         assert_eq!(with_files(flags, &[(flag, &path)]).finish().await.code, 1);
         assert_eq!(std::fs::read_to_string(&path).unwrap(), released);
@@ -281,8 +281,13 @@ async fn released_files_keep_their_columns_and_are_never_overwritten_unless_they
         assert_eq!(with_files(flags, &[(flag, &path)]).finish().await.code, 0);
         let (old, new) = (cells(released), cells(&std::fs::read_to_string(&path).unwrap()));
         assert_eq!(old.len(), new.len());
-        for (old, new) in old.iter().zip(&new) {
-            assert!(old.iter().eq(new.iter().take(old.len())), "{old:?} became {new:?}");
+        for (row, (old, new)) in old.iter().zip(&new).enumerate() {
+            // With this seed every game is drawn again, though by other moves.
+            let is_kept = |column: &usize| row == 0 || flag != "--results" || *column != 4;
+            assert!(
+                (0..old.len()).filter(is_kept).all(|column| old[column] == new[column]),
+                "{old:?} became {new:?}"
+            );
         }
     }
 }
@@ -303,8 +308,10 @@ async fn a_roster_runs_with_no_console_and_a_bad_one_stops_the_server_before_the
         "{ranks}"
     );
 
+    assert!(ranks.contains(",Ann O'Neil,2\n") && ranks.contains(",José,3\n"), "{ranks}");
+
     std::fs::write(&roster, "Ann\nann\n").unwrap();
     let ended = with_files("--tournament", &files[..1]).finish().await;
     assert_eq!((ended.code, &*ended.output), (1, ""));
-    assert!(ended.errors.contains("row 2: its name, ann, is also"), "{}", ended.errors);
+    assert!(ended.errors.contains("row 2: its name, Ann, is also"), "{}", ended.errors);
 }

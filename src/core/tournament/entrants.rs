@@ -4,7 +4,6 @@
 use rustc_hash::FxHashMap;
 
 use super::records::Diagnosis;
-use crate::Shape;
 use crate::computer::Level;
 use crate::core::ClientId;
 use crate::protocol::{Cause, Ending, Name, Standings, StandingsRow, Tally, TournamentProgress};
@@ -29,7 +28,6 @@ pub struct Entrants {
     entrants: Vec<Entrant>,
     by_client: FxHashMap<ClientId, usize>,
     played: u64,
-    counts_mistakes: bool,
     /// Those on the roster who never came. They have a row in the standings, and nothing else.
     pub absentees: Vec<Name>,
 }
@@ -42,7 +40,8 @@ struct Entrant {
     total: Tally,
     /// The same, by opponent, so that a withdrawal can change what they count for.
     against: FxHashMap<usize, Tally>,
-    mistakes: u32,
+    /// `None` until it has moved or resigned in a game whose mistakes are counted.
+    mistakes: Option<u32>,
     timeouts_in_a_row: u32,
     /// Whether it has ever answered a turn, even wrongly or late.
     has_answered: bool,
@@ -53,7 +52,7 @@ struct Entrant {
 
 impl Entrants {
     /// The `names` are in the order of the `participants`, and all differ.
-    pub fn new(participants: Vec<Participant>, names: Vec<Name>, board: Shape) -> Entrants {
+    pub fn new(participants: Vec<Participant>, names: Vec<Name>) -> Entrants {
         let mut entrants = Vec::new();
         let mut by_client = FxHashMap::default();
         for (participant, name) in participants.into_iter().zip(names) {
@@ -65,20 +64,14 @@ impl Entrants {
                 name,
                 total: Tally::default(),
                 against: FxHashMap::default(),
-                mistakes: 0,
+                mistakes: None,
                 timeouts_in_a_row: 0,
                 has_answered: false,
                 is_withdrawn: false,
                 diagnosis: Diagnosis::default(),
             });
         }
-        Entrants {
-            entrants,
-            by_client,
-            played: 0,
-            counts_mistakes: board == Shape::CLASSIC,
-            absentees: Vec::new(),
-        }
+        Entrants { entrants, by_client, played: 0, absentees: Vec::new() }
     }
 
     pub fn len(&self) -> usize {
@@ -165,10 +158,8 @@ impl Entrants {
         }
     }
 
-    pub fn add_mistakes(&mut self, seats: ByPlayer<usize>, mistakes: ByPlayer<u32>) {
-        for player in Player::BOTH {
-            self.entrants[seats[player]].mistakes += mistakes[player];
-        }
+    pub fn add_mistakes(&mut self, entrant: usize, count: u32) {
+        *self.entrants[entrant].mistakes.get_or_insert(0) += count;
     }
 
     /// Follows both entrants' runs of losses on time, after a game that was really played.
@@ -198,14 +189,13 @@ impl Entrants {
                 }
                 _ => 0,
             };
-            let mistakes = self.counts_mistakes.then_some(entrant.mistakes);
             StandingsRow {
                 rank: 0,
                 name,
                 tally,
                 is_withdrawn: entrant.is_withdrawn,
                 remaining,
-                mistakes,
+                mistakes: entrant.mistakes,
             }
         };
         let empty_row = |name: &Name| StandingsRow {
@@ -214,7 +204,7 @@ impl Entrants {
             tally: Tally::default(),
             is_withdrawn: true,
             remaining: 0,
-            mistakes: self.counts_mistakes.then_some(0),
+            mistakes: None,
         };
         let rows = self.entrants.iter().map(row).chain(self.absentees.iter().map(empty_row));
         Standings::new(progress, rows.collect())

@@ -8,11 +8,11 @@ use super::audience::Audience;
 use super::entrants::{Entrants, Participant};
 use super::registrations::Registrations;
 use super::round_robin::RoundRobin;
+use crate::computer::Level;
 use crate::config::{Roster, TournamentConfig};
 use crate::core::state::State;
 use crate::core::{ClientId, ConsoleNote, Session};
 use crate::protocol::{Bye, Event, Location, Name, Refusal, Standings, TournamentProgress};
-use crate::{Level, Shape};
 
 /// The tournament holds it until the start.
 #[derive(Debug)]
@@ -22,18 +22,16 @@ pub struct Gathering {
     needed: Option<usize>,
     roster: Option<Arc<Roster>>,
     computers: Vec<Level>,
-    board: Shape,
 }
 
 impl Gathering {
-    pub fn new(config: &TournamentConfig, board: Shape) -> Gathering {
+    pub fn new(config: &TournamentConfig) -> Gathering {
         let listed = config.roster.as_ref().map(|roster| roster.students().len());
         Gathering {
             registrations: Registrations::default(),
             needed: config.entrants.into_iter().chain(listed).min(),
             roster: config.roster.clone(),
             computers: config.computers.clone(),
-            board,
         }
     }
 
@@ -223,7 +221,7 @@ impl Gathering {
             participants.push(Participant::Client(client));
             names.push(name);
         }
-        Entrants::new(participants, Name::tell_apart(names), self.board)
+        Entrants::new(participants, Name::tell_apart(names))
     }
 }
 

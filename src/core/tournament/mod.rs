@@ -16,6 +16,7 @@ mod round_robin;
 mod schedule;
 
 use std::cell::OnceCell;
+use std::hash::BuildHasher;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -26,12 +27,12 @@ pub use console_note::ConsoleNote;
 use entrants::Participant;
 use gathering::Gathering;
 use progress::ProgressReporter;
-use rand::{RngExt, SeedableRng};
+use rand::SeedableRng;
 pub use records::{Diagnosis, GameResult, RefusedLine};
 use registrations::STAY;
 use round_robin::{Fixture, RoundRobin};
+use rustc_hash::FxBuildHasher;
 
-use crate::Shape;
 use crate::computer::GameRng;
 use crate::config::TournamentConfig;
 use crate::core::ClientId;
@@ -62,8 +63,7 @@ pub struct Tournament {
     deadline: Option<Instant>,
     /// There is one from the start on.
     reporter: Option<ProgressReporter>,
-    /// Seeds each table's generator.
-    rng: GameRng,
+    seed: u64,
 }
 
 #[derive(Debug)]
@@ -74,9 +74,9 @@ enum Stage {
 }
 
 impl Tournament {
-    pub fn new(config: TournamentConfig, board: Shape, rng: GameRng) -> Tournament {
+    pub fn new(config: TournamentConfig, seed: u64) -> Tournament {
         Tournament {
-            stage: Stage::Gathering(Gathering::new(&config, board)),
+            stage: Stage::Gathering(Gathering::new(&config)),
             config,
             ranked: OnceCell::new(),
             audience: Audience::default(),
@@ -85,7 +85,7 @@ impl Tournament {
             has_changed: true,
             deadline: None,
             reporter: None,
-            rng,
+            seed,
         }
     }
 
@@ -397,8 +397,11 @@ impl Tournament {
             }
             return;
         }
-        let fixtures = round_robin.advance(now, |seats, game| {
-            open_table(seats, self.config.opening(game), &mut self.rng, state, now)
+        let fixtures = round_robin.advance(now, |seats, names, game| {
+            // Neither the order in which games start nor who took the first seat changes a game.
+            let rng =
+                GameRng::seed_from_u64(FxBuildHasher.hash_one((self.seed, &names.0, game / 2)));
+            open_table(seats, self.config.opening(game), rng, state, now)
         });
         if round_robin.is_over() {
             return self.close(Bye::Finished, state, now);
@@ -484,7 +487,7 @@ impl Tournament {
 fn open_table(
     seats: ByPlayer<Participant>,
     opening: Vec<Square>,
-    rng: &mut GameRng,
+    rng: GameRng,
     state: &mut State,
     now: Instant,
 ) -> TableId {
@@ -492,7 +495,7 @@ fn open_table(
     let kind = TableKind::Tournament(seats.map(level));
     let rules = state.config.rules(state.config.board);
     let start = StartPosition { opening, ..StartPosition::empty(rules) };
-    let id = state.open_table(kind, start, GameRng::seed_from_u64(rng.random()));
+    let id = state.open_table(kind, start, rng);
     for seat in seats.0 {
         if let Participant::Client(client) = seat {
             state.admit(id, client, Arrival::Join { created: false }, now);

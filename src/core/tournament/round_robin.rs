@@ -170,12 +170,12 @@ impl RoundRobin {
     }
 
     /// Ends the pairings that are over, starts the next round once all are, and has `open` make a
-    /// table for each game that is due, from its players and the number of games that they have
+    /// table for each game that is due, from its players, their names and the number of games that they have
     /// already played. Returns those games.
     pub fn advance(
         &mut self,
         now: Instant,
-        mut open: impl FnMut(ByPlayer<Participant>, u32) -> TableId,
+        mut open: impl FnMut(ByPlayer<Participant>, &ByPlayer<Name>, u32) -> TableId,
     ) -> Vec<(TableId, Fixture)> {
         let leaders = self.pairings.first().map(Pairing::seats);
         self.pairings.retain(|pairing| pairing.games_left() > 0 || !pairing.has_rested(now));
@@ -203,7 +203,7 @@ impl RoundRobin {
         let start = |pairing: &mut Pairing| {
             let seats = pairing.seats().map(|entrant| self.entrants.participant(entrant));
             let names = pairing.seats().map(|entrant| self.entrants.name(entrant));
-            let table = open(seats, self.games - pairing.games_left());
+            let table = open(seats, &names, self.games - pairing.games_left());
             (table, Fixture { names, score: pairing.start_game(table) })
         };
         self.pairings.iter_mut().filter(|pairing| pairing.has_rested(now)).map(start).collect()
@@ -232,17 +232,20 @@ impl RoundRobin {
         let seats = pairing.seats();
         pairing.end_game(played, &state.config, now);
         let Played { ending, opening, .. } = *played;
-        if let Some(mistakes) = count_mistakes(&played.game, opening) {
-            self.entrants.add_mistakes(seats, mistakes);
-        }
+        let resigned =
+            if let Ending::Forfeit(loser, Cause::Resigned) = ending { Some(loser) } else { None };
+        let mistakes = count_mistakes(&played.game, opening, resigned);
         let mut result = self.result(seats, ending, 1);
         result.game = Some(played.game.clone());
         for player in Player::BOTH {
             let entrant = seats[player];
             let has_moved =
                 (opening..played.game.moves().len()).any(|index| Player::of_move(index) == player);
-            if has_moved || ending == Ending::Forfeit(player, Cause::Resigned) {
+            if has_moved || resigned == Some(player) {
                 self.entrants.on_answer(entrant);
+                if let Some(mistakes) = mistakes {
+                    self.entrants.add_mistakes(entrant, mistakes[player]);
+                }
             }
             if let Some(session) =
                 self.entrants.client(entrant).and_then(|id| state.sessions.get(id))

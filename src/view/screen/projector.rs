@@ -36,7 +36,7 @@ pub fn draw(
     let width = area.width.saturating_sub(2);
     let height = area.height.saturating_sub(1);
     let mut body = Rect { left: area.left + 1, top: area.top + 1, width, height };
-    if standings.has_withdrawals && body.height > 1 {
+    if standings.withdrawn > 0 && body.height > 1 {
         body.height -= 1;
         let rule = format!("* {WITHDRAWAL_RULE}");
         frame.put(body.left, body.bottom(), theme::FAINT, clip(&rule, body.width));
