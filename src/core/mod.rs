@@ -32,7 +32,7 @@ pub use state::State;
 pub use state::{Effect, MatchNeeds};
 pub use subnet::Subnet;
 use table::Report;
-pub use tournament::{ConsoleNote, Diagnosis, GameResult, RefusedLine};
+pub use tournament::{ConsoleNote, Diagnosis, GameResult, RefusedLine, Withdrawal, Withdrawals};
 
 use crate::computer::{Answer, Question};
 use crate::config::Config;

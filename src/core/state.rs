@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::session::Sessions;
 use super::table::{Context, Report, StartPosition, Table, TableKind};
-use super::{ClientId, ConsoleNote, GameResult};
+use super::{ClientId, ConsoleNote, GameResult, Withdrawal};
 use crate::computer::{GameRng, Question};
 use crate::config::Config;
 use crate::core::Subnet;
@@ -43,6 +43,8 @@ pub enum Effect {
     WakeTimer,
     /// Add this to a tournament's results file.
     Record(GameResult),
+    /// Add the games that this forfeits to it.
+    RecordWithdrawal(Withdrawal),
     /// Write these to its standings file.
     RecordStandings(Arc<Standings>),
     /// Print this on a tournament's console.

@@ -105,6 +105,7 @@ impl Shared {
                 // A result is written before unlocking, so that no task on any thread can tell a
                 // player of a result that is not yet in the file.
                 Effect::Record(result) => locked.files.add_result(result),
+                Effect::RecordWithdrawal(withdrawal) => locked.files.add_withdrawal(withdrawal),
                 Effect::RecordStandings(standings) => locked.files.add_standings(&standings),
                 Effect::Publish(note) => {
                     if let Some(notes) = &self.notes {

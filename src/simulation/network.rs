@@ -15,10 +15,10 @@ use super::referee::Referee;
 use crate::computer::{Question, TranspositionTable};
 use crate::config::{Flags, RunMode};
 use crate::core::{
-    ClientId, ConsoleNote, Core, Effect, GameResult, Presence, Reply, Request, Subnet,
+    ClientId, ConsoleNote, Core, Effect, GameResult, Presence, Reply, Request, Subnet, Withdrawals,
 };
 use crate::link::{Link, Peer, Wakeup};
-use crate::protocol::TableId;
+use crate::protocol::{Bye, TableId};
 use crate::server::Connection;
 use crate::server::backend::Backend;
 use crate::server::match_task::{MatchTask, MatchWakeup};
@@ -41,7 +41,10 @@ pub struct Network {
     pub referee: Referee,
     /// What a tournament has put on record.
     pub results: Vec<GameResult>,
+    /// When each of those was recorded.
+    pub result_times: Vec<Instant>,
     pub notes: Vec<ConsoleNote>,
+    withdrawals: Withdrawals,
     woken: BTreeSet<Task>,
     timer: Option<Instant>,
     searches: Vec<(Question, Responder)>,
@@ -57,6 +60,8 @@ pub struct FakeSocket {
     pub shown: Vec<u8>,
     pub is_reading: bool,
     pub is_reset: bool,
+    /// When and why the server closed it.
+    pub closed: Option<(Instant, Bye)>,
 }
 
 impl FakeSocket {
@@ -104,7 +109,9 @@ impl Network {
             matches: BTreeMap::new(),
             referee: Referee::default(),
             results: Vec::new(),
+            result_times: Vec::new(),
             notes: Vec::new(),
+            withdrawals: Withdrawals::default(),
             woken: BTreeSet::from([Task::Timer]),
             timer: None,
             searches: Vec::new(),
@@ -127,10 +134,14 @@ impl Network {
                     self.woken.insert(Task::Match(id));
                 }
                 Effect::Record(result) => self.results.push(result),
+                Effect::RecordWithdrawal(withdrawal) => {
+                    self.results.extend(self.withdrawals.results(&withdrawal))
+                }
                 Effect::Publish(note) => self.notes.push(note),
                 Effect::RecordStandings(_) => {}
             }
         }
+        self.result_times.resize(self.results.len(), self.now);
     }
 
     /// Connects from the address 127.0.0.`host`.
@@ -146,6 +157,7 @@ impl Network {
             shown: Vec::new(),
             is_reading: true,
             is_reset: false,
+            closed: None,
         };
         self.sockets.insert(id, socket);
         self.wake_client(id, Wakeup::Notified);
@@ -191,6 +203,7 @@ impl Network {
         while connection.step(self.now, self) {}
         if let Some(bye) = connection.link.bye() {
             connection.leave(bye, self);
+            self.socket(id).closed = Some((self.now, bye));
             self.woken.remove(&Task::Connection(id));
             self.socket(id).shown.extend(connection.link.close(bye));
         } else {

@@ -1,5 +1,6 @@
 //! Whole tournaments among bots that are sound or faulty, and the rules for each fault.
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
@@ -8,7 +9,8 @@ use rand::prelude::*;
 
 use super::script::Script;
 use crate::core::{ClientId, ConsoleNote, Core, GameResult};
-use crate::protocol::{Cause, Ending, Standings, StandingsRow, TournamentProgress};
+use crate::protocol::{Bye, Cause, Ending, Name, Standings, StandingsRow, TournamentProgress};
+use crate::rules::{self, Game, Player};
 use crate::server::backend::Backend;
 use crate::server::tournament_files::rows;
 
@@ -259,11 +261,65 @@ fn count_withdrawals<'a>(results: &'a [GameResult], bots: &[Bot]) -> BTreeSet<&'
     withdrawn
 }
 
+/// Whether a bot went for good before the others' withdrawals had decided its last games, or as they did.
+fn has_left_unfinished(bot: &Bot, script: &Script) -> bool {
+    let network = &script.network;
+    let (left_at, bye) = network.sockets[&bot.id].closed.unwrap();
+    let is_own = |result: &GameResult| result.players.iter().any(|name| name.as_str() == bot.name);
+    let last = network.results.iter().rposition(is_own).unwrap();
+    bye != Bye::Finished
+        && network.results[last].game.is_none()
+        && left_at < network.result_times[last] + Duration::from_secs(1)
+}
+
+/// An entrant's mistakes by a count of our own, or `None` if it never moved or resigned.
+fn count_mistakes(results: &[GameResult], name: &Name) -> Option<u32> {
+    let mut verdicts = Vec::new();
+    for GameResult { players, ending, game, .. } in results {
+        let (Some(me), Some(game)) = (players.find(|player| player == name), game) else {
+            continue;
+        };
+        for index in (0..game.moves().len()).filter(|&index| Player::of_move(index) == me) {
+            verdicts.push(value(&game.rewound(index + 1), me) < value(&game.rewound(index), me));
+        }
+        if *ending == Ending::Forfeit(me, Cause::Resigned) {
+            verdicts.push(value(game, me) >= 0);
+        }
+    }
+    (!verdicts.is_empty()).then(|| verdicts.into_iter().map(u32::from).sum())
+}
+
+/// 1 if `player` can force a win, 0 for a draw and -1 for a loss.
+fn value(game: &Game, player: Player) -> i8 {
+    thread_local!(static KNOWN: RefCell<BTreeMap<Vec<Option<u8>>, i8>> = RefCell::default());
+    let key: Vec<_> =
+        game.shape().squares().map(|square| game.board()[square].map(Player::number)).collect();
+    let for_first = KNOWN.with_borrow(|known| known.get(&key).copied()).unwrap_or_else(|| {
+        let replies = game.board().free().flat_map(|square| game.with_move(square));
+        let values = replies.map(|after| value(&after, Player::One));
+        let best = if game.to_move() == Player::One { values.max() } else { values.min() };
+        match game.outcome() {
+            Some(rules::Outcome::Win(winner)) => {
+                if winner == Player::One {
+                    1
+                } else {
+                    -1
+                }
+            }
+            _ => best.unwrap_or(0),
+        }
+    });
+    KNOWN.with_borrow_mut(|known| known.insert(key, for_first));
+    if player == Player::One { for_first } else { -for_first }
+}
+
 /// Every pair has its games with the seats balanced, and the standings follow from the results.
 fn check_the_books(script: &Script, games: u32, bots: &[Bot]) {
     let standings = script.network.core.standings().unwrap();
     let results = &script.network.results;
-    let withdrawn = count_withdrawals(results, bots);
+    let mut withdrawn = count_withdrawals(results, bots);
+    withdrawn
+        .extend(bots.iter().filter(|bot| has_left_unfinished(bot, script)).map(|bot| &*bot.name));
     let mut seatings = BTreeMap::new();
     let mut scored = BTreeMap::new();
     for result in results {
@@ -280,6 +336,8 @@ fn check_the_books(script: &Script, games: u32, bots: &[Bot]) {
         row.tally.timeout > 0
             && bots.iter().any(|bot| bot.name == row.name.as_str() && !bot.has_answered)
     };
+    let names: BTreeSet<String> = standings.rows.iter().map(|row| row.name.folded()).collect();
+    assert_eq!(names.len(), standings.rows.len(), "two rows have one name");
     for row in &standings.rows {
         let name = row.name.as_str();
         let mut points = 0.0;
@@ -304,6 +362,7 @@ fn check_the_books(script: &Script, games: u32, bots: &[Bot]) {
             row.rank,
             1 + standings.rows.iter().filter(|other| other.tally.points() > points).count()
         );
+        assert_eq!(row.mistakes, count_mistakes(results, &row.name), "{name}");
         assert_eq!(row.tally.games(), games * (standings.rows.len() as u32 - 1));
     }
     let entrants = standings.rows.len() as u64;

@@ -30,8 +30,8 @@ impl Credentials {
 pub struct Attendance {
     /// Only an entrant that has named itself can come back.
     passes: HashMap<usize, Pass>,
-    /// Those who have dropped, and when each will be withdrawn.
-    away: BTreeMap<usize, Instant>,
+    /// Those who have dropped, and when each will be withdrawn. One that had finished never is.
+    away: BTreeMap<usize, Option<Instant>>,
 }
 
 #[derive(Debug)]
@@ -55,12 +55,19 @@ impl Attendance {
         if grace.is_zero() {
             return None;
         }
-        self.away.insert(entrant, now + grace);
+        self.away.insert(entrant, Some(now + grace));
         Some(grace)
     }
 
+    /// Marks an entrant that has played all its games as away. Nobody waits for it.
+    pub fn on_drop_after_finishing(&mut self, entrant: usize) {
+        if self.passes.contains_key(&entrant) {
+            self.away.insert(entrant, None);
+        }
+    }
+
     pub fn on_return(&mut self, entrant: usize, now: Instant) {
-        if let (Some(until), Some(pass)) =
+        if let (Some(Some(until)), Some(pass)) =
             (self.away.remove(&entrant), self.passes.get_mut(&entrant))
         {
             pass.grace = until - now;
@@ -77,9 +84,9 @@ impl Attendance {
         self.away.contains_key(&entrant)
     }
 
-    /// Each entrant that is away, and when it will be withdrawn.
+    /// Each entrant that is being waited for, and when it will be withdrawn.
     pub fn absences(&self) -> impl Iterator<Item = (usize, Instant)> {
-        self.away.iter().map(|(&entrant, &until)| (entrant, until))
+        self.away.iter().filter_map(|(&entrant, &until)| Some((entrant, until?)))
     }
 
     pub fn accepts(&self, entrant: usize, credentials: &Credentials) -> bool {

@@ -22,6 +22,8 @@ pub struct Audience {
     pub latecomers: Latecomers,
     /// When their scoreboard is to be refreshed, if it is out of date.
     refresh_at: Option<Instant>,
+    /// Whether they are sent to no table until then.
+    is_resting: bool,
 }
 
 impl Audience {
@@ -46,6 +48,9 @@ impl Audience {
     /// Sends the first [`MAX_WATCHERS`] who are reading to that table, but for any who are at one
     /// already.
     pub fn send_to(&self, id: TableId, state: &mut State, now: Instant) {
+        if self.is_resting {
+            return;
+        }
         // One who has stopped reading may still be at the table, and takes up room there.
         let watching = state.table(id).map_or(0, |table| table.members().watchers());
         let sessions = &state.sessions;
@@ -64,6 +69,12 @@ impl Audience {
         self.refresh_at.get_or_insert(now + REFRESH);
     }
 
+    /// Shows them no new game until the next refresh. When a class drops, each drop ends a game, and
+    /// a watcher that was sent to every one would be buried in standings.
+    pub fn rest(&mut self) {
+        self.is_resting = true;
+    }
+
     /// When [`Audience::refresh`] is due.
     pub fn deadline(&self) -> Option<Instant> {
         self.refresh_at
@@ -71,6 +82,7 @@ impl Audience {
 
     pub fn refresh(&mut self, standings: Arc<Standings>, sessions: &mut Sessions) {
         self.refresh_at = None;
+        self.is_resting = false;
         for &client in &self.watchers {
             sessions.tell(client, Event::Scoreboard(standings.clone()));
         }

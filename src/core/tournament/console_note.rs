@@ -122,10 +122,13 @@ impl ConsoleNote {
             ConsoleNote::Withdrawn { ref name, cause, games } => {
                 let what =
                     if cause == Cause::Left { "has left" } else { "keeps running out of time" };
-                format!(
-                    "{name} {what}, and is withdrawn with {} unplayed.",
-                    Count(games.into(), "game")
-                )
+                match games {
+                    0 => format!("{name} {what}, and is withdrawn."),
+                    _ => format!(
+                        "{name} {what}, and is withdrawn with {} unplayed.",
+                        Count(games.into(), "game")
+                    ),
+                }
             }
         }
     }

@@ -1,9 +1,12 @@
 //! The entrants of a tournament that has started: their names, how each has done, and which of
 //! them are withdrawn.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
 use super::records::Diagnosis;
+use super::withdrawal::Withdrawal;
 use crate::computer::Level;
 use crate::core::ClientId;
 use crate::protocol::{Cause, Ending, Name, Standings, StandingsRow, Tally, TournamentProgress};
@@ -26,6 +29,10 @@ pub enum Participant {
 #[derive(Debug)]
 pub struct Entrants {
     entrants: Vec<Entrant>,
+    names: Arc<[Name]>,
+    /// How many games each pair plays.
+    games: u32,
+    withdrawals: usize,
     by_client: FxHashMap<ClientId, usize>,
     played: u64,
     /// Those on the roster who never came. They have a row in the standings, and nothing else.
@@ -35,43 +42,50 @@ pub struct Entrants {
 #[derive(Debug)]
 struct Entrant {
     participant: Participant,
-    name: Name,
     /// Its games as the results file has them: those played, and those forfeited unplayed.
     total: Tally,
-    /// The same, by opponent, so that a withdrawal can change what they count for.
+    /// Those that were played, by opponent, so that a withdrawal can change what they count for.
     against: FxHashMap<usize, Tally>,
     /// `None` until it has moved or resigned in a game whose mistakes are counted.
     mistakes: Option<u32>,
     timeouts_in_a_row: u32,
     /// Whether it has ever answered a turn, even wrongly or late.
     has_answered: bool,
-    is_withdrawn: bool,
+    /// How many were withdrawn before it, and why it was, once it has been.
+    withdrawn: Option<(usize, Cause)>,
     /// What will be said of it if it forfeits its present or next game.
     diagnosis: Diagnosis,
 }
 
 impl Entrants {
     /// The `names` are in the order of the `participants`, and all differ.
-    pub fn new(participants: Vec<Participant>, names: Vec<Name>) -> Entrants {
+    pub fn new(participants: Vec<Participant>, names: Vec<Name>, games: u32) -> Entrants {
         let mut entrants = Vec::new();
         let mut by_client = FxHashMap::default();
-        for (participant, name) in participants.into_iter().zip(names) {
+        for participant in participants {
             if let Participant::Client(client) = participant {
                 by_client.insert(client, entrants.len());
             }
             entrants.push(Entrant {
                 participant,
-                name,
                 total: Tally::default(),
                 against: FxHashMap::default(),
                 mistakes: None,
                 timeouts_in_a_row: 0,
                 has_answered: false,
-                is_withdrawn: false,
+                withdrawn: None,
                 diagnosis: Diagnosis::default(),
             });
         }
-        Entrants { entrants, by_client, played: 0, absentees: Vec::new() }
+        Entrants {
+            entrants,
+            names: names.into(),
+            games,
+            withdrawals: 0,
+            by_client,
+            played: 0,
+            absentees: Vec::new(),
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -96,7 +110,7 @@ impl Entrants {
     }
 
     pub fn name(&self, entrant: usize) -> Name {
-        self.entrants[entrant].name.clone()
+        self.names[entrant].clone()
     }
 
     /// The points that an entrant has from the games as they were played.
@@ -118,13 +132,37 @@ impl Entrants {
         self.entrants[entrant].participant = Participant::Client(client);
     }
 
-    /// How many of an entrant's games have a result.
-    pub fn games_of(&self, entrant: usize) -> u32 {
-        self.entrants[entrant].total.games()
+    /// Whether any of an entrant's games has no result yet.
+    pub fn has_games_left(&self, entrant: usize) -> bool {
+        self.games_left(entrant) > 0
+    }
+
+    pub fn games_left(&self, entrant: usize) -> u32 {
+        self.games * (self.len() as u32 - 1) - self.entrants[entrant].total.games()
+    }
+
+    /// An entrant's tally in the games that it has played with that opponent.
+    pub fn played_between(&self, entrant: usize, opponent: usize) -> Tally {
+        self.entrants[entrant].against.get(&opponent).copied().unwrap_or_default()
+    }
+
+    /// Its tally in their other games, which the first of the two to be withdrawn has forfeited.
+    fn forfeited_between(&self, entrant: usize, opponent: usize) -> Tally {
+        let withdrawn = ByPlayer([entrant, opponent]).map(|index| self.entrants[index].withdrawn);
+        let forfeit = |player| {
+            withdrawn[player].map(|(order, cause)| (order, Ending::Forfeit(player, cause)))
+        };
+        match Player::BOTH.into_iter().filter_map(forfeit).min_by_key(|&(order, _)| order) {
+            Some((_, ending)) => {
+                let unplayed = self.games - self.played_between(entrant, opponent).games();
+                tally_for(Player::One, ending, unplayed)
+            }
+            None => Tally::default(),
+        }
     }
 
     pub fn is_in(&self, entrant: usize) -> bool {
-        !self.entrants[entrant].is_withdrawn
+        !self.entrants[entrant].is_withdrawn()
     }
 
     /// Whether an entrant has lost so often on time that it should be withdrawn.
@@ -134,8 +172,22 @@ impl Entrants {
             || (total.timeout >= MAX_TIMEOUTS && 4 * total.timeout > total.games())
     }
 
-    pub fn withdraw(&mut self, entrant: usize) {
-        self.entrants[entrant].is_withdrawn = true;
+    /// Withdraws an entrant that is in no game, and has it forfeit all that it has still to play.
+    pub fn withdraw(&mut self, entrant: usize, cause: Cause) -> Withdrawal {
+        self.played += u64::from(self.games_left(entrant));
+        self.entrants[entrant].withdrawn = Some((self.withdrawals, cause));
+        self.withdrawals += 1;
+        for opponent in 0..self.len() {
+            if self.is_in(opponent) {
+                for (one, other) in [(entrant, opponent), (opponent, entrant)] {
+                    let forfeited = self.forfeited_between(one, other);
+                    self.entrants[one].total = self.entrants[one].total + forfeited;
+                }
+            }
+        }
+        let against = self.entrants[entrant].against.iter();
+        let played = against.map(|(&opponent, tally)| (opponent, tally.games())).collect();
+        Withdrawal { entrant, cause, names: self.names.clone(), games: self.games, played }
     }
 
     pub fn on_answer(&mut self, entrant: usize) {
@@ -146,15 +198,17 @@ impl Entrants {
         &mut self.entrants[entrant].diagnosis
     }
 
-    /// Counts `count` games that have ended alike.
-    pub fn score(&mut self, seats: ByPlayer<usize>, ending: Ending, count: u32) {
-        self.played += u64::from(count);
+    /// Counts a game that was played.
+    pub fn score(&mut self, seats: ByPlayer<usize>, ending: Ending) {
+        self.played += 1;
         for player in Player::BOTH {
-            let games = tally_for(player, ending, count);
+            let game = tally_for(player, ending, 1);
             let entrant = &mut self.entrants[seats[player]];
-            entrant.total = entrant.total + games;
+            entrant.total = entrant.total + game;
             let against = entrant.against.entry(seats[!player]).or_default();
-            *against = *against + games;
+            *against = *against + game;
+            let is_timeout = ending == Ending::Forfeit(player, Cause::OutOfTime);
+            entrant.timeouts_in_a_row = if is_timeout { entrant.timeouts_in_a_row + 1 } else { 0 };
         }
     }
 
@@ -162,39 +216,25 @@ impl Entrants {
         *self.entrants[entrant].mistakes.get_or_insert(0) += count;
     }
 
-    /// Follows both entrants' runs of losses on time, after a game that was really played.
-    pub fn count_timeouts(&mut self, seats: ByPlayer<usize>, ending: Ending) {
-        for player in Player::BOTH {
-            let run = &mut self.entrants[seats[player]].timeouts_in_a_row;
-            *run = if ending == Ending::Forfeit(player, Cause::OutOfTime) { *run + 1 } else { 0 };
-        }
-    }
-
     pub fn standings(&self, progress: TournamentProgress) -> Standings {
         // Games count as they were played, unless the opponent is one of these.
         let absent: Vec<usize> = (0..self.len())
-            .filter(|&index| self.entrants[index].is_withdrawn || self.entrants[index].is_silent())
+            .filter(|&index| !self.is_in(index) || self.entrants[index].is_silent())
             .collect();
-        let row = |entrant: &Entrant| {
+        let is_stopped = matches!(progress, TournamentProgress::Stopped { .. });
+        let row = |(index, entrant): (usize, &Entrant)| {
             let mut tally = entrant.total;
-            for opponent in &absent {
-                if let Some(&games) = entrant.against.get(opponent) {
-                    tally = tally - games + entrant.count_against(&self.entrants[*opponent], games);
-                }
+            for &opponent in absent.iter().filter(|&&opponent| opponent != index) {
+                let games =
+                    self.played_between(index, opponent) + self.forfeited_between(index, opponent);
+                tally = tally - games + entrant.count_against(&self.entrants[opponent], games);
             }
-            let name = entrant.name.clone();
-            let remaining = match progress {
-                TournamentProgress::Stopped { games, .. } => {
-                    (2 * games / self.len() as u64) as u32 - tally.games()
-                }
-                _ => 0,
-            };
             StandingsRow {
                 rank: 0,
-                name,
+                name: self.name(index),
                 tally,
-                is_withdrawn: entrant.is_withdrawn,
-                remaining,
+                is_withdrawn: entrant.is_withdrawn(),
+                remaining: if is_stopped { self.games_left(index) } else { 0 },
                 mistakes: entrant.mistakes,
             }
         };
@@ -206,20 +246,25 @@ impl Entrants {
             remaining: 0,
             mistakes: None,
         };
-        let rows = self.entrants.iter().map(row).chain(self.absentees.iter().map(empty_row));
+        let rows =
+            self.entrants.iter().enumerate().map(row).chain(self.absentees.iter().map(empty_row));
         Standings::new(progress, rows.collect())
     }
 }
 
 impl Entrant {
+    fn is_withdrawn(&self) -> bool {
+        self.withdrawn.is_some()
+    }
+
     /// What this entrant's `games` against `opponent` count for in the standings.
     fn count_against(&self, opponent: &Entrant, games: Tally) -> Tally {
         // Two who never move take turns to win on time, so neither is ever withdrawn for it.
-        if (self.is_withdrawn && opponent.is_withdrawn)
+        if (self.is_withdrawn() && opponent.is_withdrawn())
             || (self.is_silent() && opponent.is_silent())
         {
             Tally { won: 0, drawn: 0, lost: games.games(), ..games }
-        } else if opponent.is_withdrawn {
+        } else if opponent.is_withdrawn() {
             // Every finisher gets the same from it, whether they met before it broke or after.
             Tally { won: games.games(), ..Tally::default() }
         } else {

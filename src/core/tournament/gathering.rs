@@ -22,6 +22,7 @@ pub struct Gathering {
     needed: Option<usize>,
     roster: Option<Arc<Roster>>,
     computers: Vec<Level>,
+    games: u32,
 }
 
 impl Gathering {
@@ -32,6 +33,7 @@ impl Gathering {
             needed: config.entrants.into_iter().chain(listed).min(),
             roster: config.roster.clone(),
             computers: config.computers.clone(),
+            games: config.games,
         }
     }
 
@@ -158,7 +160,7 @@ impl Gathering {
 
     /// Counts those who have stayed long enough. Once there are enough of them, returns the round
     /// robin of those and of all the others who have sent a line.
-    pub fn try_start(&mut self, games: u32, state: &mut State, now: Instant) -> Option<RoundRobin> {
+    pub fn try_start(&mut self, state: &mut State, now: Instant) -> Option<RoundRobin> {
         let counted_before = self.registrations.stayed();
         while self.registrations.deadline().is_some_and(|due| due <= now) {
             state.publish(self.registrations.admit());
@@ -188,7 +190,7 @@ impl Gathering {
                 assign_name(client, entrants.name(entrant), state);
             }
         }
-        Some(RoundRobin::new(entrants, attendance, games))
+        Some(RoundRobin::new(entrants, attendance, self.games))
     }
 
     /// Tells the organiser who is on the roster and has not entered, and returns them.
@@ -221,7 +223,7 @@ impl Gathering {
             participants.push(Participant::Client(client));
             names.push(name);
         }
-        Entrants::new(participants, Name::tell_apart(names))
+        Entrants::new(participants, Name::tell_apart(names), self.games)
     }
 }
 

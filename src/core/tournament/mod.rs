@@ -8,12 +8,12 @@ mod entrants;
 mod gathering;
 mod latecomers;
 mod pairing;
-mod postponed;
 mod progress;
 mod records;
 mod registrations;
 mod round_robin;
 mod schedule;
+mod withdrawal;
 
 use std::cell::OnceCell;
 use std::hash::BuildHasher;
@@ -32,6 +32,7 @@ pub use records::{Diagnosis, GameResult, RefusedLine};
 use registrations::STAY;
 use round_robin::{Fixture, RoundRobin};
 use rustc_hash::FxBuildHasher;
+pub use withdrawal::{Withdrawal, Withdrawals};
 
 use crate::computer::GameRng;
 use crate::config::TournamentConfig;
@@ -123,7 +124,6 @@ impl Tournament {
         if bye.is_a_limit() {
             state.publish(ConsoleNote::Closed(round_robin.entrants().name(entrant), bye));
         }
-        let is_awaited = bye != Bye::Quit && round_robin.on_drop(entrant, now);
         // Any game that the entrant has just lost is recorded first.
         self.handle_reports(state, now);
         let Stage::Playing(round_robin) = &mut self.stage else { return };
@@ -131,12 +131,8 @@ impl Tournament {
         if self.is_draining || (bye != Bye::Quit && comeback.call_stand_in(entrant)) {
             return;
         }
-        if is_awaited {
-            round_robin.report_absence(entrant, state, now);
-        } else {
-            round_robin.withdraw(entrant, Cause::Left, state);
-            self.audience.on_standings_change(now);
-        }
+        round_robin.on_leave(entrant, bye != Bye::Quit, state, now);
+        self.audience.on_standings_change(now);
     }
 
     /// Whether the client has been told that it came too late to play.
@@ -284,6 +280,8 @@ impl Tournament {
             }
             if self.audience.deadline().is_some_and(|due| due <= now) {
                 self.audience.refresh(self.standings().unasked(None), &mut state.sessions);
+                // Watchers who were resting now need a table.
+                self.has_changed = true;
             }
             let own_deadline = match &self.stage {
                 Stage::Gathering(gathering) => gathering.registrations.deadline(),
@@ -327,6 +325,9 @@ impl Tournament {
         state.close_table(table);
         self.ranked.take();
         self.audience.on_standings_change(now);
+        if let Ending::Forfeit(_, Cause::Left) = played.ending {
+            self.audience.rest();
+        }
         let Stage::Playing(round_robin) = &mut self.stage else { return };
         let Some(pair) = round_robin.record(table, played, state, now) else { return };
         if self.is_draining {
@@ -339,7 +340,7 @@ impl Tournament {
         }
         for entrant in pair {
             if round_robin.entrants().has_stalled(entrant) {
-                round_robin.withdraw(entrant, Cause::OutOfTime, state);
+                round_robin.withdraw(entrant, Cause::OutOfTime, state, now);
             }
         }
         for entrant in pair {
@@ -375,7 +376,7 @@ impl Tournament {
     /// Starts once there are enough entrants. Whoever else was waiting is late, and watches.
     fn try_start(&mut self, state: &mut State, now: Instant) {
         let Stage::Gathering(gathering) = &mut self.stage else { return };
-        let Some(round_robin) = gathering.try_start(self.config.games, state, now) else { return };
+        let Some(round_robin) = gathering.try_start(state, now) else { return };
         let entrants = round_robin.entrants().len();
         state.publish(ConsoleNote::Started { entrants, games: round_robin.games_in_all() });
         let standings = Arc::new(round_robin.standings()).unasked(None);
@@ -432,9 +433,10 @@ impl Tournament {
     /// Ends the tournament as it stands, and sends everyone the standings and a goodbye.
     pub fn close(&mut self, bye: Bye, state: &mut State, now: Instant) {
         self.audience.latecomers.report_until(now + STAY, state);
-        let standings = match &self.stage {
+        let standings = match &mut self.stage {
             Stage::Gathering(_) => self.standings(),
             Stage::Playing(round_robin) => {
+                round_robin.on_stop(state, now);
                 let standings = Arc::new(round_robin.last_standings());
                 state.effects.push_back(Effect::RecordStandings(standings.clone()));
                 standings

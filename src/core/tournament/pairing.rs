@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use crate::config::Config;
 use crate::core::table::Played;
-use crate::protocol::{Cause, Ending, Score, TableId};
+use crate::protocol::{Cause, Ending, Score, TableId, Tally};
 use crate::rules::{ByPlayer, Player};
 
 /// How long the next game waits for a move from an entrant that has ended a game on its own turn.
@@ -41,9 +41,16 @@ struct LateMove {
 }
 
 impl Pairing {
-    pub fn new(pair: [usize; 2], games: u32, now: Instant) -> Pairing {
+    /// The first of the `pair` has that tally from any of their `games` that are already played.
+    pub fn new(pair: [usize; 2], games: u32, played: Tally, now: Instant) -> Pairing {
+        let mut seats = ByPlayer(pair);
+        let mut score = Score { wins: ByPlayer([played.won, played.lost]), draws: played.drawn };
+        if played.games() % 2 == 1 {
+            seats.swap();
+            score.wins.swap();
+        }
         let state = PairingState::Resting { until: now, late_move: None };
-        Pairing { seats: ByPlayer(pair), score: Score::default(), games_left: games, state }
+        Pairing { seats, score, games_left: games - played.games(), state }
     }
 
     pub fn seats(&self) -> ByPlayer<usize> {
@@ -115,8 +122,8 @@ impl Pairing {
         }
     }
 
-    /// Calls off the games that are still to start, and returns their number.
-    pub fn call_off(&mut self) -> u32 {
-        std::mem::take(&mut self.games_left)
+    /// Calls off the games that are still to start.
+    pub fn call_off(&mut self) {
+        self.games_left = 0;
     }
 }

@@ -1,11 +1,11 @@
 //! A tournament that has started: its rounds, the games that are due, and what each result does.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
 use super::attendance::Attendance;
 use super::entrants::{Entrants, Participant};
 use super::pairing::Pairing;
-use super::postponed::Postponed;
 use super::records::{Diagnosis, GameResult, RefusedLine};
 use super::schedule::Schedule;
 use crate::computer::count_mistakes;
@@ -14,12 +14,16 @@ use crate::core::state::{Effect, State};
 use crate::core::table::Played;
 use crate::core::{ClientId, ConsoleNote};
 use crate::protocol::{
-    Cause, Ending, Event, Name, Refusal, Score, Standings, TableId, TournamentProgress,
+    Cause, Ending, Event, Name, Refusal, Score, Standings, TableId, Tally, TournamentProgress,
 };
 use crate::rules::{ByPlayer, Player};
 use crate::time::whole_seconds;
 
-/// The games of a tournament. The tournament holds it from the start to the end.
+/// When a class's network fails, the server hears of its connections one by one. This is long enough
+/// for the last of them, which must not win by the others' withdrawal.
+const LAST_DROP: Duration = Duration::from_secs(1);
+
+/// The games of a tournament, from its start to its end.
 #[derive(Debug)]
 pub struct RoundRobin {
     entrants: Entrants,
@@ -30,8 +34,12 @@ pub struct RoundRobin {
     round: usize,
     /// The pairings of this round that are not over. The first is the one that watchers see.
     pairings: Vec<Pairing>,
-    postponed: Postponed,
     attendance: Attendance,
+    /// Entrants that have come back, and may have missed games of the rounds so far.
+    catching_up: BTreeSet<usize>,
+    /// Entrants whose last games a withdrawal has just forfeited, and when each has finished if it is
+    /// still there.
+    finishing: BTreeMap<usize, Instant>,
 }
 
 /// A game that is to start now.
@@ -51,8 +59,9 @@ impl RoundRobin {
             games,
             round: 0,
             pairings: Vec::new(),
-            postponed: Postponed::default(),
             attendance,
+            catching_up: BTreeSet::new(),
+            finishing: BTreeMap::new(),
         }
     }
 
@@ -90,52 +99,60 @@ impl RoundRobin {
     pub fn deadline(&self, now: Instant) -> Option<Instant> {
         let rests = self.pairings.iter().filter_map(Pairing::deadline);
         let absences = self.attendance.absences().map(|(_, until)| until);
-        rests.chain(absences).chain(self.is_round_due().then_some(now)).min()
+        rests
+            .chain(absences)
+            .chain(self.finishing.values().copied())
+            .chain(self.is_round_due().then_some(now))
+            .min()
     }
 
     fn is_round_due(&self) -> bool {
         self.pairings.is_empty() && self.round < self.schedule.rounds()
     }
 
-    fn has_games_left(&self, entrant: usize) -> bool {
-        u64::from(self.entrants.games_of(entrant))
-            < u64::from(self.games) * (self.entrants.len() as u64 - 1)
-    }
-
-    /// The entrants that are away and have games to play, each with the seconds that it has left.
+    /// The entrants that are being waited for, each with the seconds that it has left.
     pub fn away(&self, now: Instant) -> Vec<(Name, u64)> {
-        let awaited =
-            self.attendance.absences().filter(|&(entrant, _)| self.has_games_left(entrant));
-        awaited
+        let absences = self.attendance.absences();
+        absences
             .map(|(entrant, until)| (self.entrants.name(entrant), whole_seconds(until - now)))
             .collect()
     }
 
-    /// Tells the organiser, if an entrant that has just dropped is being waited for.
-    pub fn report_absence(&self, entrant: usize, state: &mut State, now: Instant) {
-        if let Some((_, until)) = self.attendance.absences().find(|&(away, _)| away == entrant)
-            && self.has_games_left(entrant)
-        {
+    /// Takes the closing of an entrant's connection, once any game that it was in is recorded. Unless
+    /// it had finished, it is waited for if it `may_return`, and otherwise withdrawn.
+    pub fn on_leave(&mut self, entrant: usize, may_return: bool, state: &mut State, now: Instant) {
+        self.stop_waiting_for(entrant);
+        if !may_return {
+            self.attendance.forget(entrant);
+        }
+        if !self.entrants.has_games_left(entrant) && self.finishing.remove(&entrant).is_none() {
+            self.attendance.on_drop_after_finishing(entrant);
+        } else if let Some(grace) = self.attendance.on_drop(entrant, now) {
             state.publish(ConsoleNote::Away(vec![(
                 self.entrants.name(entrant),
-                whole_seconds(until - now),
+                whole_seconds(grace),
             )]));
+        } else {
+            self.withdraw(entrant, Cause::Left, state, now);
         }
     }
 
-    /// Starts to wait for an entrant whose connection has closed. Returns false if it cannot come back.
-    pub fn on_drop(&mut self, entrant: usize, now: Instant) -> bool {
-        self.stop_waiting_for(entrant);
-        self.attendance.on_drop(entrant, now).is_some()
-    }
-
-    /// Gives an entrant a new connection, and so lets its postponed games be played.
+    /// Gives an entrant a new connection, and so lets the games that it has missed be played.
     pub fn on_return(&mut self, entrant: usize, client: ClientId, now: Instant) {
         self.entrants.reconnect(entrant, client);
         self.attendance.on_return(entrant, now);
         self.stop_waiting_for(entrant);
-        for other in (0..self.entrants.len()).filter(|&other| !self.attendance.is_away(other)) {
-            self.postponed.make_due(entrant, other);
+        self.catching_up.insert(entrant);
+    }
+
+    /// Call this when the tournament is stopped. An entrant that is still away, and whose games the
+    /// others' withdrawals have all decided, would otherwise pass for a finisher.
+    pub fn on_stop(&mut self, state: &mut State, now: Instant) {
+        let away: Vec<usize> = self.attendance.absences().map(|(entrant, _)| entrant).collect();
+        for entrant in away {
+            if !self.entrants.has_games_left(entrant) {
+                self.withdraw(entrant, Cause::Left, state, now);
+            }
         }
     }
 
@@ -144,7 +161,7 @@ impl RoundRobin {
     pub fn give_up_on_one(&mut self, state: &mut State, now: Instant) -> bool {
         let overdue = self.attendance.absences().filter(|&(_, until)| until <= now);
         let Some((entrant, _)) = overdue.min_by_key(|&(_, until)| until) else { return false };
-        self.withdraw(entrant, Cause::Left, state);
+        self.withdraw(entrant, Cause::Left, state, now);
         true
     }
 
@@ -164,9 +181,12 @@ impl RoundRobin {
             .collect()
     }
 
-    /// After [`RoundRobin::advance`]: whether every game has a result.
+    /// After [`RoundRobin::advance`]: whether every game has a result, and nobody is waited for.
     pub fn is_over(&self) -> bool {
-        self.pairings.is_empty() && self.postponed.is_empty() && !self.is_round_due()
+        self.pairings.is_empty()
+            && !self.is_round_due()
+            && self.attendance.absences().next().is_none()
+            && self.finishing.is_empty()
     }
 
     /// Ends the pairings that are over, starts the next round once all are, and has `open` make a
@@ -180,13 +200,15 @@ impl RoundRobin {
         let leaders = self.pairings.first().map(Pairing::seats);
         self.pairings.retain(|pairing| pairing.games_left() > 0 || !pairing.has_rested(now));
         self.postpone_for_the_absent(now);
-        self.postponed.resume_into(&mut self.pairings);
+        self.catch_up(now);
+        self.finishing.retain(|_, until| now < *until);
         while self.is_round_due() {
             self.round += 1;
             let pairs = self.schedule.round(self.round);
             let pairs =
                 pairs.filter(|pair| pair.iter().all(|&entrant| self.entrants.is_in(entrant)));
-            self.pairings.extend(pairs.map(|pair| Pairing::new(pair, self.games, now)));
+            self.pairings
+                .extend(pairs.map(|pair| Pairing::new(pair, self.games, Tally::default(), now)));
         }
         self.postpone_for_the_absent(now);
         // Watchers stay with one pair until its last game.
@@ -209,15 +231,42 @@ impl RoundRobin {
         self.pairings.iter_mut().filter(|pairing| pairing.has_rested(now)).map(start).collect()
     }
 
-    /// Sets aside the pairings whose next game is due, and has an entrant that is away.
+    /// Drops the pairings whose next game is due, and has an entrant that is away. The rounds go on
+    /// without them, so that entrants which crash in different rounds are all waited for at once.
     fn postpone_for_the_absent(&mut self, now: Instant) {
-        let must_wait = |pairing: &mut Pairing| {
-            pairing.has_rested(now)
-                && pairing.seats().iter().any(|&entrant| self.attendance.is_away(entrant))
-        };
-        for pairing in self.pairings.extract_if(.., must_wait) {
-            self.postponed.add(pairing);
+        self.pairings.retain(|pairing| {
+            !pairing.has_rested(now)
+                || !pairing.seats().iter().any(|&entrant| self.attendance.is_away(entrant))
+        });
+    }
+
+    /// Takes up postponed pairings whose entrants are both back, as far as those are free.
+    fn catch_up(&mut self, now: Instant) {
+        if self.catching_up.is_empty() {
+            return;
         }
+        let mut busy: BTreeSet<usize> =
+            self.pairings.iter().flat_map(|pairing| pairing.seats().0).collect();
+        let RoundRobin { entrants, attendance, pairings, catching_up, .. } = self;
+        let is_here = |entrant: usize| entrants.is_in(entrant) && !attendance.is_away(entrant);
+        catching_up.retain(|&entrant| {
+            if busy.contains(&entrant) || !is_here(entrant) {
+                return is_here(entrant);
+            }
+            let mut is_behind = false;
+            for (opponent, pair) in self.schedule.opponents(entrant, self.round) {
+                let played = entrants.played_between(pair[0], pair[1]);
+                if is_here(opponent) && played.games() < self.games {
+                    is_behind = true;
+                    if busy.insert(opponent) {
+                        busy.insert(entrant);
+                        pairings.push(Pairing::new(pair, self.games, played, now));
+                        break;
+                    }
+                }
+            }
+            is_behind
+        });
     }
 
     /// Takes the end of the game at `table`, and returns its two entrants.
@@ -235,8 +284,13 @@ impl RoundRobin {
         let resigned =
             if let Ending::Forfeit(loser, Cause::Resigned) = ending { Some(loser) } else { None };
         let mistakes = count_mistakes(&played.game, opening, resigned);
-        let mut result = self.result(seats, ending, 1);
-        result.game = Some(played.game.clone());
+        let mut result = GameResult {
+            players: seats.map(|entrant| self.entrants.name(entrant)),
+            ending,
+            game: Some(played.game.clone()),
+            count: 1,
+            diagnosis: Diagnosis::default(),
+        };
         for player in Player::BOTH {
             let entrant = seats[player];
             let has_moved =
@@ -258,8 +312,8 @@ impl RoundRobin {
                 result.diagnosis = diagnosis;
             }
         }
-        self.entrants.count_timeouts(seats, ending);
-        self.score(seats, result, state);
+        self.entrants.score(seats, ending);
+        state.effects.push_back(Effect::Record(result));
         Some(seats.0)
     }
 
@@ -297,53 +351,29 @@ impl RoundRobin {
     }
 
     /// Withdraws an entrant that is in no game, and has it forfeit all that it has still to play.
-    /// One that has left with nothing more to play has finished, and is not withdrawn.
-    pub fn withdraw(&mut self, entrant: usize, cause: Cause, state: &mut State) {
+    pub fn withdraw(&mut self, entrant: usize, cause: Cause, state: &mut State, now: Instant) {
         self.stop_waiting_for(entrant);
         self.attendance.forget(entrant);
         if !self.entrants.is_in(entrant) {
             return;
         }
-        let later = (self.round + 1..=self.schedule.rounds())
-            .filter_map(|round| self.schedule.pair(entrant, round))
-            .filter(|pair| pair.iter().all(|&entrant| self.entrants.is_in(entrant)))
-            .map(|pair| (ByPlayer(pair), self.games));
-        let present = self.pairings.iter_mut().find(|pairing| pairing.has(entrant));
-        let mut unplayed =
-            Vec::from_iter(present.map(|pairing| (pairing.seats(), pairing.call_off())));
-        for other in 0..self.entrants.len() {
-            if let Some(pairing) = self.postponed.remove(entrant, other) {
-                unplayed.push((pairing.seats(), pairing.games_left()));
-            }
+        if let Some(pairing) = self.pairings.iter_mut().find(|pairing| pairing.has(entrant)) {
+            pairing.call_off();
         }
-        unplayed.extend(later);
-        let games = unplayed.iter().map(|&(_, count)| count).sum();
-        if games == 0 && cause == Cause::Left {
-            return;
-        }
-        self.entrants.withdraw(entrant);
-        for (mut seats, count) in unplayed {
-            for count in [count.div_ceil(2), count / 2] {
-                let loser = if seats[Player::One] == entrant { Player::One } else { Player::Two };
-                self.score(seats, self.result(seats, Ending::Forfeit(loser, cause), count), state);
-                seats.swap();
+        let is_playing_on =
+            |&other: &usize| other != entrant && self.entrants.has_games_left(other);
+        let playing_on: Vec<usize> = (0..self.entrants.len()).filter(is_playing_on).collect();
+        let games = self.entrants.games_left(entrant);
+        state.effects.push_back(Effect::RecordWithdrawal(self.entrants.withdraw(entrant, cause)));
+        for other in playing_on {
+            if !self.entrants.has_games_left(other) && self.entrants.client(other).is_some() {
+                self.finishing.insert(other, now + LAST_DROP);
             }
         }
         if let Some(client) = self.entrants.client(entrant).filter(|_| games > 0) {
             state.sessions.tell(client, Event::Withdrawn { games });
         }
         state.publish(ConsoleNote::Withdrawn { name: self.entrants.name(entrant), cause, games });
-    }
-
-    /// A result for `count` games, with no moves or diagnosis yet.
-    fn result(&self, seats: ByPlayer<usize>, ending: Ending, count: u32) -> GameResult {
-        let players = seats.map(|entrant| self.entrants.name(entrant));
-        GameResult { players, ending, game: None, count, diagnosis: Diagnosis::default() }
-    }
-
-    fn score(&mut self, seats: ByPlayer<usize>, result: GameResult, state: &mut State) {
-        self.entrants.score(seats, result.ending, result.count);
-        state.effects.push_back(Effect::Record(result));
     }
 
     pub fn standings(&self) -> Standings {

@@ -17,7 +17,7 @@ impl Schedule {
 
     /// The pair that `entrant` is in for that round, counted from 1. The first of a pair starts
     /// their first game, and everyone is first as often as second, give or take one.
-    pub fn pair(self, entrant: usize, round: usize) -> Option<[usize; 2]> {
+    fn pair(self, entrant: usize, round: usize) -> Option<[usize; 2]> {
         let fixed = self.rounds();
         let opponent = match (2 * (round - 1) + fixed - entrant) % fixed {
             _ if entrant == fixed => round - 1,
@@ -27,6 +27,16 @@ impl Schedule {
         let is_first = (entrant < opponent) == ((entrant + opponent) % 2 == 1);
         let pair = if is_first { [entrant, opponent] } else { [opponent, entrant] };
         (opponent < self.entrants).then_some(pair)
+    }
+
+    /// Whom `entrant` meets in the first so many `rounds`, each with the pair that they make.
+    pub fn opponents(
+        self,
+        entrant: usize,
+        rounds: usize,
+    ) -> impl Iterator<Item = (usize, [usize; 2])> {
+        let pairs = (1..=rounds).filter_map(move |round| self.pair(entrant, round));
+        pairs.map(move |pair| (if pair[0] == entrant { pair[1] } else { pair[0] }, pair))
     }
 
     /// Every pair of that round.

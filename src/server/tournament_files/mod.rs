@@ -11,7 +11,7 @@ use results::ResultsFile;
 use standings::StandingsFile;
 
 use crate::config::TournamentConfig;
-use crate::core::GameResult;
+use crate::core::{GameResult, Withdrawal};
 use crate::protocol::Standings;
 
 /// The files of `--results` and `--standings`. `Shared` holds them from before the start, so that a
@@ -43,7 +43,13 @@ impl TournamentFiles {
 
     pub fn add_result(&mut self, result: GameResult) {
         if let Some(file) = &mut self.results {
-            file.add(result);
+            file.add(&result);
+        }
+    }
+
+    pub fn add_withdrawal(&mut self, withdrawal: Withdrawal) {
+        if let Some(file) = &mut self.results {
+            file.add_withdrawal(withdrawal);
         }
     }
 

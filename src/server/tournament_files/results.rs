@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use super::csv_file::{CsvFile, encode};
 use super::rows::{RESULT_COLUMNS, holds_no_result, result_row};
-use crate::core::GameResult;
+use crate::core::{GameResult, Withdrawal, Withdrawals};
 
 /// The thread for unplayed games rests after this many rows. A mutex is not fair, so without a rest
 /// the row of a game that has just ended might wait for millions.
@@ -22,35 +22,38 @@ const REST: Duration = Duration::from_micros(200);
 /// those, outside the core's lock.
 pub struct ResultsFile {
     file: Arc<Mutex<CsvFile>>,
-    /// One message holds all of a pair's games in one seating, so the pairs bound the channel.
-    unplayed: mpsc::Sender<GameResult>,
+    /// An entrant is withdrawn only once, so the entrants bound the channel.
+    unplayed: mpsc::Sender<Withdrawal>,
     writer: JoinHandle<()>,
 }
 
 impl ResultsFile {
     pub fn create(path: &Path) -> io::Result<ResultsFile> {
         let file = Arc::new(Mutex::new(CsvFile::create(path, &RESULT_COLUMNS, holds_no_result)?));
-        let (unplayed, results) = mpsc::channel();
+        let (unplayed, receiver) = mpsc::channel();
         // The thread must not keep an unused file from being removed.
         let weak = Arc::downgrade(&file);
         let writer = thread::Builder::new().name("results".into()).spawn(move || {
             let mut rows_since_rest = 0;
-            for result in results {
+            let mut withdrawals = Withdrawals::default();
+            for withdrawal in receiver {
                 let Some(file) = weak.upgrade() else { return };
-                write_unplayed(&file, &result, &mut rows_since_rest);
+                for result in withdrawals.results(&withdrawal) {
+                    write_unplayed(&file, &result, &mut rows_since_rest);
+                }
             }
         })?;
         Ok(ResultsFile { file, unplayed, writer })
     }
 
-    /// For a game that was played this blocks, for the microseconds that the kernel takes.
-    pub fn add(&mut self, result: GameResult) {
-        if result.game.is_some() {
-            lock(&self.file).append(&encode(&result_row(&result)), 1);
-        } else {
-            // If the thread has panicked, `finish` says so.
-            let _ = self.unplayed.send(result);
-        }
+    /// This blocks, for the microseconds that the kernel takes.
+    pub fn add(&mut self, result: &GameResult) {
+        lock(&self.file).append(&encode(&result_row(result)), 1);
+    }
+
+    pub fn add_withdrawal(&mut self, withdrawal: Withdrawal) {
+        // If the thread has panicked, `finish` says so.
+        let _ = self.unplayed.send(withdrawal);
     }
 
     /// Waits for the last rows, and returns an error unless all are in the file.
