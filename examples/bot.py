@@ -18,7 +18,8 @@ for line in lines:
         break
 
 me, games = "", 0
-for word, fields in map(parse, lines):
+for line in lines:
+    word, fields = parse(line)
     if word in ("menu", "idle"):
         connection.sendall(b"play human\n")
     elif word == "start":
@@ -31,3 +32,8 @@ for word, fields in map(parse, lines):
         print({me: "won", "none": "drew"}.get(fields["winner"], "lost"))
     elif word == "rematch":
         connection.sendall(b"y\n" if games < 3 else b"n\n")
+    elif word == "error":
+        print(line.strip(), file=sys.stderr)
+        if fields["code"] in ("not_listed", "in_tournament", "bad_name"):
+            break
+sys.exit(0 if games else "No game was played.")

@@ -14,6 +14,8 @@ use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::net::TcpStream;
 
 const GAMES: u32 = 3;
+/// The codes with which a name or a key is refused. No game would follow.
+const NAME_ERRORS: [&str; 3] = ["not_listed", "in_tournament", "bad_name"];
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), Box<dyn Error>> {
@@ -30,11 +32,17 @@ async fn main() -> Result<(), Box<dyn Error>> {
 
     let mut bot = Bot::default();
     while let Some(line) = lines.next_line().await? {
+        if let Some(error) = line.strip_prefix("error code=") {
+            eprintln!("{line}");
+            if NAME_ERRORS.iter().any(|code| error.starts_with(code)) {
+                break;
+            }
+        }
         if let Some(answer) = bot.answer(&line) {
             writer.write_all(format!("{answer}\n").as_bytes()).await?;
         }
     }
-    Ok(())
+    if bot.games == 0 { Err("no game was played".into()) } else { Ok(()) }
 }
 
 /// What the bot remembers from one event to the next. It does no I/O.

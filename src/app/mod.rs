@@ -15,6 +15,7 @@ use std::process::ExitCode;
 use tokio::runtime;
 use tracing::Level;
 
+pub use self::console::organiser::how_it_starts;
 use crate::config::{Config, Flags, RunMode, TournamentConfig};
 use crate::os;
 use crate::server::Server;
@@ -108,7 +109,7 @@ fn announcement(address: SocketAddr, tournament: Option<&TournamentConfig>) -> S
     let advice = match tournament {
         None => format!("To play, run: nc {host} {port}\nOr, with the mouse: {client}"),
         Some(tournament) => {
-            let entering = console::organiser::how_it_starts(tournament);
+            let entering = how_it_starts(tournament);
             format!("A projector goes first: {client}, and type: watch\n{entering}")
         }
     };

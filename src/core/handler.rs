@@ -252,7 +252,7 @@ impl Handler<'_> {
             }
             Command::Watch(_) if status.is_in_audience() => {
                 if let Mode::Tournament(tournament) = self.mode {
-                    tournament.on_watch(self.client);
+                    tournament.on_watch(self.client, self.state);
                 }
                 _ = self.run(Command::Standings, status)?
             }

@@ -66,7 +66,7 @@ impl Mode {
     pub fn on_presence_change(&mut self, client: ClientId, state: &mut State, now: Instant) {
         match self {
             Mode::Lobby(lobby) => lobby.on_presence_change(client, state, now),
-            Mode::Tournament(tournament) => tournament.wake(),
+            Mode::Tournament(tournament) => tournament.on_presence_change(client, state),
         }
     }
 

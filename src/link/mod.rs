@@ -128,6 +128,7 @@ impl Link {
             has_spoken: self.input.has_spoken(),
             is_backed_up: self.output.flow.is_backed_up(),
             is_bot: self.output.renderer.is_bot(),
+            has_ended_input: self.input.has_ended(),
             has_unended_line: !self.input.typed().is_empty(),
             // The line may be the choice, and must not find its sender paired a moment before.
             is_choosing: self.output.renderer.is_choosing()

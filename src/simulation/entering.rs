@@ -1,5 +1,9 @@
 //! Who gets a place in a tournament, who gets it back, and what the organiser is told of it.
 
+use std::time::Duration;
+
+use rand::prelude::*;
+
 use super::script::Script;
 use crate::core::{ClientId, Core};
 use crate::protocol::TournamentProgress;
@@ -153,13 +157,16 @@ fn a_roster_admits_its_rows_and_starts_when_all_are_there() {
 fn a_key_replaces_the_older_connection_from_anywhere_and_is_never_shown() {
     let mut script = Script::with_roster("--tournament 2", CLASS);
     let first = script.bot("name s3cret");
-    let [second, bob] =
-        [(2, "name s3cret"), (3, "name bob")].map(|(host, line)| script.bot_at(host, line));
+    let second = script.bot_at(2, "name s3cret");
+    script.wait_millis(200);
+    let bob = script.bot_at(3, "name bob");
     assert_eq!(script.shown(first), "bye reason=replaced\n");
     script.bot("name s3cre");
     script.wait(2);
     script.ask(second, "name s3cret\nnmae s3cret");
-    let (_, shown) = arrive(&mut script, 4, "name s3cret");
+    let (third, mut shown) = arrive(&mut script, 4, "name s3cret");
+    script.wait_millis(200);
+    shown += &script.shown(third);
     assert!(shown.contains("name name=Ann\nstart game=2"), "{shown}");
     assert!(script.shown(second).ends_with("bye reason=replaced\n"));
 
@@ -184,4 +191,198 @@ fn without_a_key_the_first_connection_keeps_its_row_until_it_goes() {
     script.bot("name cy");
     script.wait(2);
     assert!(script.shown(second).contains("start game=1 you=1"));
+}
+
+#[test]
+fn a_connection_whose_input_has_ended_takes_nobodys_place() {
+    for sent in ["name s3cret", "name bob"] {
+        let mut script = Script::with_roster("--tournament 2", CLASS);
+        let bots = ["name s3cret", "name bob"].map(|line| script.bot(line));
+        // Once before the start, and once after it.
+        for _ in 0..2 {
+            let dead = script.bot(sent);
+            script.network.socket(dead).has_ended_input = true;
+            script.wait(2);
+        }
+        script.wait(20);
+        assert!(script.network.results.len() >= 2, "each has been late once");
+        assert!(bots.iter().all(|&bot| !script.shown(bot).contains("bye ")), "{sent}");
+        let console = script.console();
+        assert_eq!(
+            console.matches("A second Bob, from 127.0.0.1, is standing by").count(),
+            console.matches("no longer standing by").count()
+        );
+        assert_eq!(console.contains("standing by"), sent == "name bob");
+    }
+}
+
+#[test]
+fn whoever_comes_back_while_the_server_is_paused_is_in_time() {
+    let (mut script, [ann, _]) = started("--grace 5", ["ann", "bob"]);
+    script.reset(ann);
+    script.network.now += Duration::from_secs(30);
+    script.network.settle();
+    let ann = script.bot("name ann");
+    script.wait(2);
+    assert!(script.shown(ann).contains("start game=2") && !script.console().contains("withdrawn"));
+}
+
+#[test]
+fn when_the_whole_class_drops_nobody_finishes() {
+    for (grace, is_stopped) in [(0, false), (10, false), (10, true)] {
+        let (mut script, bots) =
+            started(&format!("--grace {grace}"), ["a", "b", "c", "d", "e", "f"]);
+        for bot in bots {
+            script.reset(bot);
+            script.wait_millis(100);
+        }
+        if is_stopped {
+            // Only the last is still within its grace.
+            script.wait_millis(9850);
+            script.network.with_core(Core::drain);
+        }
+        script.wait(20);
+        let standings = script.network.core.standings().unwrap();
+        assert!(
+            standings.rows.iter().all(|row| row.is_withdrawn && row.tally.points() == 0.0),
+            "{standings:?}"
+        );
+        let mut table = String::new();
+        crate::view::standings::table(&standings, true, &mut |line| table += &line.to_string());
+        assert!(table.contains("Nobody finished"), "{table}");
+    }
+}
+
+#[test]
+fn one_that_is_back_in_time_finishes_though_all_the_others_have_gone() {
+    let (mut script, [ann, bob]) = started("", ["ann", "bob"]);
+    script.reset(ann);
+    script.ask(bob, "quit");
+    script.wait(59);
+    assert!(
+        arrive(&mut script, 1, "name ann")
+            .1
+            .contains("rank=1 name=ann points=10 won=10 drawn=0 lost=0 forfeits=0\n")
+    );
+}
+
+#[test]
+fn a_watcher_is_not_sent_the_standings_for_each_of_a_class_that_drops() {
+    let mut script = Script::new("--tournament 40");
+    let watcher = script.bot("watch");
+    let bots: Vec<ClientId> = (0..40).map(|index| script.bot(&format!("name b{index}"))).collect();
+    script.wait(2);
+    script.shown(watcher);
+    for bot in bots {
+        script.reset(bot);
+    }
+    script.wait(70);
+    let shown = script.shown(watcher);
+    assert!(
+        shown.ends_with("bye reason=finished\n") && shown.matches("standings count").count() <= 2,
+        "{shown}"
+    );
+}
+
+#[test]
+fn a_listed_student_keeps_a_computers_name_whether_or_not_they_come() {
+    for (sent, has_come) in [("name basic", true), ("name ann", false)] {
+        let mut script = Script::with_roster("--tournament 1 --with basic", "basic\nann");
+        let student = script.bot(sent);
+        script.wait(2);
+        let shown = script.ask(student, "standings");
+        assert!(shown.contains("name1=basic-2 ") || shown.contains("name2=basic-2"), "{shown}");
+        assert_eq!(shown.matches(" name=basic ").count(), 1);
+        assert_eq!(
+            shown.contains("name=basic points=0 won=0 drawn=0 lost=0 forfeits=0\n"),
+            has_come
+        );
+    }
+}
+
+#[test]
+fn any_key_that_the_roster_takes_can_be_sent() {
+    for key in ["1 abc", "2  b", "/x", "say ｙ", "Ünï cödé", "1"] {
+        let mut script = Script::with_roster("--tournament", &format!("name,key\nAnn,{key}\nBob,"));
+        assert!(
+            arrive(&mut script, 1, &format!("name {key}")).1.ends_with("name name=Ann\n"),
+            "{key}"
+        );
+    }
+}
+
+#[test]
+fn the_organiser_hears_who_is_missing_when_few_are_or_nobody_has_come_for_a_while() {
+    let roster: String = (0..12).map(|index| format!("s{index}\n")).collect();
+    let mut script = Script::with_roster("--tournament", &roster);
+    for (index, pause, lists) in
+        [(0, 3, 0), (1, 3, 0), (2, 60, 1), (3, 3, 1), (4, 3, 1), (5, 3, 1), (6, 3, 2)]
+    {
+        script.bot(&format!("name s{index}"));
+        script.wait(pause);
+        assert_eq!(script.console().matches("Missing: ").count(), lists, "{index}");
+    }
+}
+
+#[test]
+fn a_seed_fixes_each_game_whatever_order_the_games_start_in() {
+    let games = |names: [&str; 2]| {
+        let mut script = Script::new("--tournament 2 --with easy,basic,advanced --games 4");
+        let bots = names.map(|name| script.bot(&format!("name {name}")));
+        while !script.network.core.standings().unwrap().progress.is_over() {
+            script.wait_millis(100);
+            for bot in bots {
+                let status = script.network.socket(bot).link().map(|link| link.status().clone());
+                if let Some(Ok(game)) = status.as_ref().map(|status| status.require_turn()) {
+                    script.ask(bot, &game.board().free().next().unwrap().to_string());
+                }
+            }
+        }
+        let mut rows: Vec<_> = script.network.results.iter().map(rows::result_row).collect();
+        rows.sort();
+        rows
+    };
+    assert_eq!(games(["ann", "bob"]), games(["bob", "ann"]));
+}
+
+#[test]
+fn no_key_and_no_cell_of_an_unused_column_is_ever_shown() {
+    const NAMES: [&[&str]; 4] =
+        [&["Name"], &["First Name", "Last Name"], &["Username"], &["Student"]];
+    const EXTRAS: [&str; 8] =
+        ["Student ID", "Email address", "Grade", "#", "Notes", "SIS User ID", "Student #", ""];
+    for seed in 0..100 {
+        let mut rng = SmallRng::seed_from_u64(seed);
+        let names = *NAMES.choose(&mut rng).unwrap();
+        let extras = EXTRAS.into_iter().filter(|_| rng.random_bool(0.4));
+        let mut header: Vec<&str> = names.iter().copied().chain(["Key"]).chain(extras).collect();
+        header.shuffle(&mut rng);
+        let separator = *[",", ";", "\t"].choose(&mut rng).unwrap();
+        let mut text = header.join(separator);
+        for student in ["Ann", "Bob", "Cy"] {
+            let cell = |heading: &&str| match *heading {
+                "Key" => format!("zq-{student}"),
+                _ if names.contains(heading) => student.into(),
+                _ => ["zq7", "\"zq,;\t\nzq\"", "#zq"].choose(&mut rng).unwrap().to_string(),
+            };
+            text += &format!("\r\n{}", header.iter().map(cell).collect::<Vec<_>>().join(separator));
+        }
+
+        let mut script = Script::with_roster("--tournament 2 --games 1", &text);
+        let watcher = script.bot("watch");
+        let [ann, _] = ["name zq-ann", "name zq-An\nname zq-Bob"].map(|lines| script.bot(lines));
+        script.wait(2);
+        script.ask(ann, "zq-ann");
+        script.wait(20);
+        let config = script.network.core.state().config.clone();
+        let tournament = config.tournament.as_ref().unwrap();
+        let students = tournament.roster.as_ref().unwrap().students();
+        let mut seen = [script.shown(watcher), script.console(), format!("{config:?}")].concat();
+        seen += &crate::app::how_it_starts(tournament);
+        seen.extend(script.network.results.iter().flat_map(rows::result_row));
+        for row in &script.network.core.standings().unwrap().rows {
+            seen.extend(rows::standings_row(row, students.iter().find(|who| who.name == row.name)));
+        }
+        assert!(seen.contains("bye reason=finished") && !seen.contains("zq"), "{text:?}: {seen}");
+    }
 }

@@ -60,6 +60,7 @@ pub struct FakeSocket {
     pub shown: Vec<u8>,
     pub is_reading: bool,
     pub is_reset: bool,
+    pub has_ended_input: bool,
     /// When and why the server closed it.
     pub closed: Option<(Instant, Bye)>,
 }
@@ -157,6 +158,7 @@ impl Network {
             shown: Vec::new(),
             is_reading: true,
             is_reset: false,
+            has_ended_input: false,
             closed: None,
         };
         self.sockets.insert(id, socket);
@@ -184,6 +186,8 @@ impl Network {
             Wakeup::Read(&read)
         } else if link.wants_bytes() && socket.is_reset {
             Wakeup::ReadFailed
+        } else if link.wants_bytes() && socket.has_ended_input {
+            Wakeup::Read(&[])
         } else if self.woken.remove(&Task::Connection(id)) {
             Wakeup::Notified
         } else if let Poll::Ready(answer) = poll_once(search.answer()) {

@@ -315,3 +315,37 @@ async fn a_roster_runs_with_no_console_and_a_bad_one_stops_the_server_before_the
     assert_eq!((ended.code, &*ended.output), (1, ""));
     assert!(ended.errors.contains("row 2: its name, Ann, is also"), "{}", ended.errors);
 }
+
+#[tokio::test]
+async fn enter_starts_a_class_without_a_missing_student_even_if_a_number_was_given() {
+    let roster = unused_path("three.csv");
+    std::fs::write(
+        &roster,
+        "Student ID,Last Name,First Name\n71,Lee,Ann\n72,Ray,Bob\n73,Young,Cy\n",
+    )
+    .unwrap();
+    let mut server = with_files("--tournament 3 --games 1", &[("--roster", &roster)]);
+    let address = server.address().await;
+    let said = server.io.until("Press Enter to start.").await;
+    assert!(
+        said.contains("Names are from \"First Name\" and \"Last Name\"")
+            && said.contains("4  Cy_Young"),
+        "{said}"
+    );
+    let _bots = ["Ann Lee", "bob_ray"].map(|name| tokio::spawn(bot(address, name)));
+    server.io.until("Missing: Cy_Young.").await;
+    server.io.ask("", "started: 2 entrants").await;
+    assert_eq!(server.finish().await.code, 0);
+}
+
+#[tokio::test]
+#[ignore = "needs python3"]
+async fn the_python_bot_shows_why_its_key_was_refused_and_fails() {
+    let roster = unused_path("keys.csv");
+    std::fs::write(&roster, "name,key\nAnn,k1\nBob,k2\n").unwrap();
+    let mut server = with_files("--tournament", &[("--roster", &roster)]);
+    let port = server.address().await.port().to_string();
+    let args = ["-c", code_blocks("python")[0], "127.0.0.1", &port, "k3"];
+    let ended = Process::start("python3", args).finish().await;
+    assert!(ended.code == 1 && ended.errors.contains("error code=not_listed"), "{}", ended.errors);
+}

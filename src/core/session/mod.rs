@@ -56,6 +56,8 @@ pub struct Presence {
     pub is_bot: bool,
     /// Whether it has sent the start of a line, and no line end yet.
     pub has_unended_line: bool,
+    /// Whether it will send nothing more, though it may go on watching.
+    pub has_ended_input: bool,
     /// Whether it is choosing something else to do, on the full screen. It is then in no queue.
     pub is_choosing: bool,
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::latecomers::Latecomers;
+use super::stand_ins::StandIns;
 use crate::core::ClientId;
 use crate::core::session::Sessions;
 use crate::core::state::State;
@@ -20,6 +21,7 @@ const REFRESH: Duration = Duration::from_millis(250);
 pub struct Audience {
     watchers: BTreeSet<ClientId>,
     pub latecomers: Latecomers,
+    pub stand_ins: StandIns,
     /// When their scoreboard is to be refreshed, if it is out of date.
     refresh_at: Option<Instant>,
     /// Whether they are sent to no table until then.

@@ -19,16 +19,18 @@ pub struct Comeback<'a> {
 
 impl Comeback<'_> {
     /// Takes a watcher's `name`, and returns the name that it now has. It takes the place of an
-    /// entrant that is away, or whose key it has. If the entrant still seems to be there, it waits
-    /// as a stand-in: a class behind one router shares an address.
+    /// entrant that is away. If the entrant still seems to be there, it waits as a stand-in.
     pub fn identify(mut self, client: ClientId, name: Name, credentials: Credentials) -> Name {
+        self.audience.stand_ins.give_up(client, self.state);
         let attendance = self.round_robin.attendance();
         match attendance.find(&credentials) {
-            Some(entrant) if credentials.has_key() || attendance.is_away(entrant) => {
+            Some(_) if self.state.sessions[client].presence.has_ended_input => {}
+            Some(entrant) if attendance.is_away(entrant) => {
                 return self.bring_back(entrant, client);
             }
             Some(_) => {
-                self.audience.latecomers.add_stand_in(client, &name, credentials, self.state)
+                self.audience.latecomers.remove(client);
+                self.audience.stand_ins.add(client, name.clone(), credentials, self.state, self.now)
             }
             None => self.audience.latecomers.report(client, Some(name.clone()), self.state),
         }
@@ -39,11 +41,20 @@ impl Comeback<'_> {
     pub fn call_stand_in(mut self, entrant: usize) -> bool {
         let fits =
             |credentials: &Credentials| self.round_robin.attendance().accepts(entrant, credentials);
-        let Some(client) = self.audience.latecomers.take_stand_in(fits) else { return false };
+        let Some(client) = self.audience.stand_ins.take(fits, &self.state.sessions) else {
+            return false;
+        };
         let name = self.bring_back(entrant, client);
         self.state.sessions[client].name = Some(name.clone());
         self.state.sessions.tell(client, Event::Named(name));
         true
+    }
+
+    /// Gives a stand-in the place that its key is for, if that has not been withdrawn meanwhile.
+    pub fn take_over(mut self, client: ClientId, credentials: &Credentials) {
+        if let Some(entrant) = self.round_robin.attendance().find(credentials) {
+            self.bring_back(entrant, client);
+        }
     }
 
     /// Makes a watcher the connection of that entrant, and returns the entrant's name. Any

@@ -20,6 +20,8 @@ pub enum ConsoleNote {
     Late(Option<Name>, Subnet),
     /// A second connection has sent an entrant's name, and waits to take its place.
     StandIn(Name, Subnet),
+    /// That connection has gone, or can no longer move.
+    StandInGone(Name),
     /// These entrants have dropped, and each is waited for that many more seconds.
     Away(Vec<(Name, u64)>),
     /// An entrant has a new connection.
@@ -66,8 +68,11 @@ impl ConsoleNote {
             }
             ConsoleNote::StandIn(ref name, from) => {
                 format!(
-                    "{name} has connected again, from {from}. That takes over if the first stops answering."
+                    "A second {name}, from {from}, is standing by. The first is the one being graded, until it stops."
                 )
+            }
+            ConsoleNote::StandInGone(ref name) => {
+                format!("The second {name} is no longer standing by.")
             }
             ConsoleNote::Away(ref away) => {
                 let each = |(name, seconds): &(Name, u64)| {

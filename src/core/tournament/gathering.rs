@@ -1,7 +1,7 @@
 //! A tournament before its start: who has entered, and when there are enough of them.
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::attendance::{Attendance, Credentials};
 use super::audience::Audience;
@@ -13,6 +13,7 @@ use crate::config::{Roster, TournamentConfig};
 use crate::core::state::State;
 use crate::core::{ClientId, ConsoleNote, Session};
 use crate::protocol::{Bye, Event, Location, Name, Refusal, Standings, TournamentProgress};
+use crate::time::earliest;
 
 /// The tournament holds it until the start.
 #[derive(Debug)]
@@ -23,6 +24,9 @@ pub struct Gathering {
     roster: Option<Arc<Roster>>,
     computers: Vec<Level>,
     games: u32,
+    /// How many had stayed when the list of those who are missing last changed.
+    last_count: usize,
+    report_missing_at: Option<Instant>,
 }
 
 impl Gathering {
@@ -34,6 +38,8 @@ impl Gathering {
             roster: config.roster.clone(),
             computers: config.computers.clone(),
             games: config.games,
+            last_count: 0,
+            report_missing_at: None,
         }
     }
 
@@ -95,7 +101,7 @@ impl Gathering {
         }
         if let Some((_, credentials)) = &who
             && let Some(stand_in) =
-                audience.latecomers.take_stand_in(|theirs| theirs == credentials)
+                audience.stand_ins.take(|theirs| theirs == credentials, &state.sessions)
         {
             self.register(stand_in, who, audience, state, now);
         }
@@ -119,17 +125,20 @@ impl Gathering {
         }
         // Watchers see each new name, so this is limited as chat is.
         state.sessions[client].limits.allow_chat(now)?;
+        audience.stand_ins.give_up(client, state);
         match self.registrations.holder_of(name) {
             Some((holder, _)) if holder == client => return Ok(()),
             Some((_, theirs)) if *theirs != credentials => return Err(Refusal::NameTaken),
-            Some((holder, _)) if credentials.has_key() => {
-                self.strike_off(holder, audience, state, now);
-                state.sessions.tell(holder, Event::Bye(Bye::Replaced));
-            }
             Some(_) => {
                 self.strike_off(client, audience, state, now);
-                audience.add(client, Arc::new(self.standings()).unasked(None), &mut state.sessions);
-                audience.latecomers.add_stand_in(client, name, credentials, state);
+                if !credentials.has_key() {
+                    audience.add(
+                        client,
+                        Arc::new(self.standings()).unasked(None),
+                        &mut state.sessions,
+                    );
+                }
+                audience.stand_ins.add(client, name.clone(), credentials, state, now);
                 return Ok(());
             }
             None => {}
@@ -137,6 +146,24 @@ impl Gathering {
         self.strike_off(client, audience, state, now);
         self.register(client, Some((name.clone(), credentials)), audience, state, now);
         Ok(())
+    }
+
+    /// Gives a stand-in the row that its key is for, and closes any connection that has it.
+    pub fn take_over(
+        &mut self,
+        client: ClientId,
+        who: (Name, Credentials),
+        audience: &mut Audience,
+        state: &mut State,
+        now: Instant,
+    ) {
+        if let Some((holder, _)) = self.registrations.holder_of(&who.0) {
+            if let Some(note) = self.registrations.remove(holder) {
+                state.publish(note);
+            }
+            state.sessions.tell(holder, Event::Bye(Bye::Replaced));
+        }
+        self.register(client, Some(who), audience, state, now);
     }
 
     /// If the organiser's line is empty, has the tournament start with whoever is there.
@@ -161,14 +188,11 @@ impl Gathering {
     /// Counts those who have stayed long enough. Once there are enough of them, returns the round
     /// robin of those and of all the others who have sent a line.
     pub fn try_start(&mut self, state: &mut State, now: Instant) -> Option<RoundRobin> {
-        let counted_before = self.registrations.stayed();
         while self.registrations.deadline().is_some_and(|due| due <= now) {
             state.publish(self.registrations.admit());
         }
         if self.needed.is_none_or(|needed| self.registrations.stayed() < needed) {
-            if self.registrations.stayed() > counted_before {
-                self.report_missing(state);
-            }
+            self.report_missing_if_due(state, now);
             return None;
         }
         self.registrations.remove_undecided(|client| state.sessions[client].has_sent_a_line);
@@ -191,6 +215,26 @@ impl Gathering {
             }
         }
         Some(RoundRobin::new(entrants, attendance, self.games))
+    }
+
+    /// While a class is arriving, the list of those who are missing would bury everything else.
+    fn report_missing_if_due(&mut self, state: &mut State, now: Instant) {
+        const FEW: usize = 5;
+        const QUIET: Duration = Duration::from_secs(10);
+        let Some(roster) = &self.roster else { return };
+        let stayed = self.registrations.stayed();
+        if std::mem::replace(&mut self.last_count, stayed) != stayed {
+            let are_few = roster.students().len() - stayed <= FEW;
+            self.report_missing_at = Some(if are_few { now } else { now + QUIET });
+        }
+        if self.report_missing_at.take_if(|due| *due <= now).is_some() {
+            self.report_missing(state);
+        }
+    }
+
+    /// When [`Gathering::try_start`] is next due.
+    pub fn deadline(&self) -> Option<Instant> {
+        earliest([self.registrations.deadline(), self.report_missing_at])
     }
 
     /// Tells the organiser who is on the roster and has not entered, and returns them.

@@ -1,9 +1,8 @@
-//! Watchers who may have meant to play: those who came after the start, and entrants' stand-ins.
+//! Watchers who came after the start, and may have meant to play.
 
 use std::collections::BTreeMap;
 use std::time::Instant;
 
-use super::attendance::Credentials;
 use super::registrations::STAY;
 use crate::core::state::State;
 use crate::core::{ClientId, ConsoleNote};
@@ -14,9 +13,6 @@ use crate::protocol::{Event, Name};
 pub struct Latecomers {
     /// In the order that they connected.
     latecomers: BTreeMap<ClientId, Latecomer>,
-    /// Connections with the credentials of an entrant that still seems to be connected. The newest
-    /// takes its place if it drops or runs out of time.
-    stand_ins: BTreeMap<ClientId, Credentials>,
 }
 
 #[derive(Debug)]
@@ -44,12 +40,10 @@ impl Latecomers {
     /// The client only ever wanted to watch, or is playing after all, or has gone.
     pub fn remove(&mut self, client: ClientId) {
         self.latecomers.remove(&client);
-        self.stand_ins.remove(&client);
     }
 
     /// Tells the client and the organiser that it is late, unless they have heard.
     pub fn report(&mut self, client: ClientId, name: Option<Name>, state: &mut State) {
-        self.stand_ins.remove(&client);
         let Some(latecomer) = self.latecomers.get_mut(&client) else { return };
         if !std::mem::replace(&mut latecomer.is_told, true) {
             state.sessions.tell(client, Event::Late);
@@ -73,25 +67,5 @@ impl Latecomers {
         for client in due {
             self.report(client, state.sessions[client].name.clone(), state);
         }
-    }
-
-    pub fn add_stand_in(
-        &mut self,
-        client: ClientId,
-        name: &Name,
-        credentials: Credentials,
-        state: &mut State,
-    ) {
-        self.latecomers.remove(&client);
-        if self.stand_ins.insert(client, credentials).is_none() {
-            state.publish(ConsoleNote::StandIn(name.clone(), state.sessions[client].subnet));
-        }
-    }
-
-    /// Removes and returns the newest stand-in whose credentials `fit`.
-    pub fn take_stand_in(&mut self, fit: impl Fn(&Credentials) -> bool) -> Option<ClientId> {
-        let (&client, _) = self.stand_ins.iter().rfind(|(_, credentials)| fit(credentials))?;
-        self.stand_ins.remove(&client);
-        Some(client)
     }
 }

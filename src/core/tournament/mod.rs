@@ -13,6 +13,7 @@ mod records;
 mod registrations;
 mod round_robin;
 mod schedule;
+mod stand_ins;
 mod withdrawal;
 
 use std::cell::OnceCell;
@@ -46,7 +47,7 @@ use crate::protocol::{
     Update,
 };
 use crate::rules::{ByPlayer, Square};
-use crate::time::earliest;
+use crate::time::{PauseGrace, earliest};
 
 /// Takes the lobby's place on a `--tournament` server. The core holds it for the life of the
 /// server, and calls [`Tournament::settle`] at the end of every change.
@@ -62,6 +63,7 @@ pub struct Tournament {
     /// Whether something has happened that may make a game due. A move in mid-game does not.
     has_changed: bool,
     deadline: Option<Instant>,
+    pause_grace: PauseGrace,
     /// There is one from the start on.
     reporter: Option<ProgressReporter>,
     seed: u64,
@@ -85,6 +87,7 @@ impl Tournament {
             is_draining: false,
             has_changed: true,
             deadline: None,
+            pause_grace: PauseGrace::default(),
             reporter: None,
             seed,
         }
@@ -117,6 +120,7 @@ impl Tournament {
     ) {
         self.has_changed = true;
         self.audience.remove(client);
+        self.audience.stand_ins.give_up(client, state);
         self.strike_off(client, state, now);
         let Stage::Playing(round_robin) = &mut self.stage else { return };
         let Some(entrant) = round_robin.entrants().find(client) else { return };
@@ -141,8 +145,16 @@ impl Tournament {
     }
 
     /// A watcher has asked to watch, so it never meant to play.
-    pub fn on_watch(&mut self, client: ClientId) {
+    pub fn on_watch(&mut self, client: ClientId, state: &mut State) {
         self.audience.latecomers.remove(client);
+        self.audience.stand_ins.give_up(client, state);
+    }
+
+    pub fn on_presence_change(&mut self, client: ClientId, state: &mut State) {
+        if state.sessions[client].presence.has_ended_input {
+            self.audience.stand_ins.give_up(client, state);
+        }
+        self.has_changed = true;
     }
 
     /// The only moves in a tournament are between its entrants and its audience.
@@ -256,11 +268,16 @@ impl Tournament {
     }
 
     pub fn deadline(&self) -> Option<Instant> {
-        self.deadline
+        self.deadline.map(|due| self.pause_grace.apply(due))
     }
 
     /// Works off the tables' reports, and does whatever is due.
     pub fn settle(&mut self, state: &mut State, now: Instant) {
+        // After a pause of the process, nothing is due until what was sent meanwhile has been read.
+        if self.deadline.is_some_and(|due| due <= now && !self.pause_grace.has_passed(due, now)) {
+            self.ranked.take();
+            return self.handle_reports(state, now);
+        }
         if let Stage::Playing(round_robin) = &mut self.stage
             && self.has_changed
             && !self.is_draining
@@ -272,6 +289,7 @@ impl Tournament {
         // Starting a game can end it too, and so lead to more reports.
         while std::mem::take(&mut self.has_changed) || !state.reports.is_empty() {
             self.handle_reports(state, now);
+            self.let_keys_take_over(state, now);
             self.try_start(state, now);
             self.start_due_games(state, now);
             self.ranked.take();
@@ -284,7 +302,7 @@ impl Tournament {
                 self.has_changed = true;
             }
             let own_deadline = match &self.stage {
-                Stage::Gathering(gathering) => gathering.registrations.deadline(),
+                Stage::Gathering(gathering) => gathering.deadline(),
                 Stage::Playing(round_robin) if !self.is_draining => earliest([
                     round_robin.deadline(now),
                     self.reporter.as_ref().map(ProgressReporter::deadline),
@@ -295,6 +313,7 @@ impl Tournament {
                 own_deadline,
                 self.audience.deadline(),
                 self.audience.latecomers.deadline(),
+                self.audience.stand_ins.deadline(),
             ]);
         }
     }
@@ -352,8 +371,26 @@ impl Tournament {
         }
     }
 
+    fn let_keys_take_over(&mut self, state: &mut State, now: Instant) {
+        while let Some((client, name, credentials)) = self.audience.stand_ins.take_due(now) {
+            let audience = &mut self.audience;
+            match &mut self.stage {
+                _ if state.sessions[client].presence.has_ended_input => {}
+                Stage::Gathering(gathering) => {
+                    gathering.take_over(client, (name, credentials), audience, state, now)
+                }
+                Stage::Playing(round_robin) => {
+                    Comeback { round_robin, audience, state, now }.take_over(client, &credentials)
+                }
+                Stage::Over(..) => {}
+            }
+            self.handle_reports(state, now);
+        }
+    }
+
     fn add_watcher(&mut self, client: ClientId, state: &mut State, now: Instant) {
         self.strike_off(client, state, now);
+        self.audience.stand_ins.give_up(client, state);
         self.audience.add(client, self.standings().unasked(None), &mut state.sessions);
         self.has_changed = true;
     }
@@ -379,6 +416,7 @@ impl Tournament {
         let Some(round_robin) = gathering.try_start(state, now) else { return };
         let entrants = round_robin.entrants().len();
         state.publish(ConsoleNote::Started { entrants, games: round_robin.games_in_all() });
+        self.audience.stand_ins.report(state);
         let standings = Arc::new(round_robin.standings()).unasked(None);
         for client in state.sessions.ids() {
             if !round_robin.has_entrant(client) && !self.audience.contains(client) {
