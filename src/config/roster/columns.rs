@@ -74,13 +74,13 @@ impl<'a> Columns<'a> {
         Ok(())
     }
 
-    /// The row's name from the best columns in which it has one.
-    pub fn name(&self, row: &Row) -> Option<String> {
+    /// The parts of the row's name, from the best columns in which it has one.
+    pub fn name<'r>(&self, row: &'r Row) -> Option<Vec<&'r str>> {
         for source in &self.names {
             let parts = source.iter().map(|&column| row.cell(column));
             let parts: Vec<&str> = parts.filter(|part| !part.is_empty()).collect();
             if !parts.is_empty() {
-                return Some(parts.join(" "));
+                return Some(parts);
             }
         }
         None

@@ -197,12 +197,17 @@ fn read_student(
 ) -> Result<Option<Student>, RosterError> {
     columns.check(row)?;
     let key = columns.key(row);
-    let name = match columns.name(row) {
-        Some(name) if NOT_STUDENTS.contains(&&*name.to_lowercase()) => return Ok(None),
-        Some(name) => name,
-        None if key.is_empty() => return Ok(None),
-        None => return Err(RosterError::KeyWithoutName(row.number)),
+    let Some(parts) = columns.name(row) else {
+        return if key.is_empty() {
+            Ok(None)
+        } else {
+            Err(RosterError::KeyWithoutName(row.number))
+        };
     };
+    let name = parts.join(" ");
+    if NOT_STUDENTS.contains(&&*name.to_lowercase()) {
+        return Ok(None);
+    }
     // Between two stray quotes, the cells of several rows have been read as one.
     if name.contains('\n') && name.contains(separator) {
         return Err(RosterError::UnclosedQuote(row.number));
@@ -215,7 +220,7 @@ fn read_student(
     }
     let listed_as =
         collapse_blanks(&name.replace(|c: char| c.is_control() || is_bidi_control(c), " "));
-    let short_name = Name::shorten(&turn_round(&listed_as));
+    let short_name = Name::shorten(&if parts.len() == 1 { turn_round(&name) } else { name });
     Ok(Some(Student {
         name: short_name.unwrap_or(Name::of_entrant(row.number as usize)),
         listed_as,

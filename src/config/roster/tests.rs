@@ -36,6 +36,7 @@ fn the_header_decides_which_column_is_which() {
         ("Key,First Name,Last Name\nk1,Ann,Lee", "Ann_Lee*"),
         ("Student ID,First Name,Last Name\n1001,Ann,Lee", "Ann_Lee"),
         ("Student #,Last Name,First Name\n1001,Lee,Ann", "Ann_Lee"),
+        ("First Name,Last Name\nAl,\"King, Jr.\"", "Al_King_Jr"),
         ("Name,Grade\nAnn,A", "Ann"),
         ("#,Name,Key\n1,Ann,k1", "Ann*"),
         (",Name\n0,Ann", "Ann"),

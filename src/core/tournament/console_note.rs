@@ -1,11 +1,10 @@
 //! The news on a tournament's console, and its wording.
 
 use std::fmt::Display;
-use std::sync::Arc;
 
 use super::records::RefusedLine;
 use crate::core::Subnet;
-use crate::protocol::{Bye, Cause, Name, Standings};
+use crate::protocol::{Bye, Cause, Name, TournamentProgress};
 use crate::view::Count;
 use crate::view::standings::heading;
 
@@ -37,7 +36,8 @@ pub enum ConsoleNote {
         entrants: usize,
         games: u64,
     },
-    Progress(Arc<Standings>),
+    /// How far it has got, and the points of whoever leads alone.
+    Progress(TournamentProgress, Option<(Name, f64)>),
     /// The round has gone on for a while, and these entrants are taking time over a move.
     WaitingFor {
         round: usize,
@@ -102,17 +102,10 @@ impl ConsoleNote {
                     Count(games, "game")
                 )
             }
-            ConsoleNote::Progress(ref standings) => match &standings.rows[..] {
-                [first, second, ..] if second.rank > 1 => {
-                    format!(
-                        "{}. {} leads with {}.",
-                        heading(standings.progress),
-                        first.name,
-                        first.tally.points()
-                    )
-                }
-                _ => heading(standings.progress) + ".",
-            },
+            ConsoleNote::Progress(progress, Some((ref leader, points))) => {
+                format!("{}. {leader} leads with {points}.", heading(progress))
+            }
+            ConsoleNote::Progress(progress, None) => heading(progress) + ".",
             ConsoleNote::WaitingFor { round, ref names } => {
                 format!("Round {round} is waiting for {}.", some_of(names))
             }

@@ -1,11 +1,11 @@
 //! Keeps a tournament's organiser informed: how far it has got, and whom a round is waiting for.
 
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::round_robin::RoundRobin;
 use crate::core::ConsoleNote;
 use crate::core::state::State;
+use crate::protocol::Standings;
 
 /// In a long round, each kind of note comes this often. That shows life, and buries nothing.
 const INTERVAL: Duration = Duration::from_secs(10);
@@ -55,7 +55,9 @@ impl ProgressReporter {
         }
         if is_starting && self.next_progress <= now {
             self.next_progress = now + INTERVAL;
-            state.publish(ConsoleNote::Progress(Arc::new(games.standings())));
+            let Standings { progress, rows, .. } = games.standings();
+            let leader = (rows[1].rank > 1).then(|| (rows[0].name.clone(), rows[0].tally.points()));
+            state.publish(ConsoleNote::Progress(progress, leader));
         }
         if self.next_word_of_the_absent <= now {
             self.next_word_of_the_absent = now + INTERVAL;
