@@ -15,7 +15,7 @@ use crate::computer::{Answer, Question, can_solve};
 use crate::core::table::Signal;
 use crate::protocol::{
     self, Bye, Cause, Chat, Command, ComputerGame, Event, GameKind, Location, Menu, MoveList, Name,
-    Prompt, Refusal, Room, RoomOptions, Setup, Status, Terms, Topic, advise,
+    Refusal, Room, RoomOptions, Setup, Status, Terms, Topic, Update, advise,
 };
 use crate::rules::{Game, Player, Rules, Shape};
 
@@ -25,8 +25,8 @@ pub struct Handler<'a> {
     pub state: &'a mut State,
     pub mode: &'a mut Mode,
     pub now: Instant,
-    /// Whether a game has ended that the client had not heard of when it sent the request.
-    pub missed_an_ending: bool,
+    /// What the client had not yet been told when it sent the request.
+    pub unseen: &'a [Update],
     /// Set if the request turns out to be a legal move.
     pub has_moved: bool,
 }
@@ -58,7 +58,7 @@ impl Handler<'_> {
         let parsed = protocol::parse(line, self.state.config.server_kind());
         // In a queue, a command that needs a game starts one now, if there is anyone to play.
         if parsed.as_ref().is_ok_and(Command::needs_game)
-            && !self.missed_an_ending
+            && !self.missed_an_ending()
             && let Mode::Lobby(lobby) = self.mode
         {
             lobby.try_pair_now(self.client, self.state, self.now);
@@ -70,6 +70,9 @@ impl Handler<'_> {
                 None
             }
             _ if line.is_empty() => return Ok(None),
+            (Err(_), _) if status.is_answered_yes_by(line) && !self.session().presence.is_bot => {
+                self.run(Command::Yes, &status)?
+            }
             (Ok(mut command), _) => {
                 let assumed = self.assume_board(&mut command, &status);
                 let follow_up = self.run(command, &status)?;
@@ -79,9 +82,7 @@ impl Handler<'_> {
                 follow_up
             }
             (Err(mut refusal), _) => {
-                if matches!(refusal, Refusal::Unknown(_))
-                    && status.prompt() == Some(Prompt::PlayAgain)
-                {
+                if matches!(refusal, Refusal::Unknown(_)) && status.must_answer_rematch() {
                     refusal = Refusal::BadAnswer(line.into(), "y, n".into());
                 }
                 return Err(advise(refusal, line, &status, self.state.config.chat));
@@ -103,7 +104,7 @@ impl Handler<'_> {
             Command::Move(position) => {
                 let square = position.on(status.require_turn()?.shape())?;
                 // The move was meant for the game that has ended, and not for this one.
-                if self.missed_an_ending {
+                if self.missed_an_ending() {
                     return Err(Refusal::NoGame);
                 }
                 self.try_call_table(|table, cx| table.play(square, cx))?;
@@ -262,20 +263,17 @@ impl Handler<'_> {
         Ok(true)
     }
 
-    /// `y` and `n` answer an offer during a game with a person, and "Play again?" after any game.
+    /// A person's `y` or `n` answers any offer, and otherwise "Play again?". A bot's is always about a
+    /// rematch, as it may have crossed with a start.
     fn answer_yes_or_no(&mut self, is_yes: bool, status: &Status) -> Result<(), Refusal> {
-        let is_bot = self.session().presence.is_bot;
-        // It was meant for an offer in the game that has ended, and `n` would now leave.
-        if self.missed_an_ending && !is_bot {
-            return Err(Refusal::NothingToAnswer);
-        }
-        if status.is_playing_a_person() {
-            // A bot's `y` or `n` is always about a rematch, as it may have crossed with a start.
-            if is_bot {
+        if self.session().presence.is_bot {
+            if status.is_playing_a_person() {
                 return Err(advise(Refusal::NoOffer, "", status, self.state.config.chat));
             }
+        } else if status.is_playing_a_person() || status.table.offer.is_some() {
             return self.answer_offer(is_yes, status);
         }
+        self.check_question_was_seen()?;
         if !status.is_between_games() {
             return Err(Refusal::NoOffer);
         }
@@ -287,7 +285,24 @@ impl Handler<'_> {
         Ok(())
     }
 
+    /// Refuses a person's answer that was meant for an earlier question.
+    fn check_question_was_seen(&self) -> Result<(), Refusal> {
+        let is_stale = self.unseen_events().any(Event::may_change_the_question);
+        let is_bot = self.state.sessions[self.client].presence.is_bot;
+        if is_stale && !is_bot { Err(Refusal::QuestionChanged) } else { Ok(()) }
+    }
+
+    /// Whether a game has ended that the client had not heard of when it sent the request.
+    fn missed_an_ending(&self) -> bool {
+        self.unseen_events().any(|event| matches!(event, Event::End(..) | Event::NewTerms(_)))
+    }
+
+    fn unseen_events(&self) -> impl Iterator<Item = &Event> {
+        self.unseen.iter().flat_map(|update| &update.events)
+    }
+
     fn answer_offer(&mut self, accepts: bool, status: &Status) -> Result<(), Refusal> {
+        self.check_question_was_seen()?;
         if status.table.offer.is_none() {
             Err(advise(Refusal::NothingToAnswer, "", status, self.state.config.chat))
         } else if accepts {

@@ -127,13 +127,9 @@ impl Core {
         if matches!(request, Request::Poll) || self.state.sessions[client].is_closing() {
             return Reply { from_others, ..Reply::default() };
         }
-        // The request was sent before the client could know of those updates.
-        let mut unseen = from_others.iter().flat_map(|update| &update.events);
-        let missed_an_ending =
-            unseen.any(|event| matches!(event, Event::End(..) | Event::NewTerms(_)));
         let (follow_up, was_a_move) = self.change(now, |state, mode| {
             let mut handler =
-                Handler { client, state, mode, now, missed_an_ending, has_moved: false };
+                Handler { client, state, mode, now, unseen: &from_others, has_moved: false };
             (handler.handle(request), handler.has_moved)
         });
         Reply {

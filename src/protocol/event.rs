@@ -179,6 +179,17 @@ pub enum Event {
     Bye(Bye),
 }
 
+impl Event {
+    /// Whether `y` or `n` may mean something else after this than before it.
+    pub fn may_change_the_question(&self) -> bool {
+        use Event::{End, Gone, Moved, NewTerms, Offered, Returned, SameBoard};
+        matches!(
+            self,
+            End(..) | Gone(_) | Moved(_) | NewTerms(_) | Offered(..) | Returned(_) | SameBoard(_)
+        )
+    }
+}
+
 /// What an [`Event::Help`] explains.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Topic {
@@ -196,6 +207,8 @@ pub enum BoardPart {
     Whole,
     Row(u8),
     Column(u8),
+    /// The four lines through this square.
+    Through(Square),
     LastMove,
 }
 
@@ -206,6 +219,11 @@ impl BoardPart {
         match self {
             BoardPart::Row(row) if row > last.row => Err(Refusal::NoSuchLine(last)),
             BoardPart::Column(column) if column > last.column => Err(Refusal::NoSuchLine(last)),
+            BoardPart::Through(Square { row, column })
+                if row > last.row || column > last.column =>
+            {
+                Err(Refusal::NoSuchLine(last))
+            }
             _ => Ok(()),
         }
     }
@@ -314,6 +332,8 @@ impl Viewer {
 pub enum Prompt {
     Move(Player, Shape),
     PlayAgain,
+    /// The opponent has made an offer between games.
+    Agree,
     Menu(Menu),
 }
 

@@ -51,7 +51,7 @@ impl Menu {
         "four in a row on 4x4",
         "four in a row on 5x5",
         "five in a row on 9x9",
-        "gomoku: five in a row",
+        "five in a row on 15x15",
     ];
 
     pub fn new(defaults: Setup, network: bool) -> Menu {

@@ -77,6 +77,8 @@ pub enum Refusal {
     NoOffer,
     #[error("there is no offer to answer.")]
     NothingToAnswer,
+    #[error("the question changed as you answered; please answer again.")]
+    QuestionChanged,
     #[error("hints are only for a game against the computer, or at one keyboard.")]
     NoHint,
     #[error("there is no move of yours to take back.")]
@@ -221,7 +223,9 @@ impl Refusal {
             Refusal::Watching => ErrorCode::Watching,
             Refusal::InGame => ErrorCode::InGame,
             Refusal::MarksFixed => ErrorCode::MarksFixed,
-            Refusal::NoOffer | Refusal::NothingToAnswer => ErrorCode::NoOffer,
+            Refusal::NoOffer | Refusal::NothingToAnswer | Refusal::QuestionChanged => {
+                ErrorCode::NoOffer
+            }
             Refusal::NoUndo | Refusal::NoReopening | Refusal::TournamentUndo => ErrorCode::NoUndo,
             Refusal::NoDraw | Refusal::EarlyDraw | Refusal::TournamentDraw => ErrorCode::NoDraw,
             Refusal::AlreadyOffered => ErrorCode::AlreadyOffered,

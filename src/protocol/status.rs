@@ -214,6 +214,10 @@ impl Status {
         matches!(self.game, GameStatus::Finished { .. }) && !self.is_watching()
     }
 
+    pub fn must_answer_rematch(&self) -> bool {
+        matches!(self.game, GameStatus::Finished { must_answer: true, .. })
+    }
+
     /// Returns whether `undo` would be about the end of a game, at a table that allows that.
     pub fn may_reopen(&self) -> bool {
         self.is_between_games()
@@ -272,6 +276,19 @@ impl Status {
         }
     }
 
+    /// Whether `line` is another way to say `y` to the question that is open. At other times these
+    /// words are likelier to be chat.
+    pub fn is_answered_yes_by(&self, line: &str) -> bool {
+        let is_rematch = self.prompt() == Some(Prompt::PlayAgain);
+        match &*line.trim_end_matches(['.', '!']).to_lowercase() {
+            "ok" | "okay" | "sure" | "yeah" | "yep" | "yes" => {
+                is_rematch || self.table.offer.is_some()
+            }
+            "again" | "play again" => is_rematch,
+            _ => false,
+        }
+    }
+
     /// Returns what the client is being asked for, if anything.
     pub fn prompt(&self) -> Option<Prompt> {
         match (&self.location, &self.game) {
@@ -279,7 +296,9 @@ impl Status {
             (_, GameStatus::Playing(game, _)) if self.viewer.is(game.to_move()) => {
                 Some(Prompt::Move(game.to_move(), game.shape()))
             }
-            (_, GameStatus::Finished { must_answer: true, .. }) => Some(Prompt::PlayAgain),
+            (_, GameStatus::Playing(..)) => None,
+            _ if self.table.offer.is_some() => Some(Prompt::Agree),
+            _ if self.must_answer_rematch() => Some(Prompt::PlayAgain),
             _ => None,
         }
     }

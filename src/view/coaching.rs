@@ -1,10 +1,12 @@
 //! Hints and reviews in English.
 
-use super::phrases::{Sink, SquareLabel, list, say};
+use std::fmt::Display;
+
+use super::names::Names;
+use super::phrases::{Sink, SquareLabel, join_with_and, list, say};
 use crate::computer::{Chance, GameValue, Hint, Mistake, Reason, Review, ReviewedMove};
 use crate::protocol::Room;
 use crate::rules::Player;
-use crate::view::phrases::list_with;
 
 pub fn hint(hint: &Hint, to: Sink) {
     let &Hint { shape, reason, also, outlook, .. } = hint;
@@ -32,7 +34,7 @@ pub fn hint(hint: &Hint, to: Sink) {
     }
     match outlook {
         Some(GameValue::Win) if hint.line.squares.len() > 1 => {
-            say!(to, "The win, with the replies: {}.", spaced(hint))
+            say!(to, "To win, you play {}.", in_turns(hint, ["you play", "they play"]))
         }
         Some(_) => {}
         None => {
@@ -55,9 +57,20 @@ fn standing(chance: Chance) -> &'static str {
     }
 }
 
-/// Returns the moves of a hint's line, with room to wrap between them.
-fn spaced(hint: &Hint) -> String {
-    list_with(hint.shape, &hint.line.squares, " ")
+/// Returns the moves of a hint's line, to follow its first side and "plays": "2, O 3 and X 5".
+fn in_turns(hint: &Hint, sides: [impl Display; 2]) -> String {
+    let mut moves = Vec::new();
+    for (index, &square) in hint.line.squares.iter().enumerate() {
+        let square = SquareLabel(hint.shape, square).short();
+        moves.push(if index == 0 { square } else { format!("{} {square}", sides[index % 2]) });
+    }
+    join_with_and(&moves)
+}
+
+/// Returns a line that starts at the move with that index: "X plays 2, O 3 and X 5".
+fn line_from(review: &Review, index: usize, line: &Hint) -> String {
+    let mark = review.game.mark(Player::of_move(index));
+    format!("{mark} plays {}", in_turns(line, [mark, !mark]))
 }
 
 pub fn heading(review: &Review) -> &'static str {
@@ -68,9 +81,9 @@ pub fn heading(review: &Review) -> &'static str {
     }
 }
 
-pub fn played(review: &Review, index: usize) -> String {
+pub fn played(review: &Review, index: usize, names: &Names) -> String {
     let square = SquareLabel(review.game.shape(), review.game.moves()[index]);
-    format!("{} played {square}", Player::of_move(index))
+    format!("{} played {square}", names.call(Player::of_move(index)))
 }
 
 /// Returns what the move at `index` did wrong, if anything, to follow "That" or "and".
@@ -92,17 +105,19 @@ pub fn fault(review: &Review, index: usize) -> Option<String> {
 }
 
 /// Returns what the mistake at `index` allowed, if that is proved.
-pub fn consequence(review: &Review, index: usize) -> Option<String> {
+pub fn consequence(review: &Review, index: usize, names: &Names) -> Option<String> {
     let reply = review.moves[index].mistake.as_ref()?.allowed.as_ref()?;
     let what = match (reply.reason, reply.also, reply.outlook?) {
         (Reason::Wins, ..) => "wins".into(),
-        (.., GameValue::Win) if !review.is_exact() => format!("wins by force: {}", spaced(reply)),
+        (.., GameValue::Win) if !review.is_exact() => {
+            format!("wins by force: {}", line_from(review, index + 1, reply))
+        }
         (Reason::Forks, ..) | (_, Some(Reason::Forks), _) => "makes two threats at once".into(),
         (.., GameValue::Win) => "wins in the end".into(),
         (.., GameValue::Draw | GameValue::Loss) => "holds the draw".to_owned(),
     };
     let square = SquareLabel(reply.shape, reply.square());
-    Some(format!("It let {} play {square}, which {what}.", !Player::of_move(index)))
+    Some(format!("It let {} play {square}, which {what}.", names.call(!Player::of_move(index))))
 }
 
 /// Returns the line that shows why another move was better than the one at `index`.
@@ -111,16 +126,16 @@ pub fn better_line(review: &Review, index: usize) -> Option<String> {
     let what = if better.line.is_forced_win { "The win" } else { "The better line" };
     // A draw has many lines, and none of them shows much.
     let is_telling = better.line.squares.len() > 1 && better.outlook != Some(GameValue::Draw);
-    is_telling.then(|| format!("{what}: {}.", spaced(better)))
+    is_telling.then(|| format!("{what}: {}.", line_from(review, index, better)))
 }
 
 /// Returns the command that plays on from the first `count` moves, as the side to move. In a `room`
 /// with a friend it offers them the position, and elsewhere the computer is the opponent.
 pub fn play_on(review: &Review, count: usize, room: Option<&Room>) -> String {
-    let shape = review.game.shape();
+    let (shape, board) = (review.game.shape(), review.game.shape().short_name());
     let mut command = match room {
-        Some(room) => format!("join {room} {shape}"),
-        None => format!("play computer advanced {} {shape}", ["first", "second"][count % 2]),
+        Some(room) => format!("join {room} {board}"),
+        None => format!("play computer advanced {} {board}", ["first", "second"][count % 2]),
     };
     if count > 0 {
         command += &format!(" from {}", list(shape, &review.game.moves()[..count]));
@@ -138,15 +153,16 @@ pub fn conclusion(review: &Review) -> Option<&'static str> {
 }
 
 /// Says in a sentence what the chart shows: who led, from which move to which.
-pub fn course(review: &Review) -> String {
+pub fn course(review: &Review, names: &Names) -> String {
     /// Only the last changes of the lead are told, since a long game may have dozens.
     const MAX_SPELLS: usize = 6;
+    let [one, two] = Player::BOTH.map(|player| names.call(player));
     let state = |index| match review.first_players_chance(index).percent() {
-        0 => "Player 2 had a forced win",
-        1..35 => "Player 2 was ahead",
-        35..=65 => "the game was even",
-        66..100 => "Player 1 was ahead",
-        100.. => "Player 1 had a forced win",
+        0 => format!("{two} had a forced win"),
+        1..35 => format!("{two} was ahead"),
+        35..=65 => "the game was even".into(),
+        66..100 => format!("{one} was ahead"),
+        100.. => format!("{one} had a forced win"),
     };
     let changes =
         (0..review.moves.len()).filter(|&index| index == 0 || state(index) != state(index - 1));

@@ -1,15 +1,19 @@
 //! What a view calls the two players.
 
+use std::sync::Arc;
+
 use crate::protocol::{Cause, Ending, Event, Identity, Name, Viewer};
-use crate::rules::{ByPlayer, Player};
+use crate::rules::{ByPlayer, Game, Player};
 
 /// The names of the players at the viewer's table, as far as its events have told them. Each view
 /// for people holds one.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Names {
     names: ByPlayer<Option<Name>>,
     /// Who is cut off, and so loses the seat if the game ends.
     is_away: ByPlayer<bool>,
+    /// The game that has just ended, with the names that it was played under, if there were any.
+    last_game: Option<Box<(Arc<Game>, Names)>>,
 }
 
 impl Names {
@@ -18,7 +22,17 @@ impl Names {
             Identity::Person(name) => name.clone(),
             Identity::Computer(_) => None,
         };
-        Names { names: ByPlayer::from_fn(name), is_away: ByPlayer::default() }
+        Names { names: ByPlayer::from_fn(name), ..Names::default() }
+    }
+
+    /// The names of those who played `game`, which are known only if it is the viewer's last.
+    pub fn in_game(&self, game: &Game) -> Names {
+        match self.last_game.as_deref() {
+            Some((last, names)) if last.shape() == game.shape() && last.moves() == game.moves() => {
+                names.clone()
+            }
+            _ => Names::default(),
+        }
     }
 
     /// The player's name, if they have one that tells them from the other.
@@ -44,7 +58,10 @@ impl Names {
             (&Event::Dropped { player, .. }, _) => self.is_away[player] = true,
             (&Event::Returned(player), _) => self.is_away[player] = false,
             (&Event::Gone(player), _) => self.names[player] = None,
-            (&Event::End(ending, _), _) => {
+            (&Event::End(ending, ref game), _) => {
+                if self.names.iter().any(Option::is_some) {
+                    self.last_game = Some(Box::new((game.clone(), self.clone())));
+                }
                 for player in Player::BOTH {
                     if self.is_away[player]
                         || !ending.is_a_result()
@@ -54,7 +71,7 @@ impl Names {
                     }
                 }
             }
-            (Event::Entered { .. } | Event::Waiting(_), _) => *self = Names::default(),
+            (Event::Entered { .. } | Event::Waiting(_), _) => self.names = ByPlayer::default(),
             _ => {}
         }
     }

@@ -59,3 +59,16 @@ impl Display for LineToWin {
         write!(f, "{}{}", if self.0.is_exact() { "exactly " } else { "" }, self.0.line())
     }
 }
+
+/// Returns what people read for one of the menu's answers. A board goes by its short name.
+pub fn menu_label(answer: &str) -> String {
+    answer.parse().map_or(answer.into(), Shape::short_name)
+}
+
+/// Returns "a", "a and b" or "a, b and c".
+pub fn join_with_and(items: &[String]) -> String {
+    match items {
+        [most @ .., last] if !most.is_empty() => format!("{} and {last}", most.join(", ")),
+        _ => items.concat(),
+    }
+}

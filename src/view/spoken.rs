@@ -1,6 +1,8 @@
 //! The board in sentences: for a screen reader, and for anyone who asks for one line of it.
 
-use super::phrases::{Sink, SquareLabel, say};
+use std::iter::successors;
+
+use super::phrases::{Sink, SquareLabel, join_with_and, say};
 use crate::protocol::{BoardPart, Viewer};
 use crate::rules::{Game, Mark, Square};
 
@@ -16,10 +18,7 @@ pub fn board(game: &Game, to: Sink) {
         );
         say!(to, "They are numbered from 1 to {}, row by row.", shape.area());
         if !shape.is_numbered() {
-            say!(
-                to,
-                "Only moves are said. Ask for: board, board row 3, board column c or board last."
-            );
+            say!(to, "Only moves are said. Ask for: board, board c3, board row 3 or board last.");
         }
         return;
     }
@@ -63,7 +62,25 @@ pub fn part(game: &Game, part: BoardPart, to: Sink) {
                 (0..shape.rows()).map(|row| Square { row, column }).collect();
             say!(to, "Column {}: {}.", squares[0].column_letter(), line(game, &squares));
         }
+        BoardPart::Through(square) => lines_through(game, square, to),
         BoardPart::LastMove => last_move(game, to),
+    }
+}
+
+/// Says what is on the row, the column and the diagonals through `square`.
+fn lines_through(game: &Game, square: Square, to: Sink) {
+    let shape = game.shape();
+    part(game, BoardPart::Row(square.row), to);
+    part(game, BoardPart::Column(square.column), to);
+    for right in [1, -1] {
+        let top = successors(Some(square), |&square| shape.step(square, (-1, -right))).last();
+        let squares: Vec<Square> =
+            successors(top, |&square| shape.step(square, (1, right))).collect();
+        // A corner has only one diagonal.
+        if let [first, .., last] = squares[..] {
+            let [first, last] = [first, last].map(|end| SquareLabel(shape, end).short());
+            say!(to, "Diagonal from {first} to {last}: {}.", line(game, &squares));
+        }
     }
 }
 
@@ -107,11 +124,4 @@ fn marks_only(game: &Game, squares: &[Square]) -> String {
     };
     let parts: Vec<String> = [Mark::X, Mark::O].into_iter().filter_map(held).collect();
     if parts.is_empty() { "empty".into() } else { parts.join("; ") }
-}
-
-fn join_with_and(items: &[String]) -> String {
-    match items {
-        [most @ .., last] if !most.is_empty() => format!("{} and {last}", most.join(", ")),
-        _ => items.concat(),
-    }
 }

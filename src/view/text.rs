@@ -7,6 +7,7 @@ use anstyle::{AnsiColor, Style};
 use super::buffer::{OutputBuffer, WIDTH};
 use super::grid::Orientation;
 use super::names::Names;
+use super::phrases::menu_label;
 use super::wrap::wrap;
 use super::{coaching, grid, help, spoken, standings, words};
 use crate::computer::{Judgement, Review, ReviewedMove};
@@ -127,9 +128,10 @@ fn review(view: &TextView, review: &Review, room: Option<&Room>, out: &mut Outpu
     let mut worst: Vec<usize> = review.mistakes().map(|(index, _)| index).collect();
     worst.sort_by_key(|&index| Reverse(review.moves[index].fall()));
     let left_out = worst.split_off(MAX_SHOWN.min(worst.len())).len();
+    let names = &view.names.in_game(&review.game);
     out.sentence(coaching::heading(review));
     if !review.moves.is_empty() && !review.is_exact() {
-        chart(view.flavor, review, out);
+        chart(view.flavor, review, names, out);
     }
     for (index, ReviewedMove { mistake, .. }) in review.moves.iter().enumerate() {
         // A game on a large board has too many moves to list, and most of them decide nothing.
@@ -138,9 +140,13 @@ fn review(view: &TextView, review: &Review, room: Option<&Room>, out: &mut Outpu
         }
         let fault =
             coaching::fault(review, index).map_or(String::new(), |fault| format!(" and {fault}"));
-        out.sentence(format_args!("{:3}. {}{fault}.", index + 1, coaching::played(review, index)));
+        out.sentence(format_args!(
+            "{:3}. {}{fault}.",
+            index + 1,
+            coaching::played(review, index, names)
+        ));
         if mistake.as_ref().is_some_and(|mistake| mistake.judgement > Judgement::Inaccuracy) {
-            explain_mistake(view, review, index, room, out);
+            explain_mistake(view, review, index, names, room, out);
         }
     }
     if left_out > 0 && !review.game.shape().is_numbered() {
@@ -151,9 +157,6 @@ fn review(view: &TextView, review: &Review, room: Option<&Room>, out: &mut Outpu
     }
     if let Some(conclusion) = coaching::conclusion(review) {
         out.sentence(conclusion);
-    } else if review.is_exact() {
-        // Here the moves have said it all exactly, and the chart only sums them up.
-        chart(view.flavor, review, out);
     }
 }
 
@@ -162,13 +165,15 @@ fn explain_mistake(
     view: &TextView,
     review: &Review,
     index: usize,
+    names: &Names,
     room: Option<&Room>,
     out: &mut OutputBuffer,
 ) {
     if view.flavor != Flavor::Spoken || review.game.shape().is_numbered() {
         board(view, &review.game.rewound(index + 1), out);
     }
-    let reasons = [coaching::consequence(review, index), coaching::better_line(review, index)];
+    let reasons =
+        [coaching::consequence(review, index, names), coaching::better_line(review, index)];
     for reason in reasons.into_iter().flatten() {
         out.sentence(reason);
     }
@@ -180,14 +185,14 @@ fn explain_mistake(
     }
 }
 
-fn chart(flavor: Flavor, review: &Review, out: &mut OutputBuffer) {
+fn chart(flavor: Flavor, review: &Review, names: &Names, out: &mut OutputBuffer) {
     if flavor == Flavor::Spoken {
-        return out.sentence(coaching::course(review));
+        return out.sentence(coaching::course(review, names));
     }
     // The last number may stand out beyond the plot.
     let chart = Chart::new(review, WIDTH - 3);
     out.line("Who was ahead, by their chances in 100. A ? marks a mistake.");
-    for row in chart.rows(if review.is_exact() { 1 } else { 4 }) {
+    for row in chart.rows(4) {
         out.line(row);
     }
     out.line(chart.numbers());
@@ -217,14 +222,16 @@ pub fn prompt(prompt: Prompt, out: &mut OutputBuffer) {
             out.push("): ");
         }
         Prompt::PlayAgain => out.push("Play again? (y/n): "),
+        Prompt::Agree => out.push("Agree? (y/n): "),
         Prompt::Menu(menu) => {
-            let numbered =
-                (1..).zip(menu.options()).map(|(number, option)| format!("{number} {option}"));
+            let numbered = (1..)
+                .zip(menu.options())
+                .map(|(number, option)| format!("{number} {}", menu_label(option)));
             let options = numbered.collect::<Vec<_>>().join(", ");
             out.put(format_args!(
                 "{} ({options}) [{}]: ",
                 menu.question().1,
-                menu.default_answer()
+                menu_label(&menu.default_answer())
             ));
         }
     }

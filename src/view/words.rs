@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 use std::time::Duration;
 
 use super::names::Names;
-use super::phrases::{Count, LineToWin, Sink, SquareLabel, list, say};
+use super::phrases::{Count, LineToWin, Sink, SquareLabel, list, menu_label, say};
 use super::{coaching, help, spoken};
 use crate::protocol::{
     BoardPart, Cause, Chat, Ending, Event, Headcount, Identity, Lineup, Listing, Offer, Room,
@@ -18,22 +18,17 @@ pub const GREETING: &str = "Welcome to tic-tac-toe!";
 
 pub const WAITING: &str = "Waiting for an opponent...";
 
-/// Returns what a view calls a board.
-pub type BoardName = fn(Shape) -> String;
-
 /// Writes the sentences for `event`. Each view lays out boards, reviews, standings and chat for
 /// itself, so they are left out.
 pub fn tell(event: &Event, viewer: Viewer, names: &Names, to: Sink) {
-    tell_with(event, viewer, names, |shape| shape.to_string(), to);
-}
-
-/// As [`tell`], with another way to name a board.
-pub fn tell_with(event: &Event, viewer: Viewer, names: &Names, name: BoardName, to: Sink) {
     match *event {
         Event::Welcome => {
             say!(to, "{GREETING}");
             say!(to, "Type a position's number to move, or 'help' for the commands.");
-            say!(to, "To play with the mouse, type 'view screen' (not in nc).");
+            say!(
+                to,
+                "Type 'view screen' for a mouse (not in nc), 'view spoken' for a screen reader."
+            );
         }
         Event::View(kind) => say!(to, "This is the {} view.", kind.name()),
         Event::Help(topic) => help::explain(topic, true, to),
@@ -44,14 +39,14 @@ pub fn tell_with(event: &Event, viewer: Viewer, names: &Names, name: BoardName, 
         Event::Menu => say!(to, "New game. Press Enter to take the default answer."),
         Event::Question(menu) => {
             for (number, (option, what)) in (1..).zip(menu.explanations()) {
-                say!(to, "  {number}  {option:9} {what}");
+                say!(to, "  {number}  {:9} {what}", menu_label(option));
             }
             if menu.takes_any_board() {
                 say!(to, "Or type any other, like 7x6x4 for 7 columns, 6 rows and 4 in a row.");
             }
         }
         Event::Entered { ref room, created, ref terms } => {
-            entered(room, created, terms, name, to);
+            entered(room, created, terms, to);
             if created {
                 say!(to, "Your friend connects and types: join {room}");
             }
@@ -73,17 +68,17 @@ pub fn tell_with(event: &Event, viewer: Viewer, names: &Names, name: BoardName, 
         Event::NewTerms(ref terms) => say!(
             to,
             "The board is now {}{}{}.",
-            name(terms.shape),
+            terms.shape.short_name(),
             opening(terms),
             new_clock(terms, ", with ")
         ),
-        Event::SameBoard(shape) => say!(to, "The board stays {}.", name(shape)),
+        Event::SameBoard(shape) => say!(to, "The board stays {}.", shape.short_name()),
         Event::AssumedBoard(shape) => {
             say!(to, "Those squares need a larger board, so this is {}.", shape.short_name())
         }
         Event::BoardPart(_, BoardPart::Whole) => {}
         Event::BoardPart(ref game, part) => spoken::part(game, part, to),
-        Event::Headcount(ref counts) => headcount(counts, name, to),
+        Event::Headcount(ref counts) => headcount(counts, to),
         Event::Confined { seconds } => {
             let time = Count(seconds, "second");
             say!(
@@ -97,9 +92,13 @@ pub fn tell_with(event: &Event, viewer: Viewer, names: &Names, name: BoardName, 
             say!(to, "The room has a free seat. To take it, type: join {room}")
         }
         Event::SomeoneWaits(shape) => {
-            say!(to, "A person is waiting to play. Type 'play human {}' to meet them.", name(shape))
+            say!(
+                to,
+                "A person is waiting to play. Type 'play human {}' to meet them.",
+                shape.short_name()
+            )
         }
-        Event::Games { ref newest, total } => games(newest, total, name, to),
+        Event::Games { ref newest, total } => games(newest, total, to),
 
         Event::Entrant(move_time) => {
             say!(to, "{WAITING}");
@@ -134,13 +133,10 @@ pub fn tell_with(event: &Event, viewer: Viewer, names: &Names, name: BoardName, 
         Event::Moves(ref game) if game.moves().is_empty() => say!(to, "No moves have been made."),
         Event::Moves(ref game) => moves(game, ",", to),
         Event::Offered(player, ref offer) => {
-            offered(player, offer, viewer, names, name, to);
+            offered(player, offer, viewer, names, to);
             match offer {
                 _ if viewer != Viewer::Player(!player) => {}
-                Offer::Terms(terms) if terms.is_clock_new => {
-                    say!(to, "To keep things as they are, type: decline")
-                }
-                Offer::Terms(_) => say!(to, "To keep this board, type: decline"),
+                Offer::Terms(_) => say!(to, "Answer y or n."),
                 Offer::Undo { .. } | Offer::Draw => say!(to, "Or answer y or n."),
             }
         }
@@ -243,12 +239,12 @@ pub fn chat_prefix(Chat { player, name, .. }: &Chat) -> String {
     }
 }
 
-pub fn entered(room: &Room, created: bool, terms: &Terms, name: BoardName, to: Sink) {
+pub fn entered(room: &Room, created: bool, terms: &Terms, to: Sink) {
     let how = if created { "created" } else { "joined" };
     say!(
         to,
         "You {how} room {room}, with a {} board{}{}.",
-        name(terms.shape),
+        terms.shape.short_name(),
         opening(terms),
         new_clock(terms, " and ")
     );
@@ -343,14 +339,14 @@ fn named_result(ending: Ending, names: &Names, to: Sink) {
     }
 }
 
-fn games(newest: &[Listing], total: usize, name: BoardName, to: Sink) {
+fn games(newest: &[Listing], total: usize, to: Sink) {
     if total == 0 {
         say!(to, "No public games are being played.");
         return;
     }
     for Listing { id, shape, players, watchers } in newest {
         let [one, two] = Player::BOTH.map(|player| Seated(player, &players[player]));
-        say!(to, "Game {id}: {one} v {two}, {}, {watchers} watching", name(*shape));
+        say!(to, "Game {id}: {one} v {two}, {}, {watchers} watching", shape.short_name());
     }
     if total > newest.len() {
         say!(to, "Those are the newest {} of {total}.", newest.len());
@@ -358,17 +354,10 @@ fn games(newest: &[Listing], total: usize, name: BoardName, to: Sink) {
     say!(to, "Type 'watch' and a game's number to watch it.");
 }
 
-/// Says what is on offer, and one way to agree.
-pub fn offered(
-    player: Player,
-    offer: &Offer,
-    viewer: Viewer,
-    names: &Names,
-    name: BoardName,
-    to: Sink,
-) {
+/// Says what is on offer.
+pub fn offered(player: Player, offer: &Offer, viewer: Viewer, names: &Names, to: Sink) {
     let is_own = viewer == Viewer::Player(player);
-    let (what, command) = match offer {
+    let (what, how) = match offer {
         Offer::Undo { shape, squares } => {
             let mut what =
                 format!("to take back {} last move", if is_own { "your" } else { "their" });
@@ -376,25 +365,19 @@ pub fn offered(
             if squares.len() > 1 {
                 what += &format!(", and the reply, {}", list(*shape, &squares[1..]));
             }
-            (what, "undo".into())
+            (what, " To agree, type: undo")
         }
-        Offer::Draw => ("a draw".into(), "draw".into()),
-        Offer::Terms(terms) if !terms.is_board_new => (new_clock(terms, ""), "accept".into()),
+        Offer::Draw => ("a draw".into(), " To agree, type: draw"),
+        Offer::Terms(terms) if !terms.is_board_new => (new_clock(terms, ""), ""),
         Offer::Terms(terms) => {
-            let what = format!("a {} board{}", name(terms.shape), opening(terms));
-            let is_only_a_board = terms.opening.is_empty() && !terms.is_clock_new;
-            let command = if is_only_a_board {
-                format!("play {}", name(terms.shape))
-            } else {
-                "accept".into()
-            };
-            (what + &new_clock(terms, ", with "), command)
+            let board = terms.shape.short_name();
+            (format!("a {board} board{}{}", opening(terms), new_clock(terms, ", with ")), "")
         }
     };
     let player = names.call(player);
     match viewer {
         _ if is_own => say!(to, "You would like {what}. Your opponent has to agree."),
-        Viewer::Player(_) => say!(to, "{player} would like {what}. To agree, type: {command}"),
+        Viewer::Player(_) => say!(to, "{player} would like {what}.{how}"),
         Viewer::Both | Viewer::Onlooker => say!(to, "{player} would like {what}."),
     }
 }
@@ -409,16 +392,14 @@ pub fn offer_name(offer: &Offer) -> &'static str {
     }
 }
 
-fn headcount(
-    Headcount { connections, waiting, playing, watching }: &Headcount,
-    name: BoardName,
-    to: Sink,
-) {
+fn headcount(Headcount { connections, waiting, playing, watching }: &Headcount, to: Sink) {
     let total: usize = waiting.iter().map(|&(_, count)| count).sum();
     say!(to, "{connections} connected: {total} waiting, {playing} playing, {watching} watching.");
     if total > 0 {
-        let boards: Vec<String> =
-            waiting.iter().map(|(shape, count)| format!("{count} for {}", name(*shape))).collect();
+        let boards: Vec<String> = waiting
+            .iter()
+            .map(|(shape, count)| format!("{count} for {}", shape.short_name()))
+            .collect();
         say!(to, "Waiting: {}.", boards.join(", "));
     }
 }

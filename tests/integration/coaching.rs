@@ -33,8 +33,8 @@ async fn a_hint_says_the_chances_or_else_shows_the_win() {
     let mut client = serve("--menu --think-time 20").connect().await;
     client.ask("play gomoku basic second from h8\nhint", "your chances are about ").await;
     client.ask("play gomoku basic from g8,g7,h8,h9,i8,o15\nhint", "Hint: play ").await;
-    client.until("The win, with the replies: ").await;
-    assert_eq!(client.line().await.split(' ').count(), 3);
+    client.until("To win, you play ").await;
+    assert_eq!(client.line().await.matches(" play ").count(), 2);
 }
 
 #[tokio::test]

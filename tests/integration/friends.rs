@@ -19,11 +19,11 @@ async fn a_board_that_is_asked_for_before_the_first_move_is_offered() {
     let mut one = server.connect().await;
     one.ask("join den", WAITING).await;
     let mut two = server.connect().await;
-    two.ask("join den 4x4", "You would like a 4x4x4 board.").await;
-    one.until("Player 2 would like a 4x4x4 board.").await;
-    one.ask("decline\nplay gomoku", "You would like a 15x15x5 board.").await;
+    two.ask("join den 4x4", "You would like a 4x4 board.").await;
+    one.until("Player 2 would like a 4x4 board.").await;
+    one.ask("decline\nplay gomoku", "You would like a gomoku board.").await;
     two.until("Player 1 has declined the other board.").await;
-    two.ask("accept", "The board is now 15x15x5.").await;
+    two.ask("accept", "The board is now gomoku.").await;
     one.until("The board is 15x15, and 5 in a row wins.").await;
     one.ask("h8", "It is Player 2's turn.").await;
 }
@@ -92,7 +92,7 @@ async fn each_game_starts_from_the_rooms_opening_and_counts_once_both_have_moved
 async fn a_room_has_its_own_clock_which_is_changed_by_agreement() {
     let server = serve("--menu");
     let mut one = server.connect().await;
-    one.ask("join den clock 10 4x4", "with a 4x4x4 board and 10 seconds a move.").await;
+    one.ask("join den clock 10 4x4", "with a 4x4 board and 10 seconds a move.").await;
     let mut two = server.connect().await;
     two.ask("view bot\njoin den", "line=4 clock=10\r\n").await;
     two.ask("clock off", "offer kind=board player=2 columns=4 rows=4 line=4 clock=off\r\n").await;

@@ -184,11 +184,11 @@ async fn a_lone_visitor_plays_the_computer_and_hears_between_games_of_a_person()
     let mut other = server.connect_until(WAITING).await;
     skip_seconds(1).await;
     lone.expect(format!(
-        "\r\nA person is waiting to play. Type 'play human 3x3x3' to meet them.\r\n{AGAIN}"
+        "\r\nA person is waiting to play. Type 'play human 3x3' to meet them.\r\n{AGAIN}"
     ))
     .await;
     lone.ask("y\nresign", "A person is waiting").await;
-    lone.ask("play human 3x3x3", "You are Player 2 (O).").await;
+    lone.ask("play human 3x3", "You are Player 2 (O).").await;
     other.until("You are Player 1 (X).").await;
 }
 
@@ -206,7 +206,7 @@ async fn hints_are_for_the_computers_opponent_and_reviews_for_after_a_game() {
     .await;
 
     one.ask("play computer from 5,2,1,9", PROMPT_1).await;
-    one.ask("hint", &format!("Hint: play 4. It forks: you make two threats, and only one can be blocked.\r\nThe win, with the replies: 4 6 7.\r\n{PROMPT_1}")).await;
+    one.ask("hint", &format!("Hint: play 4. It forks: you make two threats, and only one can be blocked.\r\nTo win, you play 4, they play 6 and you play 7.\r\n{PROMPT_1}")).await;
     one.ask("resign\nreview", "  2. Player 2 played 2 and threw away a draw; 1 was better.\r\n")
         .await;
 }

@@ -99,7 +99,7 @@ async fn at_one_keyboard_there_are_two_names_and_swap_hint_undo_and_draw() {
         "Moves: 1,4,2\n",
         "The game is a draw.\nScore: Player 1 0, Player 2 0, draws 1.",
         "Player 1 (Bob) is X; Player 2 (Ann) is O.",
-        "The board is now 4x4x4.\nPlayer 1 (Bob) is X",
+        "The board is now 4x4.\nPlayer 1 (Bob) is X",
     ] {
         rest = rest.split_once(text).unwrap_or_else(|| panic!("no {text:?} in {rest}")).1;
     }

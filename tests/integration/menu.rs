@@ -6,7 +6,7 @@ use crate::support::*;
 async fn enter_takes_each_default_and_ends_in_the_queue() {
     let server = serve("--menu");
     let mut client = server.connect_until("Opponent (1 human, 2 computer) [human]: ").await;
-    client.ask("", "[3x3x3]: ").await;
+    client.ask("", "[3x3]: ").await;
     client.ask("", WAITING).await;
 }
 
@@ -98,8 +98,8 @@ async fn a_game_that_counts_cannot_be_left_for_another_until_it_is_resigned() {
 async fn every_question_takes_the_number_that_it_shows() {
     let mut client = serve("--menu").connect_until("[human]: ").await;
     client.ask("2", "  3  hard      slips").await;
-    client.ask("3\n1\n1", "  5  15x15x5   gomoku").await;
-    client.until("Board (1 3x3x3, 2 4x4x4, 3 5x5x4, 4 9x9x5, 5 15x15x5) [3x3x3]: ").await;
+    client.ask("3\n1\n1", "  5  gomoku    five in a row on 15x15").await;
+    client.until("Board (1 3x3, 2 4x4, 3 5x5x4, 4 9x9, 5 gomoku) [3x3]: ").await;
     client.ask("6", "Error: ").await;
     client.ask("5", "Player 2 (hard computer) is O.\r\nThe board is 15x15").await;
 }

@@ -56,7 +56,7 @@ async fn squares_that_fit_only_a_larger_board_are_taken_for_gomoku_and_that_is_s
         ("review h8 i9 j10 g7", "Review (an estimate", true),
         ("play from h8,i9", "(basic computer) is O.\r\nThe board is 15x15", true),
         ("play easy from 113,129", "(easy computer) is O.\r\nThe board is 15x15", true),
-        ("join den from h8,i9", "with a 15x15x5 board", true),
+        ("join den from h8,i9", "with a gomoku board", true),
         ("play gomoku from h8,i9", "(basic computer) is O.\r\nThe board is 15x15", false),
         ("play from b2,a1", PROMPT_1, false),
         ("review 5 2 10", "10 is out of range", false),

@@ -198,7 +198,7 @@ async fn whoever_comes_back_within_the_grace_sees_how_the_game_ended() {
     {
         assert!(seen.contains(part), "{part:?} is not in {seen}");
     }
-    back.ask("review", "Player 2 played 4 and threw away a draw").await;
+    back.ask("review", "Bob played 4 and threw away a draw").await;
     back.ask("join den", "Player 2 (Bob) is O.").await;
     back.ask("play", "Opponent").await;
     skip_seconds(60).await;

@@ -15,7 +15,7 @@ async fn a_late_watcher_sees_the_present_board_follows_the_rematch_and_is_told_w
     let [mut one, mut two] = server.pair_in_game().await;
     one.ask("name Ada", "Ada").await;
     let mut watcher = server.connect().await;
-    watcher.ask("games", "Game 1: Player 1 (Ada) v Player 2, 3x3x3, 0 watching\r\n").await;
+    watcher.ask("games", "Game 1: Player 1 (Ada) v Player 2, 3x3, 0 watching\r\n").await;
     watcher
         .ask("watch 1", "You are watching game 1.\r\nPlayer 1 (Ada) is X; Player 2 is O.\r\n")
         .await;

@@ -80,7 +80,7 @@ async fn a_review_shows_each_mistake_and_its_line_tries_the_move_again() {
 async fn the_menu_says_what_each_level_and_board_is() {
     let mut client = serve("--menu").connect_until("[human]: ").await;
     client.ask("2", "  1  easy      overlooks things\r\n").await;
-    client.ask("1\n\n", "gomoku: five in a row\r\n").await;
+    client.ask("1\n\n", "gomoku    five in a row on 15x15\r\n").await;
     client.ask("gomoku", "Player 2 (easy computer) is O.\r\nThe board is 15x15").await;
 }
 
@@ -94,7 +94,7 @@ async fn a_lone_visitor_can_tell_who_is_on() {
     let mut waiter = server.connect_until(WAITING).await;
     solo.until(&format!("to meet them.\r\n{PROMPT_1}")).await;
     waiter
-        .ask("who", "5 connected: 1 waiting, 3 playing, 1 watching.\r\nWaiting: 1 for 3x3x3.")
+        .ask("who", "5 connected: 1 waiting, 3 playing, 1 watching.\r\nWaiting: 1 for 3x3.")
         .await;
     assert!(!solo.ask("2\n4", AGAIN).await.contains("A person is waiting"));
 }

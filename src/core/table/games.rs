@@ -107,6 +107,10 @@ impl Match {
             (Action::Decline, phase) => {
                 let declined = phase.offers_mut().and_then(|offers| offers.decline(player));
                 members.tell_all(declined.ok_or(Refusal::NothingToAnswer)?);
+                // A person who had said `y` before the offer is asked "Play again?" once more.
+                if !cx.sessions[client].presence.is_bot {
+                    members.seats.make_undecided(player);
+                }
                 Ok(Next::Nothing)
             }
             (Action::Swap, Phase::Playing(active)) if !active.game().moves().is_empty() => {

@@ -251,6 +251,13 @@ impl Seats {
         }
     }
 
+    pub fn make_undecided(&mut self, player: Player) {
+        if let Occupant::Client(_, readiness @ Readiness::Ready) = &mut self.seats[player].occupant
+        {
+            *readiness = Readiness::Undecided;
+        }
+    }
+
     pub fn end_game(&mut self, ending: Ending) {
         match ending.winner() {
             Some(winner) => self.seats[winner].wins += 1,

@@ -7,7 +7,7 @@ use crate::protocol::moves::{
     MoveList, SquareName, is_marker, is_padding, is_psq, significant_digits,
 };
 use crate::protocol::{BoardPart, MoveTime, Refusal, Room, TableId, Token, ViewKind};
-use crate::rules::{Mark, Player, Shape, ShapeError};
+use crate::rules::{Mark, Player, Shape, ShapeError, Square};
 
 /// The result of parsing a command's arguments. `Ok(None)` means that they have the wrong form, and
 /// the client is then shown the usage.
@@ -38,12 +38,16 @@ pub fn no_arguments<'a>(rest: &str, command: Command<'a>) -> Parsed<'a> {
     Ok(rest.is_empty().then_some(command))
 }
 
-/// Parses `row 8`, `column h` or `last`. A number alone is a row, and a letter alone a column.
+/// Parses `row 8`, `column h`, `h8` or `last`. A number alone is a row, and a letter alone a column.
 pub fn board(rest: &str) -> Parsed<'_> {
     let number = |word: &str| word.parse::<u8>().ok()?.checked_sub(1);
     let letter = |word: &str| match word.as_bytes() {
         &[letter @ b'a'..=b'z'] => Some(letter - b'a'),
         _ => None,
+    };
+    let square = |word: &str| {
+        let (column, row) = word.split_at_checked(1)?;
+        Some(BoardPart::Through(Square { row: number(row)?, column: letter(column)? }))
     };
     let rest = rest.to_ascii_lowercase();
     let part = match split_arguments(&rest) {
@@ -53,9 +57,10 @@ pub fn board(rest: &str) -> Parsed<'_> {
         Some([Some("column" | "col"), Some(column)]) => {
             letter(column).or(number(column)).map(BoardPart::Column)
         }
-        Some([Some(word), None]) => {
-            number(word).map(BoardPart::Row).or(letter(word).map(BoardPart::Column))
-        }
+        Some([Some(word), None]) => number(word)
+            .map(BoardPart::Row)
+            .or(letter(word).map(BoardPart::Column))
+            .or(square(word)),
         _ => None,
     };
     Ok(part.map(Command::Board))

@@ -120,9 +120,9 @@ pub const COMMANDS: &[CommandSpec] = &[
         .details(&["Against the computer it takes back the reply too, even after the game's end. A person is asked, and answers with accept or decline."]),
     spec(&["hint"], "hint", "a best move, and why; not against a person", |rest| no_arguments(rest, Command::Hint)).needs(Feature::Casual(&Refusal::TournamentHint))
         .details(&["It names a move and says why. On a large board it also gives your chances, or the moves of a forced win."]),
-    spec(&["board"], "board [row N|column C|last]", "show the board again, or say one line of it", board).brief("board [row N]")
-        .details(&["Rows are numbers and columns are letters. board last says the last move."])
-        .examples(&["board", "board row 2", "board column b", "board last"]),
+    spec(&["board"], "board [row N|column C|SQUARE|last]", "show the board again, or say one line of it", board).brief("board [row N]")
+        .details(&["Rows are numbers and columns are letters. With a square, like b2, it says the row, the column and the diagonals through it. board last says the last move."])
+        .examples(&["board", "board row 2", "board column b", "board b2", "board last"]),
     spec(&["resign"], "resign", "give up this game", |rest| no_arguments(rest, Command::Resign))
         .details(&["The other player wins. If you have not both moved, the game just ends."]),
     spec(&["draw"], "draw", "offer a person a draw, or agree to one", |rest| no_arguments(rest, Command::Draw)).needs(Feature::Casual(&Refusal::TournamentDraw))

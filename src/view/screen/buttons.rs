@@ -3,6 +3,7 @@
 use crate::computer::Level;
 use crate::protocol::{GameKind, GameStatus, Location, Menu, Prompt, Status, Takeback};
 use crate::rules::{Game, Player, Shape};
+use crate::view::phrases::menu_label;
 
 /// A choice that can be clicked.
 #[derive(PartialEq)]
@@ -120,11 +121,6 @@ impl Dialog {
         buttons.push(Button::close("Cancel"));
         buttons
     }
-}
-
-/// Returns what the screen calls one of the menu's answers. A board goes by its short name.
-pub fn menu_label(answer: &str) -> String {
-    answer.parse().map_or(answer.into(), Shape::short_name)
 }
 
 /// Returns the answers to whatever the client is being asked, or else the ways to go on from here.

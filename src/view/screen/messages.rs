@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use crate::protocol::{Ending, Event, StartReason};
+use crate::protocol::{Ending, Event, StartReason, Viewer};
 use crate::rules::Player;
 
 /// The tallest panel shows no more messages than this.
@@ -43,7 +43,9 @@ pub enum Subject {
     Name,
     Mute,
     Flip,
-    /// What stays true, such as how to get help.
+    /// How to get help, for someone who has yet to move.
+    Welcome,
+    /// What stays true.
     Lasting,
 }
 
@@ -79,14 +81,13 @@ impl Subject {
             Event::Named(_) => Subject::Name,
             Event::Muted(_) => Subject::Mute,
             Event::Flipped(_) => Subject::Flip,
-            Event::View(_) | Event::Withdrawn { .. } | Event::Late | Event::Draining { .. } => {
-                Subject::Lasting
-            }
+            Event::View(_) => Subject::Welcome,
+            Event::Withdrawn { .. } | Event::Late | Event::Draining { .. } => Subject::Lasting,
             _ => Subject::Game,
         }
     }
 
-    fn is_outdated_by(self, event: &Event) -> bool {
+    fn is_outdated_by(self, event: &Event, viewer: Viewer) -> bool {
         let is_new_place = matches!(
             event,
             Event::Start(_, StartReason::NewGame)
@@ -101,6 +102,7 @@ impl Subject {
         let is_same_subject = Subject::of(event) == self;
         match self {
             Subject::Lasting => false,
+            Subject::Welcome => matches!(event, Event::Moved(game) if viewer.is(!game.to_move())),
             Subject::Chat => matches!(event, Event::Menu | Event::Entered { .. }),
             Subject::Error | Subject::Progress => {
                 !matches!(event, Event::Turn(_) | Event::Scoreboard(_) | Event::Ping)
@@ -135,8 +137,8 @@ impl Subject {
 pub struct Messages(VecDeque<Message>);
 
 impl Messages {
-    pub fn drop_outdated(&mut self, event: &Event) {
-        self.0.retain(|message| !message.subject.is_outdated_by(event));
+    pub fn drop_outdated(&mut self, event: &Event, viewer: Viewer) {
+        self.0.retain(|message| !message.subject.is_outdated_by(event, viewer));
     }
 
     /// Adds a message, and removes any earlier copy of it, unless it is chat.

@@ -9,7 +9,7 @@ use crate::computer::Review;
 use crate::protocol::{
     Ending, Event, Identity, Location, Prompt, Score, Standings, StartReason, Status, Token, Viewer,
 };
-use crate::rules::{ByPlayer, Game, Shape, Square};
+use crate::rules::{ByPlayer, Game, Square};
 use crate::view::names::Names;
 use crate::view::phrases::{Sink, SquareLabel, say};
 use crate::view::words::Verdict;
@@ -78,7 +78,7 @@ impl ScreenModel {
 
     /// Applies an event.
     pub fn observe(&mut self, event: &Event, viewer: Viewer) {
-        self.messages.drop_outdated(event);
+        self.messages.drop_outdated(event, viewer);
         self.update_details(event, viewer);
         self.show_text(event, viewer);
         self.names.observe(event, viewer);
@@ -89,7 +89,11 @@ impl ScreenModel {
         let mut lines = sentences(event, viewer, &self.names);
         match event {
             Event::Review(review, room) => {
-                self.replay = Some(Replay::new(Review::clone(review), room.clone()));
+                self.replay = Some(Replay::new(
+                    Review::clone(review),
+                    self.names.in_game(&review.game),
+                    room.clone(),
+                ));
             }
             Event::Help(_) | Event::Games { total: 1.., .. } => {
                 self.page = Some(Page { lines, top: 0 });
@@ -305,13 +309,9 @@ fn sentences(event: &Event, viewer: Viewer, names: &Names) -> Vec<String> {
     let to: Sink = &mut |line| lines.push(line.to_string());
     match event {
         Event::Start(lineup, _) => words::role(lineup, viewer, to),
-        Event::Entered { room, created, terms } => {
-            words::entered(room, *created, terms, Shape::short_name, to)
-        }
+        Event::Entered { room, created, terms } => words::entered(room, *created, terms, to),
         Event::Entrant(move_time) => words::tournament_rules(*move_time, to),
-        Event::Offered(player, offer) => {
-            words::offered(*player, offer, viewer, names, Shape::short_name, to)
-        }
+        Event::Offered(player, offer) => words::offered(*player, offer, viewer, names, to),
         // A window has to wrap a long list. It does so between moves, and a paste joins the rows.
         Event::Moves(game) if game.moves().len() > MAX_PANEL_MOVES => words::moves(game, ", ", to),
         Event::Moved(game) => {
@@ -337,7 +337,7 @@ fn sentences(event: &Event, viewer: Viewer, names: &Names) -> Vec<String> {
         &Event::TimeWarning { player, .. } => {
             say!(to, "{}'s time is running out.", names.call(player))
         }
-        _ => words::tell_with(event, viewer, names, Shape::short_name, to),
+        _ => words::tell(event, viewer, names, to),
     }
     lines
 }

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use anstyle::Style;
 
-use super::buttons::{Dialog, menu_label};
+use super::buttons::Dialog;
 use super::frame::{Frame, Rect, Target};
 use super::layout::{self, Layout};
 use super::messages::{Message, Subject};
@@ -18,7 +18,7 @@ use crate::protocol::{Identity, Location, Menu, Prompt, Room, Viewer};
 use crate::rules::{Game, Player, Shape};
 use crate::time::whole_seconds;
 use crate::view::names::Names;
-use crate::view::phrases::LineToWin;
+use crate::view::phrases::{LineToWin, menu_label};
 use crate::view::words;
 use crate::view::wrap::{clip, columns, wrap};
 

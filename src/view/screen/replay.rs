@@ -1,4 +1,4 @@
-//! A review on the screen: the game on its board, a move at a time, beside the chart.
+//! A review on the screen: the game on its board, a move at a time.
 
 use std::cmp::Ordering;
 
@@ -12,12 +12,14 @@ use crate::computer::{GameValue, Hint, Judgement, Review};
 use crate::protocol::Room;
 use crate::rules::Shape;
 use crate::view::chart::{Chart, SCALE_WIDTH};
+use crate::view::names::Names;
 use crate::view::wrap::{clip, wrap};
 use crate::view::{Orientation, coaching};
 
 /// A review that is being stepped through. The screen's model holds it until it is dismissed.
 pub struct Replay {
     review: Review,
+    names: Names,
     /// The room of the friend who would be offered a position.
     room: Option<Room>,
     /// How many moves are on show.
@@ -28,11 +30,11 @@ pub struct Replay {
 
 impl Replay {
     /// Opens the review at its first mistake, or else at the end of the game.
-    pub fn new(review: Review, room: Option<Room>) -> Replay {
+    pub fn new(review: Review, names: Names, room: Option<Room>) -> Replay {
         let first =
             review.mistakes().find(|(_, mistake)| mistake.judgement > Judgement::Inaccuracy);
         let shown = first.map_or(review.moves.len(), |(index, _)| index + 1);
-        Replay { review, room, shown, focus: 0 }
+        Replay { review, names, room, shown, focus: 0 }
     }
 
     pub fn shape(&self) -> Shape {
@@ -114,8 +116,8 @@ impl Replay {
         let mut rest = Rect { top: panel.top + 1, height: panel.height - 1, ..panel };
         let comments = self.comments(panel.width);
         // The chart keeps its size from move to move, and gives way only in a small window.
-        let half = if review.is_exact() { 1 } else { (rest.height / 7).clamp(1, 4) };
-        if rest.height >= 2 * half + 6 {
+        let half = (rest.height / 7).clamp(1, 4);
+        if !review.is_exact() && rest.height >= 2 * half + 6 {
             rest = self.draw_chart(frame, rest, half);
         }
         for (row, (style, line)) in (rest.top..rest.bottom()).zip(comments) {
@@ -154,10 +156,13 @@ impl Replay {
         let last = self.shown.checked_sub(1);
         let fault = last.and_then(|index| coaching::fault(review, index));
         let paragraphs = [
-            (theme::PLAIN, last.map(|index| coaching::played(review, index) + ".")),
+            (theme::PLAIN, last.map(|index| coaching::played(review, index, &self.names) + ".")),
             (theme::ERROR, fault.map(|fault| format!("That {fault}."))),
             (theme::PLAIN, last.and_then(|index| coaching::better_line(review, index))),
-            (theme::PLAIN, last.and_then(|index| coaching::consequence(review, index))),
+            (
+                theme::PLAIN,
+                last.and_then(|index| coaching::consequence(review, index, &self.names)),
+            ),
             (theme::FAINT, Some(self.summary())),
         ];
         let mut lines = Vec::new();
