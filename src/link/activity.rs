@@ -1,12 +1,13 @@
 //! What a client is doing, as its link knows it, and so what is expected of it.
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::progress::ReviewProgress;
 use crate::computer::Question;
 use crate::config::Config;
-use crate::protocol::{Location, Prompt, StartReason, Status};
+use crate::protocol::{Event, Location, Prompt, StartReason, Status};
+use crate::time::whole_seconds;
 
 /// A client's situation: its place in the core, any search that it is waiting for, and how long it
 /// has been idle. Its `Link` holds it.
@@ -17,6 +18,7 @@ pub struct Activity {
     search: Option<Advice>,
     /// The last time that the client sent a line, or had no need to.
     last_active: Instant,
+    is_warned_of_idling: bool,
 }
 
 /// What a search is working out for the client.
@@ -27,7 +29,13 @@ enum Advice {
 
 impl Activity {
     pub fn new(config: Arc<Config>, now: Instant) -> Activity {
-        Activity { config, status: Status::default(), search: None, last_active: now }
+        Activity {
+            config,
+            status: Status::default(),
+            search: None,
+            last_active: now,
+            is_warned_of_idling: false,
+        }
     }
 
     /// What the client is being asked for. It is asked nothing while it waits for a search.
@@ -97,6 +105,7 @@ impl Activity {
 
     pub fn restart_idle_time(&mut self, now: Instant) {
         self.last_active = now;
+        self.is_warned_of_idling = false;
     }
 
     /// When the client will have been idle for too long.
@@ -105,9 +114,21 @@ impl Activity {
         (!self.may_be_silent()).then(|| self.last_active + limit)
     }
 
+    /// When to warn of that deadline, if the client has a game or a seat to lose by it.
+    pub fn idle_warning_due(&self) -> Option<Instant> {
+        const NOTICE: Duration = Duration::from_secs(60);
+        let has_seat = self.status.location.table().is_some() && !self.is_warned_of_idling;
+        Some(self.idle_deadline().filter(|_| has_seat)? - NOTICE.min(self.config.idle_timeout? / 2))
+    }
+
+    pub fn take_idle_warning(&mut self, now: Instant) -> Option<Event> {
+        self.is_warned_of_idling = true;
+        Some(Event::IdleWarning(whole_seconds(self.idle_deadline()? - now)))
+    }
+
     /// Whether the client has nothing to say just now, or is already being timed by a move clock.
     fn may_be_silent(&self) -> bool {
-        let is_timed = self.status.table.has_clock && self.status.is_playing_a_person();
+        let is_timed = self.status.table.deadline.is_some() && self.status.is_playing_a_person();
         is_timed || self.status.is_watching() || self.status.awaits_a_move() || self.is_searching()
     }
 }

@@ -11,6 +11,7 @@ use crate::time::{PauseGrace, earliest};
 /// All that one link is waiting for at this moment.
 pub struct Deadlines {
     idle: Option<Instant>,
+    idle_warning: Option<Instant>,
     /// Unsent output counts as backed up then, or later as stalled.
     output: Option<Instant>,
     stall: Option<Instant>,
@@ -25,6 +26,7 @@ pub struct Deadlines {
 /// A deadline that has passed. Those that are not named here only need the task to wake.
 pub enum Timeout {
     Idle,
+    IdleWarning,
     /// The client has stopped reading.
     Stalled,
     /// The client has not agreed to the full screen.
@@ -41,6 +43,7 @@ impl Deadlines {
     pub fn of(input: &Input, output: &Output, activity: &Activity) -> Deadlines {
         Deadlines {
             idle: activity.idle_deadline(),
+            idle_warning: activity.idle_warning_due(),
             output: output.flow.deadline(),
             stall: output.flow.stall_deadline(),
             agreement: output.renderer.agreement_due(),
@@ -70,6 +73,8 @@ impl Deadlines {
             has_passed(self.next_move).then_some(Timeout::NextMove)
         } else if has_passed(self.idle) {
             Some(Timeout::Idle)
+        } else if has_passed(self.idle_warning) {
+            Some(Timeout::IdleWarning)
         } else if has_passed(self.stall) {
             Some(Timeout::Stalled)
         } else if has_passed(self.agreement) {
@@ -81,6 +86,6 @@ impl Deadlines {
 
     /// The nearest deadline that the client could meet by sending or reading something.
     fn for_client(&self) -> Option<Instant> {
-        earliest([self.idle, self.output, self.agreement, self.frame, self.wait])
+        earliest([self.idle, self.idle_warning, self.output, self.agreement, self.frame, self.wait])
     }
 }

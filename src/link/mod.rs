@@ -304,6 +304,11 @@ impl Link {
         let deadlines = Deadlines::of(&self.input, &self.output, &self.activity);
         match deadlines.passed(&mut self.pause_grace, now) {
             Some(Timeout::Idle) => self.end(Bye::Idle),
+            Some(Timeout::IdleWarning) => {
+                if let Some(warning) = self.activity.take_idle_warning(now) {
+                    self.show_event(&warning, now);
+                }
+            }
             Some(Timeout::Stalled) => self.end(Bye::Slow),
             Some(Timeout::Agreement) => self.agenda.add(self.output.give_up_on_screen()),
             Some(Timeout::Wait) => {

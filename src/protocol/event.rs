@@ -55,7 +55,7 @@ pub enum Event {
     Confined {
         seconds: u64,
     },
-    /// This room has a free seat, which the viewer can take by joining it.
+    /// This room has a free seat, which its watcher can take by joining it.
     Vacancy(Room),
     /// A person is waiting for a game on this board. It is sent to a client that is playing the
     /// computer.
@@ -109,6 +109,17 @@ pub enum Event {
     Undone(Arc<Game>),
     /// A search has started, so the answer may take a moment.
     Thinking,
+    /// Each move has this long, once the clock runs. In a room the players can change that.
+    Clock {
+        seconds: u64,
+        is_room: bool,
+    },
+    /// The next thing that would end the game is that this player does not move in this many seconds.
+    TimeToMove(Player, u64),
+    /// The next such thing is that the held seat is not resumed in this many seconds.
+    TimeToReturn(u64),
+    /// The viewer is disconnected in this many seconds, unless they send something.
+    IdleWarning(u64),
     /// This player has only this many seconds left to move.
     TimeWarning {
         player: Player,
@@ -116,7 +127,8 @@ pub enum Event {
     },
     /// The deadline in this player's last [`Event::TimeWarning`] no longer holds.
     TimeExtended(Player),
-    /// This player's connection has dropped, and their seat is held for this many seconds.
+    /// This player's connection has dropped, and their seat is held for this many seconds. People are
+    /// told the time by the next event, since the clock may run out first.
     Dropped {
         player: Player,
         seconds: u64,

@@ -42,10 +42,10 @@ pub struct TableStatus {
     pub offer: Option<Offer>,
     /// How many of the game's moves are its opening, which nobody played.
     pub opening: u16,
-    /// Whether moves between people are timed here.
-    pub has_clock: bool,
-    /// When the player to move runs out of time, if the game is timed.
-    pub turn_ends: Option<Instant>,
+    /// Whether the client's seat would be held if its connection dropped now.
+    pub holds_seat: bool,
+    /// When the player to move runs out of time, or a held seat is given up, whichever is first.
+    pub deadline: Option<Instant>,
 }
 
 /// Whether a player may take back a move.

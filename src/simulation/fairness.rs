@@ -96,7 +96,7 @@ fn people_behind_one_address_never_lock_each_other_out() {
 #[test]
 fn nobody_is_given_an_opponent_while_their_output_is_backed_up() {
     for place in ["play human", "join den"] {
-        let mut script = Script::new("--menu --board 19x19");
+        let mut script = Script::new("--menu --board 19x19 --grace 0");
         let slow = script.bot(place);
         script.stall(slow);
         for _ in 0..400 {

@@ -201,7 +201,7 @@ fn a_player_who_waits_for_the_next_game_and_resumes_hears_of_an_open_offer() {
     }
     let back = script.bot("");
     let shown = script.ask(back, &format!("resume {token}"));
-    assert!(shown.contains("waiting room=den\n") && shown.contains("offer "), "{shown}");
+    assert!(shown.contains("offer ") && shown.ends_with("rematch\n"), "{shown}");
 }
 
 #[test]

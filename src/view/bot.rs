@@ -221,6 +221,10 @@ pub fn render(event: &Event, viewer: Viewer, out: &mut OutputBuffer) {
         | Event::RoundPlayed
         | Event::Rejoined
         | Event::Scoreboard(_)
+        | Event::Clock { .. }
+        | Event::TimeToMove(..)
+        | Event::TimeToReturn(_)
+        | Event::IdleWarning(_)
         | Event::ReviewTip
         | Event::ReviewProgress { .. }
         | Event::ReviewCancelled

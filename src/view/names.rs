@@ -10,8 +10,6 @@ use crate::rules::{ByPlayer, Game, Player};
 #[derive(Clone, Default)]
 pub struct Names {
     names: ByPlayer<Option<Name>>,
-    /// Who is cut off, and so loses the seat if the game ends.
-    is_away: ByPlayer<bool>,
     /// The game that has just ended, with the names that it was played under, if there were any.
     last_game: Option<Box<(Arc<Game>, Names)>>,
 }
@@ -55,20 +53,15 @@ impl Names {
             (Event::Renamed(player, name), _) | (Event::Named(name), Viewer::Player(player)) => {
                 self.names[*player] = Some(name.clone())
             }
-            (&Event::Dropped { player, .. }, _) => self.is_away[player] = true,
-            (&Event::Returned(player), _) => self.is_away[player] = false,
             (&Event::Gone(player), _) => self.names[player] = None,
             (&Event::End(ending, ref game), _) => {
                 if self.names.iter().any(Option::is_some) {
                     self.last_game = Some(Box::new((game.clone(), self.clone())));
                 }
-                for player in Player::BOTH {
-                    if self.is_away[player]
-                        || !ending.is_a_result()
-                        || ending == Ending::Forfeit(player, Cause::Left)
-                    {
-                        self.names[player] = None;
-                    }
+                if let Ending::Forfeit(player, Cause::Left)
+                | Ending::Abandoned(player, Cause::Left) = ending
+                {
+                    self.names[player] = None;
                 }
             }
             (Event::Entered { .. } | Event::Waiting(_), _) => self.names = ByPlayer::default(),

@@ -148,23 +148,32 @@ pub fn tell(event: &Event, viewer: Viewer, names: &Names, to: Sink) {
         }
         Event::Undone(ref game) => say!(to, "{}'s move is taken back.", names.call(game.to_move())),
         Event::Thinking => say!(to, "Thinking..."),
-        Event::TimeWarning { player, seconds } if viewer.is(player) => {
+        Event::Clock { seconds, is_room } => {
+            let how = if is_room { " To change that, type: clock 300, or clock off" } else { "" };
+            say!(to, "Each move has {}.{how}", Count(seconds, "second"))
+        }
+        Event::TimeWarning { player, seconds } | Event::TimeToMove(player, seconds)
+            if viewer.is(player) =>
+        {
             say!(to, "You have {} left to move.", Count(seconds, "second"))
         }
-        Event::TimeWarning { player, seconds } => {
+        Event::TimeWarning { player, seconds } | Event::TimeToMove(player, seconds) => {
             say!(to, "{} has {} left to move.", names.call(player), Count(seconds, "second"))
         }
         Event::TimeExtended(player) if viewer.is(player) => {
             say!(to, "You have more time after all.")
         }
         Event::TimeExtended(player) => say!(to, "{} has more time after all.", names.call(player)),
-        Event::Dropped { player, seconds } => {
+        Event::Dropped { player, .. } => say!(to, "{}'s connection dropped.", names.call(player)),
+        Event::TimeToReturn(seconds) => {
+            say!(to, "Their seat is held for {}.", Count(seconds, "second"))
+        }
+        Event::IdleWarning(seconds) => {
             say!(
                 to,
-                "{}'s connection dropped. Their seat is held for {}.",
-                names.call(player),
+                "Are you there? Type something within {}, or you will be disconnected.",
                 Count(seconds, "second")
-            );
+            )
         }
         Event::SeatHeld => {
             say!(to, "A seat here is held for someone who was cut off, so you are only watching.");

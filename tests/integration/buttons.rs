@@ -96,10 +96,11 @@ async fn a_friend_is_met_by_mouse_and_the_room_and_both_names_stay_on_show() {
     let mut two = ScreenClient::connect(&server).await;
     two.click("Join a room", "Type the room's name").await;
     let shown = two.press(format!("{code}\r"), "It is Ann's turn.").await;
-    assert!(shown.contains(&format!("room {code}")) && shown.contains(" 0:"), "{shown}");
+    assert!(shown.contains(&format!("room {code}")) && shown.contains("30 seconds"), "{shown}");
     one.until("Ann (you)").await;
     one.press("5\r", "It is Player 2's turn.").await;
     two.until("Ann chooses position 5").await;
+    two.press("1\r", "Time left").await;
     assert!(!two.press("1\rresign\r", "Ann wins! Play again?").await.contains("Player 1 wins"));
 }
 

@@ -15,7 +15,7 @@ async fn the_opponent_hears_of_the_drop_and_the_return_and_the_game_goes_on() {
     let secret = one.token();
     assert!(secret.len() == 20 && secret != two.token());
     drop(one);
-    two.expect("Player 1's connection dropped. Their seat is held for 60 seconds.\r\n").await;
+    two.expect("Player 1's connection dropped.\r\nTheir seat is held for 60 seconds.\r\n").await;
     let mut back = resume(&server, &secret.to_uppercase()).await;
     back.until("You are Player 1 (X).").await;
     assert!(back.until(PROMPT_1).await.contains("   | X |"));
@@ -182,8 +182,8 @@ async fn whoever_resumes_after_the_warning_is_warned_too() {
 async fn whoever_comes_back_within_the_grace_sees_how_the_game_ended() {
     let server = serve("--menu");
     let mut players = [server.connect().await, server.connect().await];
-    players[0].ask("join den", WAITING).await;
-    players[1].ask("name Bob\njoin den", "It is Player 1's turn.\r\n").await;
+    players[0].ask("play human", WAITING).await;
+    players[1].ask("name Bob\nplay human", "It is Player 1's turn.\r\n").await;
     players[0].until(PROMPT_1).await;
     play(&mut players, &[5, 1, 2, 4]).await;
     let [mut one, two] = players;
@@ -194,13 +194,12 @@ async fn whoever_comes_back_within_the_grace_sees_how_the_game_ended() {
 
     let mut back = resume(&server, &secret).await;
     let seen = back.until(IDLE).await;
-    for part in ["You are Player 2 (O).", "   | X |          7", "Player 1 wins!", "type: join den"]
-    {
+    for part in ["You are Player 2 (O).", "   | X |          7", "Player 1 wins!"] {
         assert!(seen.contains(part), "{part:?} is not in {seen}");
     }
     back.ask("review", "Bob played 4 and threw away a draw").await;
-    back.ask("join den", "Player 2 (Bob) is O.").await;
-    back.ask("play", "Opponent").await;
+    back.ask("play human", "Player 2 (Bob) is O.").await;
+    back.ask("resign", IDLE).await;
     skip_seconds(60).await;
     back.ask(&format!("resume {secret}"), "holds no seat").await;
 }

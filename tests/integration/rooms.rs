@@ -29,7 +29,7 @@ async fn the_first_two_play_on_the_creators_board_and_later_ones_watch() {
 
 #[tokio::test]
 async fn a_made_up_code_works_in_any_case_and_only_while_its_room_lasts() {
-    let server = serve("--menu --view bot --seed 1");
+    let server = serve("--menu --view bot --seed 1 --grace 0");
     let (one, entered) = join(&server, "").await;
     let code = field(&entered, "name").to_uppercase();
     let (other, another) = join(&server, "").await;
@@ -63,15 +63,15 @@ async fn of_many_who_join_at_once_one_creates_the_room_and_two_play() {
 #[tokio::test]
 async fn a_player_who_is_left_waits_in_the_room_and_a_watcher_can_take_the_seat() {
     let server = serve("--menu --view bot");
-    let (one, _) = join(&server, "den").await;
+    let (mut one, _) = join(&server, "den").await;
     let (mut two, _) = join(&server, "den").await;
     let (mut third, _) = join(&server, "den").await;
-    drop(one);
+    one.send("quit").await;
     two.until("end winner=none reason=abandoned\r\nwaiting room=den\r\n").await;
     third.until("reason=abandoned\r\nvacancy room=den\r\n").await;
     third.ask("join den", "you=2").await;
     two.until("you=1").await;
-    third.ask("resign", "reason=abandoned\r\nvacancy room=den\r\nidle\r\n").await;
+    third.ask("resign", "reason=abandoned\r\nrematch\r\n").await;
 }
 
 #[tokio::test]

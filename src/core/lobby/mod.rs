@@ -117,11 +117,6 @@ impl Lobby {
             if let Identity::Person(Some(name)) = &result.lineup.players[result.player] {
                 state.sessions[client].name.get_or_insert(name.clone());
             }
-            let table =
-                result.room.as_ref().and_then(|room| state.table(self.directory.room(room)?));
-            if table.is_some_and(|table| table.members().seats.free().is_some()) {
-                events.extend(result.room.clone().map(Event::Vacancy));
-            }
         }
         events.push(Event::Idle);
         state.sessions[client].location = Location::Idle;
@@ -352,7 +347,7 @@ impl Lobby {
         let Some(table) = state.table(id).filter(|table| table.members().len() == 0) else {
             return;
         };
-        if table.members().seats.held().next().is_some() {
+        if table.members().seats.held_until().is_some() {
             let Err(limit) = self.directory.keep_deserted(table, &state.config) else { return };
             state.signal(id, Signal::CutShort(limit.code()), now);
         }

@@ -41,11 +41,12 @@ enum SearchState {
 }
 
 impl ActiveGame {
-    /// Tells everyone of the game, and starts its first turn.
+    /// Tells everyone of the game, and its players any `news` of the clock, and starts its first turn.
     pub fn start(
         game: Game,
         kind: GameKind,
         timing: Option<Timing>,
+        news: Option<Event>,
         members: &mut Members,
         cx: &mut Context,
     ) -> ActiveGame {
@@ -56,6 +57,9 @@ impl ActiveGame {
             if let Some(token) = members.seats.token(player).cloned() {
                 members.tell_those(|viewer| viewer.is(player), Event::Token(token));
             }
+        }
+        if let Some(news) = news {
+            members.tell_those(|viewer| viewer != Viewer::Onlooker, news);
         }
         members.tell_all(Event::Board(game.clone()));
         let mut active = ActiveGame::new(game.clone(), game.moves().len(), kind, timing, cx.now);
@@ -278,13 +282,18 @@ impl ActiveGame {
     /// The events that describe this turn: its offers, any warning given, and whose turn it is.
     pub fn turn_events(&self, now: Instant) -> Vec<Event> {
         let mut events: Vec<Event> = self.offers.events().collect();
-        if let Some(seconds) = self.clock.as_ref().and_then(|clock| clock.warned_of(now)) {
+        if let Some(seconds) = self.warned_of(now) {
             events.push(Event::TimeWarning { player: self.game.to_move(), seconds });
         }
         if !self.is_paused() {
             events.push(Event::Turn(self.game.clone()));
         }
         events
+    }
+
+    /// The seconds that are left for this move, if its player has been warned.
+    pub fn warned_of(&self, now: Instant) -> Option<u64> {
+        self.clock.as_ref()?.warned_of(now)
     }
 
     /// Shows the others where the game stands, now that `player` is back.

@@ -33,6 +33,7 @@ pub struct Clock {
     /// When this turn started, or during a pause when it will.
     turn_started: Instant,
     is_paused: bool,
+    is_stopped: bool,
     has_warned: bool,
     /// What this turn is cut to, if it is a first move and someone is waiting.
     first_move_limit: Duration,
@@ -78,6 +79,7 @@ impl Clock {
             game_started: now,
             turn_started: now,
             is_paused: false,
+            is_stopped: false,
             has_warned: false,
             first_move_limit: FIRST_MOVE_IN_SILENCE,
             hurry: Hurry::Never,
@@ -86,6 +88,8 @@ impl Clock {
 
     pub fn start_turn(&mut self, is_first_move: bool, now: Instant) {
         *self = Clock { game_started: self.game_started, ..Clock::new(self.timing, now) };
+        // Between friends, a first move keeps nobody else waiting.
+        self.is_stopped = is_first_move && !self.timing.is_public;
         if is_first_move && self.timing.is_public {
             self.ask_later();
         }
@@ -203,8 +207,12 @@ impl Clock {
         self.turn_started + limit - WARNING.min(limit / 2)
     }
 
+    fn limit(&self) -> Option<Duration> {
+        self.timing.limit.filter(|_| !self.is_stopped)
+    }
+
     fn warn_at(&self) -> Option<Instant> {
-        let limit = self.timing.limit?;
+        let limit = self.limit()?;
         (!self.has_warned && !self.is_hurried()).then(|| self.warning_for(limit))
     }
 
@@ -215,7 +223,7 @@ impl Clock {
     pub fn turn_ends(&self) -> Option<Instant> {
         match self.hurry {
             Hurry::Until(sooner) => Some(sooner),
-            _ => self.timing.limit.map(|limit| self.turn_started + limit),
+            _ => self.limit().map(|limit| self.turn_started + limit),
         }
     }
 }

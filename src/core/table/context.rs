@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use crate::core::challengers::Challengers;
 use crate::core::session::Sessions;
 use crate::core::{ClientId, Subnet};
-use crate::protocol::{Ending, Lineup, Name, Room, Score, TableId, Token};
+use crate::protocol::{Ending, Lineup, Name, Score, TableId, Token};
 use crate::rules::{ByPlayer, Game, Player, Shape, Square};
 
 /// The rest of the core, lent to a table for the length of one call.
@@ -75,7 +75,6 @@ pub struct MissedResult {
     pub player: Player,
     pub lineup: Lineup,
     pub ending: Ending,
-    pub room: Option<Room>,
 }
 
 /// How a client comes to a table.

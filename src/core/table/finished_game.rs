@@ -34,11 +34,6 @@ impl FinishedGame {
         GameStatus::Finished { game: self.lineup.game.clone(), kind: self.kind, must_answer }
     }
 
-    /// Gives the offer of a rematch its whole time again.
-    pub fn renew_offer(&mut self, now: Instant) {
-        self.offer_ends = now + REMATCH_OFFER;
-    }
-
     /// When the offer of a rematch lapses.
     pub fn deadline(&self) -> Instant {
         self.offer_ends
@@ -62,7 +57,7 @@ impl FinishedGame {
             members.tell_all(Event::SameBoard(self.lineup.game.shape()));
         }
         members.seats.make_ready(client);
-        let is_settled = members.seats.client(!player).is_none() || members.seats.is_ready(!player);
+        let is_settled = members.seats.free().is_some() || members.seats.is_ready(!player);
         if !is_settled {
             // The others hear of it once, however often it is repeated.
             let hears = |viewer: Viewer| readiness == Readiness::Undecided || viewer.is(player);

@@ -19,6 +19,8 @@ pub struct Match {
     pub phase: Phase,
     policy: Policy,
     timing: Option<Timing>,
+    /// The time for a move that both of the present players have been told of.
+    pub announced_clock: MoveTime,
     /// Whether the server is stopping, so that any game that is on is the last.
     pub is_draining: bool,
 }
@@ -53,13 +55,29 @@ pub enum Next {
 
 impl Match {
     pub fn new(start: StartPosition, policy: Policy, timing: Option<Timing>) -> Match {
-        Match { start, phase: Phase::Waiting, policy, timing, is_draining: false }
+        Match {
+            start,
+            phase: Phase::Waiting,
+            policy,
+            timing,
+            announced_clock: MoveTime(None),
+            is_draining: false,
+        }
     }
 
     /// Starts a game with the seats as they are.
     pub fn set_up_board(&mut self, members: &mut Members, cx: &mut Context) {
         let (game, kind) = (self.start.game(), self.policy.game_kind);
-        self.phase = Phase::Playing(ActiveGame::start(game, kind, self.timing, members, cx));
+        let clock = self.clock();
+        let is_news = std::mem::replace(&mut self.announced_clock, clock) != clock;
+        // A tournament says its clock once, and not at each of its tables.
+        let news = self.clock_event().filter(|_| is_news && self.policy.is_shared);
+        self.phase = Phase::Playing(ActiveGame::start(game, kind, self.timing, news, members, cx));
+    }
+
+    /// The event that says how long a move has, if there is a limit.
+    pub fn clock_event(&self) -> Option<Event> {
+        Some(Event::Clock { seconds: self.clock().0?.as_secs(), is_room: self.policy.is_room })
     }
 
     /// Carries out what `client`, who plays as `player`, has asked for.
@@ -169,7 +187,7 @@ impl Match {
             return Err(Refusal::Draining);
         }
         let opponent = members.seats.client(!player).filter(|&other| other != client);
-        if opponent.is_some() {
+        if opponent.is_some() || members.seats.is_held(!player) {
             // A table that has two players and no game is about to start one.
             let offers = self.phase.offers_mut().ok_or(Refusal::AlreadyThere)?;
             let offer = Offer::Terms(terms.clone());

@@ -29,7 +29,7 @@ use crate::computer::{GameRng, Question};
 use crate::config::Config;
 use crate::core::{ClientId, Subnet};
 use crate::protocol::{
-    Bye, Cause, Ending, Event, GameKind, Location, Name, Refusal, Score, Status, TableId,
+    Bye, Cause, Ending, Event, GameKind, Location, MoveTime, Name, Refusal, Score, Status, TableId,
     TableStatus, Terms, Viewer,
 };
 use crate::rules::{ByPlayer, Mark, Player, Shape, Square};
@@ -82,6 +82,9 @@ impl Table {
             self.end_game(ending, cx);
             self.send_updates(cx);
         } else {
+            if self.members.seats.held_until().is_some() {
+                self.tell_countdown(cx);
+            }
             // Nobody has come or gone, so the lobby needs no report.
             self.deliver(cx);
         }
@@ -133,11 +136,10 @@ impl Table {
     }
 
     /// Takes a client away, which ends any game that it is playing. `bye` says why its connection
-    /// has closed, if it has: after a drop in a game that counts, the seat is held instead.
+    /// has closed, if it has: after a drop, the seat may be held instead.
     pub fn remove(&mut self, client: ClientId, bye: Option<Bye>, cx: &mut Context) {
-        let status = self.status(client);
-        match status.viewer {
-            Viewer::Player(player) if bye.is_some_and(Bye::is_a_drop) && status.is_committed() => {
+        match self.members.seats.viewer(client) {
+            Viewer::Player(player) if bye.is_some_and(Bye::is_a_drop) => {
                 self.on_drop(client, player, cx)
             }
             _ => self.leave(client, Cause::Left, cx),
@@ -229,14 +231,53 @@ impl Table {
 
     /// Tells a client the whole present state.
     fn recap(&mut self, client: ClientId, cx: &Context) {
-        for event in self.games.phase.recap(client, &self.members.seats, self.kind.room(), cx) {
+        let is_playing =
+            self.active_game().is_some() && self.members.seats.of_client(client).is_some();
+        let clock = self.games.clock_event().filter(|_| is_playing);
+        // A warning that has been given is repeated with the turn, and says the same.
+        let is_warned = self.active_game().is_some_and(|active| active.warned_of(cx.now).is_some());
+        let countdown = self.countdown(cx).filter(|_| !is_warned);
+        self.recap_with(client, clock.into_iter().chain(countdown).collect(), cx);
+    }
+
+    /// Tells everyone how things stand now. They know the clock already.
+    fn recap_all(&mut self, cx: &Context) {
+        for client in self.members.clients() {
+            self.recap_with(client, Vec::new(), cx);
+        }
+    }
+
+    fn recap_with(&mut self, client: ClientId, times: Vec<Event>, cx: &Context) {
+        for event in
+            self.games.phase.recap(client, &self.members.seats, self.kind.room(), times, cx)
+        {
             self.members.tell(client, event);
         }
     }
 
-    fn recap_all(&mut self, cx: &Context) {
-        for client in self.members.clients() {
-            self.recap(client, cx);
+    /// The first deadline that would end the game or free a seat.
+    fn first_deadline(&self) -> Option<Instant> {
+        earliest([
+            self.members.seats.held_until(),
+            self.active_game().and_then(ActiveGame::turn_ends),
+        ])
+    }
+
+    /// The event that says how long it is until then. It rounds down, so that it promises no more.
+    fn countdown(&self, cx: &Context) -> Option<Event> {
+        let deadline = self.first_deadline()?;
+        let seconds = (deadline - cx.now).as_secs();
+        Some(match self.active_game() {
+            Some(active) if active.turn_ends() == Some(deadline) => {
+                Event::TimeToMove(active.game().to_move(), seconds)
+            }
+            _ => Event::TimeToReturn(seconds),
+        })
+    }
+
+    fn tell_countdown(&mut self, cx: &Context) {
+        if let Some(countdown) = self.countdown(cx) {
+            self.members.tell_all(countdown);
         }
     }
 
@@ -265,6 +306,7 @@ impl Table {
                 seats.sit(player, client, name, subnet);
                 if self.policy.is_shared {
                     self.games.start.first_mark = Mark::X;
+                    self.games.announced_clock = MoveTime(None);
                 }
                 if !self.try_start_first_game(cx) && !self.policy.is_public {
                     self.members.tell_those(|viewer| viewer.is(!player), Event::Ready(player));
@@ -286,7 +328,7 @@ impl Table {
     /// Whoever enters a room while a seat is held may be that seat's own player.
     fn show_to_watcher(&mut self, client: ClientId, cx: &Context) {
         self.recap(client, cx);
-        if self.policy.is_room && self.members.seats.held().next().is_some() {
+        if self.policy.is_room && self.members.seats.held_until().is_some() {
             self.members.tell(client, Event::SeatHeld);
         }
     }
@@ -304,9 +346,16 @@ impl Table {
             session.name.get_or_insert(name);
         }
         self.members.tell_all_but(player, Event::Returned(player));
-        if let Phase::Playing(active) = &mut self.games.phase {
-            active.on_presence_change(&mut self.members, cx);
-            active.show_after_return(player, &mut self.members);
+        match &mut self.games.phase {
+            Phase::Playing(active) => {
+                active.on_presence_change(&mut self.members, cx);
+                active.show_after_return(player, &mut self.members);
+            }
+            Phase::Finished(_) if self.policy.is_room => {
+                self.members.seats.make_undecided(player);
+                self.games.announced_clock = MoveTime(None);
+            }
+            Phase::Waiting | Phase::Scheduled(_) | Phase::Finished(_) => {}
         }
         self.recap(client, cx);
     }
@@ -344,9 +393,6 @@ impl Table {
             && status.is_playing(GameKind::Provisional)
         {
             self.members.tell(client, Event::End(Ending::Abandoned(player, cause), game.clone()));
-            if cause != Cause::Left {
-                self.invite_back(client);
-            }
         }
         self.members.dismiss(client, Exit::Idle, cx);
         if let Viewer::Player(player) = status.viewer {
@@ -354,25 +400,44 @@ impl Table {
         }
     }
 
-    /// Holds the seat of a player whose connection has dropped in a game that counts, if it may.
+    /// Holds the seat of a player whose connection has dropped, if it may.
     fn on_drop(&mut self, client: ClientId, player: Player, cx: &mut Context) {
-        // A stopping server holds no seat, so the drop is nobody's fault. A tournament never holds
-        // one, and a drop loses there as always.
-        if self.games.is_draining && self.policy.is_shared {
-            self.end_game(Ending::Abandoned(player, Cause::Left), cx);
-        } else if let Some(grace) = self.members.seats.hold(player, cx.now) {
+        if self.would_hold_seat(player) {
+            let grace = self.members.seats.hold(player, cx.now);
             self.members.dismiss(client, Exit::Idle, cx);
             self.members.tell_all(Event::Dropped { player, seconds: whole_seconds(grace) });
+            self.tell_countdown(cx);
+        } else if self.games.is_draining && self.game_kind() == Some(GameKind::Binding) {
+            // A stopping server holds no seat, so the drop is nobody's fault.
+            self.end_game(Ending::Abandoned(player, Cause::Left), cx);
         } else {
             self.leave(client, Cause::Left, cx);
         }
     }
 
+    /// A seat is held in a game that counts, and in a room for as long as it has its two players.
+    fn would_hold_seat(&self, player: Player) -> bool {
+        let seats = &self.members.seats;
+        let is_worth_holding = match &self.games.phase {
+            Phase::Playing(active) => active.kind() == GameKind::Binding || self.policy.is_room,
+            Phase::Finished(_) => self.policy.is_room && seats.free().is_none(),
+            Phase::Waiting | Phase::Scheduled(_) => false,
+        };
+        is_worth_holding && seats.can_hold(player) && !self.games.is_draining
+    }
+
+    /// Ends the game against `player`. Only a stranger who gives up a start loses their seat by it.
     fn lose(&mut self, player: Player, cause: Cause, cx: &mut Context) {
-        match (self.members.seats.client(player), self.game_kind()) {
-            (None, _) => self.vacate(player, cause, cx),
-            (Some(client), Some(GameKind::Provisional)) => self.leave(client, cause, cx),
-            (Some(_), _) => self.end_game(Ending::Forfeit(player, cause), cx),
+        let seats = &self.members.seats;
+        let is_provisional = self.game_kind() == Some(GameKind::Provisional);
+        match seats.client(player) {
+            Some(client) if is_provisional && self.policy.is_public => {
+                self.leave(client, cause, cx)
+            }
+            _ if is_provisional || seats.held().count() == 2 => {
+                self.end_game(Ending::Abandoned(player, cause), cx)
+            }
+            _ => self.end_game(Ending::Forfeit(player, cause), cx),
         }
     }
 
@@ -382,9 +447,6 @@ impl Table {
         match &mut self.games.phase {
             Phase::Finished(finished) => {
                 finished.offers.clear();
-                if self.policy.is_room {
-                    finished.renew_offer(cx.now);
-                }
             }
             Phase::Playing(active) if self.policy.is_public => {
                 active.report_abandoned(player, &self.members, cx);
@@ -400,13 +462,6 @@ impl Table {
                 self.members.tell_all(Event::Gone(player));
                 self.regroup(cx);
             }
-        }
-    }
-
-    /// Tells someone who is sent away for stalling how to get back to the friend in their room.
-    fn invite_back(&mut self, client: ClientId) {
-        if let Some(room) = self.kind.room() {
-            self.members.tell(client, Event::Vacancy(room.clone()));
         }
     }
 
@@ -446,11 +501,10 @@ impl Table {
             Phase::Waiting => None,
             Phase::Scheduled(start) => Some(*start),
             Phase::Playing(active) => {
-                let held = self.members.seats.held().map(|(_, until)| until).min();
-                earliest([held, active.deadline()])
+                earliest([self.members.seats.held_until(), active.deadline()])
             }
-            // Two friends may talk for as long as they like, and keep nobody waiting.
-            Phase::Finished(_) if self.policy.is_room && self.members.seated() == 2 => None,
+            // Friends may talk for as long as they like, and keep nobody waiting.
+            Phase::Finished(_) if self.policy.is_room => self.members.seats.held_until(),
             Phase::Finished(finished) => self.config.network.then(|| finished.deadline()),
         }
     }
@@ -484,7 +538,11 @@ impl Table {
                 self.end_game(Ending::Abandoned(player, Cause::Left), cx)
             }
             (Phase::Playing(_), None) => {
-                self.members.tell_all(Event::Draining { seconds: whole_seconds(self.config.drain) })
+                self.members
+                    .tell_all(Event::Draining { seconds: whole_seconds(self.config.drain) });
+                if self.first_deadline().is_some_and(|first| first < cx.now + self.config.drain) {
+                    self.tell_countdown(cx);
+                }
             }
         }
     }
@@ -513,7 +571,13 @@ impl Table {
     /// Ends the game, with a result or without.
     fn end_game(&mut self, ending: Ending, cx: &mut Context) {
         let Phase::Playing(active) = &self.games.phase else { return };
-        self.members.seats.end_game(ending);
+        let absences: Vec<(Player, Instant)> = self.members.seats.held().collect();
+        let mut tokens = Vec::new();
+        // Only a room keeps a seat beyond the end of its game.
+        for &(player, until) in absences.iter().filter(|_| !self.policy.is_room) {
+            tokens.extend(self.members.seats.vacate(player).map(|token| (player, token, until)));
+        }
+        self.members.seats.end_game(ending, self.config.grace);
         let lineup = self.members.seats.lineup(self.id, active.game());
         log_end(&lineup, Some(ending), ending.code());
         self.members.tell_all(Event::End(ending, active.game().clone()));
@@ -526,23 +590,16 @@ impl Table {
         if self.policy.reports_result {
             cx.report(Report::Played(active.played(ending, &self.members.seats)));
         }
-        for player in Player::BOTH {
-            if let Some((token, until)) = self.members.seats.take_absentee(player) {
-                let (lineup, room) = (lineup.clone(), self.kind.room().cloned());
-                cx.report(Report::Missed(Box::new(MissedResult {
-                    token,
-                    until,
-                    player,
-                    lineup,
-                    ending,
-                    room,
-                })));
-            }
+        for (player, token, until) in tokens {
+            let missed = MissedResult { token, until, player, lineup: lineup.clone(), ending };
+            cx.report(Report::Missed(Box::new(missed)));
         }
         if self.games.is_draining || self.policy.reports_result {
             return self.clear(cx);
         }
-        if ending.is_a_result() && self.policy.offers_rematch {
+        if self.policy.offers_rematch
+            && (ending.is_a_result() || self.members.seats.free().is_none())
+        {
             self.members.tell_those(|viewer| viewer != Viewer::Onlooker, Event::RematchOffer);
         }
         let finished = FinishedGame::new(lineup, active.kind(), ending, cx.now);
@@ -562,7 +619,6 @@ impl Table {
             let other_stays = seats.is_ready(!player);
             self.members.tell(client, Event::Lapsed);
             if other_stays || !self.policy.is_shared {
-                self.invite_back(client);
                 return self.leave(client, Cause::Left, cx);
             }
             self.members.dismiss(client, Exit::Idle, cx);
@@ -615,8 +671,8 @@ impl Table {
             board: Some(self.games.start.rules.shape),
             offer,
             opening: self.games.start.opening.len() as u16,
-            has_clock: self.games.clock().0.is_some(),
-            turn_ends: self.active_game().and_then(ActiveGame::turn_ends),
+            holds_seat: matches!(viewer, Viewer::Player(player) if self.would_hold_seat(player)),
+            deadline: self.first_deadline(),
         };
         let game = self.games.phase.status(seats, client);
         Status { location: Location::Table(self.id), viewer, game, table }

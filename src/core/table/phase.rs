@@ -10,6 +10,7 @@ use super::offers::Offers;
 use super::seats::{Readiness, Seats};
 use crate::core::ClientId;
 use crate::protocol::{Event, GameStatus, Lineup, Room, StartReason};
+use crate::rules::Player;
 use crate::time::whole_seconds;
 
 #[derive(Debug)]
@@ -61,12 +62,14 @@ impl Phase {
         }
     }
 
-    /// The events that bring `client` up to date, as if it knew nothing.
+    /// The events that bring `client` up to date, as if it knew nothing. The `times` come after any
+    /// word of a held seat.
     pub fn recap(
         &self,
         client: ClientId,
         seats: &Seats,
         room: Option<&Room>,
+        times: Vec<Event>,
         cx: &Context,
     ) -> Vec<Event> {
         let seat = seats.of_client(client);
@@ -79,13 +82,16 @@ impl Phase {
             events.push(board);
             events
         };
+        let dropped = |(player, until): (Player, Instant)| Event::Dropped {
+            player,
+            seconds: whole_seconds(until - cx.now),
+        };
+        let absences = seats.held().map(dropped).chain(times);
         match (self, seat, room) {
             (Phase::Scheduled(_), ..) => Vec::new(),
             (Phase::Playing(active), ..) => {
                 let mut events = introduce(seats.lineup(cx.table, active.game()));
-                for (player, until) in seats.held() {
-                    events.push(Event::Dropped { player, seconds: whole_seconds(until - cx.now) });
-                }
+                events.extend(absences);
                 events.extend(active.turn_events(cx.now));
                 events
             }
@@ -93,6 +99,7 @@ impl Phase {
                 let mut events = introduce(finished.lineup.clone());
                 events.push(Event::End(finished.ending, finished.lineup.game.clone()));
                 events.push(Event::Score(finished.lineup.score));
+                events.extend(absences);
                 events.extend(finished.offers.events());
                 if seat.is_some() {
                     events.push(Event::RematchOffer);

@@ -32,12 +32,9 @@ struct Seat {
     name: Option<Name>,
     subnet: Subnet,
     token: Option<Token>,
-    /// How much longer the seat would be held in this game, if its player dropped now.
+    /// How much longer the seat would be held in this game or after it, if its player dropped now.
     grace: Duration,
     wins: u32,
-    /// The token that the seat was held for and until when, from when it is freed until the end of
-    /// that game is recorded.
-    absentee: Option<(Token, Instant)>,
     /// The seat has a limit as well as the session, or resuming would renew the allowance.
     chat: ChatRateLimit,
 }
@@ -148,6 +145,11 @@ impl Seats {
         })
     }
 
+    /// When the first held seat is given up, if any is held.
+    pub fn held_until(&self) -> Option<Instant> {
+        self.held().map(|(_, until)| until).min()
+    }
+
     pub fn players(&self) -> ByPlayer<Identity> {
         ByPlayer::from_fn(|player| match self.occupant(player) {
             Occupant::Computer(level) if self.seats[player].name.is_none() => {
@@ -209,29 +211,27 @@ impl Seats {
         seat.name.clone()
     }
 
-    /// Holds the seat of a player who has dropped. Returns for how long, unless no grace is left.
-    pub fn hold(&mut self, player: Player, now: Instant) -> Option<Duration> {
+    /// Whether `player` could resume the seat, if it were held for them now.
+    pub fn can_hold(&self, player: Player) -> bool {
+        self.seats[player].token.is_some() && !self.seats[player].grace.is_zero()
+    }
+
+    /// Holds the seat of a player who has dropped, and returns for how long.
+    pub fn hold(&mut self, player: Player, now: Instant) -> Duration {
         let seat = &mut self.seats[player];
-        if seat.grace.is_zero() {
-            return None;
-        }
         seat.occupant = Occupant::HeldUntil(now + seat.grace);
-        Some(seat.grace)
+        seat.grace
     }
 
-    /// Frees a seat. Its name and wins stay, for the record of the game that this may end.
-    pub fn vacate(&mut self, player: Player) {
-        let seat = &mut self.seats[player];
-        let token = seat.token.take();
-        seat.absentee = match std::mem::take(&mut seat.occupant) {
-            Occupant::HeldUntil(until) => token.map(|token| (token, until)),
-            _ => None,
-        };
+    pub fn is_held(&self, player: Player) -> bool {
+        matches!(self.occupant(player), Occupant::HeldUntil(_))
     }
 
-    /// The token of a player who was away when the game ended, and the end of their grace.
-    pub fn take_absentee(&mut self, player: Player) -> Option<(Token, Instant)> {
-        self.seats[player].absentee.take()
+    /// Frees a seat, and returns its token. Its name and wins stay, for the record of the game that
+    /// this may end.
+    pub fn vacate(&mut self, player: Player) -> Option<Token> {
+        self.seats[player].occupant = Occupant::Nobody;
+        self.seats[player].token.take()
     }
 
     /// Returns whether the name has changed.
@@ -258,20 +258,23 @@ impl Seats {
         }
     }
 
-    pub fn end_game(&mut self, ending: Ending) {
+    /// Counts a result. Each seat has its whole `grace` again for the time until the next game.
+    pub fn end_game(&mut self, ending: Ending, grace: Duration) {
         match ending.winner() {
             Some(winner) => self.seats[winner].wins += 1,
             None if ending.is_a_result() => self.draws += 1,
             None => {}
         }
-        self.should_swap = true;
-        for player in Player::BOTH {
-            match self.occupant(player) {
-                // Nobody can resume a game that is over.
-                Occupant::HeldUntil(_) => self.vacate(player),
-                // They never got their game, so there is no need to ask whether they want one.
-                Occupant::Client(client, _) if !ending.is_a_result() => self.make_ready(client),
-                _ => {}
+        self.should_swap = ending.is_a_result();
+        let has_opponent = self.free().is_none();
+        for seat in self.seats.iter_mut() {
+            seat.grace = grace;
+            // Whoever is left alone before they got their game need not be asked if they want one.
+            if let Occupant::Client(_, readiness) = &mut seat.occupant
+                && !ending.is_a_result()
+                && !has_opponent
+            {
+                *readiness = Readiness::Ready;
             }
         }
     }

@@ -65,6 +65,11 @@ impl Comeback<'_> {
         self.audience.remove(client);
         self.leave_table(client);
         self.state.sessions.place(client, Location::Entrant, Some(Event::Rejoined));
+        if let Some(time) = self.state.config.move_time {
+            self.state
+                .sessions
+                .tell(client, Event::Clock { seconds: time.as_secs(), is_room: false });
+        }
         if let Some(old) = old {
             self.leave_table(old);
             self.state.sessions.tell(old, Event::Bye(Bye::Replaced));

@@ -161,6 +161,10 @@ fn is_never_skipped(event: &Event) -> bool {
         | Event::Offered(..)
         | Event::Declined(..)
         | Event::Thinking
+        | Event::Clock { .. }
+        | Event::TimeToMove(..)
+        | Event::TimeToReturn(_)
+        | Event::IdleWarning(_)
         | Event::TimeWarning { .. }
         | Event::TimeExtended(..)
         | Event::Dropped { .. }

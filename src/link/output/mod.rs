@@ -15,6 +15,7 @@ use crate::protocol::input::Verb;
 use crate::protocol::{
     Agreement, Bye, Event, GameKind, GameStatus, StartReason, Status, Token, ViewKind, Viewer,
 };
+use crate::time::whole_seconds;
 use crate::view::Orientation;
 
 /// The time between two computers' moves on the full screen, where each picture replaces the last.
@@ -94,13 +95,22 @@ impl Output {
                     matches!(status.game, GameStatus::Playing(_, GameKind::Exhibition));
                 self.move_shown = is_exhibition.then_some(now);
             }
+            // A held seat may be given up before the clock runs out.
+            &Event::TimeWarning { player, seconds } if !self.renderer.is_bot() => {
+                let first = status.table.deadline.map(|deadline| whole_seconds(deadline - now));
+                let seconds = first.map_or(seconds, |first| first.min(seconds));
+                return self.renderer.show(&Event::TimeWarning { player, seconds }, status.viewer);
+            }
             Event::Refused(refusal) if refusal.is_a_limit() => {
                 self.renderer.log_limit(refusal.code())
             }
             _ => {}
         }
         self.renderer.show(event, status.viewer);
-        if matches!(event, Event::RematchOffer) && !self.has_had_review_tip {
+        if matches!(event, Event::RematchOffer)
+            && status.game_kind() != Some(GameKind::Provisional)
+            && !self.has_had_review_tip
+        {
             self.has_had_review_tip = true;
             self.renderer.show(&Event::ReviewTip, status.viewer);
         }
@@ -136,18 +146,20 @@ impl Output {
         }
     }
 
-    /// Hands `--connect` the token of a game that counts, or withdraws it. This comes before the
+    /// Hands `--connect` the token of a seat that would be held, or withdraws it. This comes before the
     /// `events` of the same update, which may hold a new token.
     pub fn hand_over_token(&mut self, events: &[Event], status: &Status, grace: Duration) {
         let new_token = events.iter().find_map(|event| match event {
             Event::Token(token) => Some(token),
             _ => None,
         });
-        if status.is_playing(GameKind::Binding) {
+        if status.table.holds_seat {
             return self.renderer.hand_over(new_token.or(self.token.as_ref()), grace);
         }
         // The token also says that a `resume` has worked, even if it is only to see the result.
-        if new_token.is_some() && events.iter().any(|event| matches!(event, Event::End(..))) {
+        let is_over = events.iter().any(|event| matches!(event, Event::End(..)));
+        let has_begun = !status.is_playing(GameKind::Provisional) || status.table.room.is_some();
+        if new_token.is_some() && (is_over || has_begun) {
             self.renderer.hand_over(new_token, grace);
         }
         self.renderer.hand_over(None, grace);

@@ -231,7 +231,7 @@ impl Renderer {
         if was_on { self.change_to(View::default()) } else { Switch::Refused(Refusal::NoScreen) }
     }
 
-    /// Hands the token of a game that counts to a client that has asked for it, or withdraws it.
+    /// Hands the token of a seat to a client that has asked for it, or withdraws it.
     pub fn hand_over(&mut self, token: Option<&Token>, grace: Duration) {
         let token = token.filter(|_| self.negotiation.wants_resume_ticket() && !grace.is_zero());
         let ticket =

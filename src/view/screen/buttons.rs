@@ -208,8 +208,7 @@ pub fn toolbar(status: &Status) -> Vec<Button> {
     {
         buttons.push(Button::send("Undo", "undo"));
     }
-    // Giving up a game that does not count yet would put a player out of their room.
-    if is_playing && !(status.table.room.is_some() && kind == GameKind::Provisional) {
+    if is_playing {
         buttons.push(Button::open("Resign", Dialog::Resign));
     }
     buttons

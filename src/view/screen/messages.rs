@@ -65,7 +65,10 @@ impl Subject {
             | Event::ReviewCancelled
             | Event::StillHere => Subject::Turn,
             Event::Offered(..) | Event::Declined(..) | Event::SameBoard(_) => Subject::Offer,
-            Event::TimeWarning { .. } | Event::TimeExtended(_) => Subject::Clock,
+            Event::TimeWarning { .. } | Event::TimeExtended(_) | Event::TimeToReturn(_) => {
+                Subject::Clock
+            }
+            Event::IdleWarning(_) => Subject::Progress,
             Event::Start(..) => Subject::Role,
             Event::Dropped { player, .. }
             | Event::Returned(player)
@@ -73,6 +76,7 @@ impl Subject {
             | Event::Gone(player) => Subject::Seat(player),
             Event::End(Ending::Abandoned(..), _)
             | Event::AssumedBoard(_)
+            | Event::Clock { .. }
             | Event::Lapsed
             | Event::TableClosed
             | Event::Vacancy(_) => Subject::Start,
@@ -110,7 +114,8 @@ impl Subject {
             Subject::Turn | Subject::Offer | Subject::Clock | Subject::Seat(_) => {
                 let lasts_for_moves =
                     matches!((self, event), (Subject::Seat(_), Event::Moved(_) | Event::Undone(_)));
-                is_same_subject || (is_new_turn && !lasts_for_moves)
+                let is_back = matches!((self, event), (Subject::Clock, Event::Returned(_)));
+                is_same_subject || is_back || (is_new_turn && !lasts_for_moves)
             }
             Subject::Role => is_same_subject || is_new_place,
             Subject::Game | Subject::Invitation => {

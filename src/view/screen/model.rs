@@ -331,6 +331,8 @@ fn sentences(event: &Event, viewer: Viewer, names: &Names) -> Vec<String> {
             to(&Verdict(ending, names));
         }
         // The clock shows the seconds, and keeps them true.
+        Event::TimeToMove(..) => {}
+        Event::TimeToReturn(_) => say!(to, "Their seat is held."),
         &Event::TimeWarning { player, .. } if viewer.is(player) => {
             say!(to, "Your time is running out.")
         }

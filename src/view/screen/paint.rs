@@ -93,7 +93,7 @@ pub fn frame(model: &ScreenModel, size: Size, typed: &str, now: Instant) -> Fram
             Pointers { cursor: playing.then_some(details.cursor), hint: details.hint, line: &[] },
         );
         let rest = players(&mut frame, layout.panel, game, details, model.viewer);
-        let rest = clock(&mut frame, rest, model.status.table.turn_ends, now);
+        let rest = clock(&mut frame, rest, model.status.table.deadline, now);
         let rest = token(&mut frame, rest, details);
         messages(&mut frame, rest, model);
         status_line::draw(&mut frame, status_line, model, game, details);
@@ -190,10 +190,10 @@ fn players(
     Rect { top: panel.top + 4, height: panel.height - 4, ..panel }
 }
 
-/// Draws the time that is left for this move, in the blank row above `panel`. Returns the rest of
+/// Draws the time that is left for this move, or to resume a seat, in the blank row above `panel`. Returns the rest of
 /// the panel.
-fn clock(frame: &mut Frame, panel: Rect, turn_ends: Option<Instant>, now: Instant) -> Rect {
-    let Some(end) = turn_ends else { return panel };
+fn clock(frame: &mut Frame, panel: Rect, deadline: Option<Instant>, now: Instant) -> Rect {
+    let Some(end) = deadline else { return panel };
     let seconds = whole_seconds(end.saturating_duration_since(now));
     frame.next_tick = seconds.checked_sub(1).map(|next| end - Duration::from_secs(next));
     let time = format!("{}:{:02}", seconds / 60, seconds % 60);
