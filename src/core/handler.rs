@@ -169,6 +169,10 @@ impl Handler<'_> {
             Command::Watch(None) => self.watch_newest(status)?,
             Command::WatchRoom(room) => self.go(Destination::WatchRoom(room), status)?,
             Command::Resume(token) => self.go(Destination::Resume(token), status)?,
+            Command::ClaimSeat if status.is_watching() && status.table.room.is_some() => {
+                self.try_call_table(|table, cx| table.claim_seat(client, cx))?
+            }
+            Command::ClaimSeat => return Err(Refusal::NoHeldSeat),
 
             Command::Games => {
                 let Mode::Lobby(lobby) = self.mode else { return Err(Refusal::OnlyTournament) };

@@ -135,8 +135,10 @@ pub enum Event {
     },
     /// This player has resumed their seat.
     Returned(Player),
-    /// The viewer has entered a room in which a seat is held, and needs a token to take it.
+    /// The viewer has entered a room in which a seat is held, and may be its player.
     SeatHeld,
+    /// The request for this player's seat no longer needs an answer.
+    ClaimLapsed(Player),
     /// The server is stopping, and gives this game that many seconds to end.
     Draining {
         seconds: u64,
@@ -194,10 +196,17 @@ pub enum Event {
 impl Event {
     /// Whether `y` or `n` may mean something else after this than before it.
     pub fn may_change_the_question(&self) -> bool {
-        use Event::{End, Gone, Moved, NewTerms, Offered, Returned, SameBoard};
+        use Event::{ClaimLapsed, End, Gone, Moved, NewTerms, Offered, Returned, SameBoard};
         matches!(
             self,
-            End(..) | Gone(_) | Moved(_) | NewTerms(_) | Offered(..) | Returned(_) | SameBoard(_)
+            ClaimLapsed(_)
+                | End(..)
+                | Gone(_)
+                | Moved(_)
+                | NewTerms(_)
+                | Offered(..)
+                | Returned(_)
+                | SameBoard(_)
         )
     }
 }
@@ -266,6 +275,8 @@ pub enum Offer {
     Draw,
     /// To play on another board, from another opening or with another clock.
     Terms(Arc<Terms>),
+    /// To give that player's held seat to a watcher, who says that it is theirs.
+    Seat,
 }
 
 /// How many clients are on the server, and what they are doing.

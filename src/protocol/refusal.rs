@@ -132,6 +132,12 @@ pub enum Refusal {
     UnknownGame,
     #[error("that token holds no seat: it is mistyped, or its time is up.")]
     UnknownToken,
+    #[error("no seat is held here; to ask for yours without a token, first join its room.")]
+    NoHeldSeat,
+    #[error("the other player is cut off too, so only a token takes a seat back.")]
+    NobodyToAsk,
+    #[error("that seat has been asked for; the other player has yet to answer.")]
+    AlreadyClaimed,
     #[error("you are already there.")]
     AlreadyThere,
     #[error("that game has all the watchers that it can take.")]
@@ -208,6 +214,8 @@ impl Refusal {
             | Refusal::BadRecord(_)
             | Refusal::BadClock(_)
             | Refusal::NoRoom
+            | Refusal::NoHeldSeat
+            | Refusal::NobodyToAsk
             | Refusal::NoSuchLine(_) => ErrorCode::Usage,
             Refusal::BadLevel(_) | Refusal::BookIsClassic => ErrorCode::BadLevel,
             Refusal::BadAnswer(..) => ErrorCode::BadAnswer,
@@ -228,7 +236,7 @@ impl Refusal {
             }
             Refusal::NoUndo | Refusal::NoReopening | Refusal::TournamentUndo => ErrorCode::NoUndo,
             Refusal::NoDraw | Refusal::EarlyDraw | Refusal::TournamentDraw => ErrorCode::NoDraw,
-            Refusal::AlreadyOffered => ErrorCode::AlreadyOffered,
+            Refusal::AlreadyOffered | Refusal::AlreadyClaimed => ErrorCode::AlreadyOffered,
             Refusal::NoSwap => ErrorCode::NoSwap,
             Refusal::NoHint | Refusal::TournamentHint => ErrorCode::NoHint,
             Refusal::NoReview | Refusal::ReviewInGame | Refusal::ReviewCutShort => {

@@ -44,6 +44,8 @@ pub struct TableStatus {
     pub opening: u16,
     /// Whether the client's seat would be held if its connection dropped now.
     pub holds_seat: bool,
+    /// Whether the client is watching a room, and could ask for its held seat.
+    pub may_claim_seat: bool,
     /// When the player to move runs out of time, or a held seat is given up, whichever is first.
     pub deadline: Option<Instant>,
 }

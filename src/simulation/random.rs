@@ -20,6 +20,7 @@ const COMMANDS: &[&str] = &[
     "undo", "undo", "undo", "draw", "draw", "moves", "who", "watch room a", "watch room c", "join c",
     "join a 4x3", "join a 3x3", "play 4x3", "play easy", "play hard 5x4x3", "q", "swap", "name 2 Y",
     "accept", "decline", "join a from 1,2", "join b 4x3 from 1. a1", "review 5 2 1", "review 5,5",
+    "resume", "resume", "cancel", "join a", "clock 10",
 ];
 
 struct Crowd {

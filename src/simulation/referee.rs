@@ -47,9 +47,9 @@ impl Story {
                 let made = self.offers.iter().position(|open| *open == (!*by, offer.clone()));
                 self.offers.remove(made.expect("what was declined was not on offer"));
             }
-            Event::Moved(game) => {
-                self.offers.retain(|open| *open == (!game.to_move(), Offer::Draw))
-            }
+            Event::Moved(game) => self
+                .offers
+                .retain(|open| *open == (!game.to_move(), Offer::Draw) || open.1 == Offer::Seat),
             Event::Undone(game) if self.is_between_people => {
                 let squares = self.moves.as_ref().unwrap()[game.moves().len()..].into();
                 assert!(
@@ -62,7 +62,7 @@ impl Story {
                 if *ending == Ending::Agreed && !is_recap {
                     assert!(is_open(&Offer::Draw), "no draw was on offer");
                 }
-                self.offers.clear();
+                self.offers.retain(|(_, offer)| *offer == Offer::Seat);
             }
             Event::Start(lineup, _) if is_recap => {
                 self.offers.clear();

@@ -44,6 +44,7 @@ enum Word {
     Reprieve,
     Dropped,
     Held,
+    Retracted,
     Returned,
     Draining,
     End,
@@ -152,6 +153,7 @@ pub fn render(event: &Event, viewer: Viewer, out: &mut OutputBuffer) {
             line(Word::Dropped, out).player(player).field("seconds", seconds).end()
         }
         Event::SeatHeld => line(Word::Held, out).end(),
+        Event::ClaimLapsed(player) => line(Word::Retracted, out).offer(player, &Offer::Seat).end(),
         Event::Returned(player) => line(Word::Returned, out).player(player).end(),
         Event::Draining { seconds } => line(Word::Draining, out).field("seconds", seconds).end(),
         Event::End(ending, _) => {
@@ -366,6 +368,7 @@ impl LineBuilder<'_> {
     fn offer(self, player: Player, offer: &Offer) -> Self {
         match offer {
             Offer::Undo { .. } => self.field("kind", "undo").player(player),
+            Offer::Seat => self.field("kind", "seat").player(player),
             Offer::Draw => self.field("kind", "draw").player(player),
             Offer::Terms(terms) => {
                 let Terms { shape, opening, clock, .. } = &**terms;

@@ -136,7 +136,7 @@ pub fn tell(event: &Event, viewer: Viewer, names: &Names, to: Sink) {
             offered(player, offer, viewer, names, to);
             match offer {
                 _ if viewer != Viewer::Player(!player) => {}
-                Offer::Terms(_) => say!(to, "Answer y or n."),
+                Offer::Terms(_) | Offer::Seat => say!(to, "Answer y or n."),
                 Offer::Undo { .. } | Offer::Draw => say!(to, "Or answer y or n."),
             }
         }
@@ -177,7 +177,10 @@ pub fn tell(event: &Event, viewer: Viewer, names: &Names, to: Sink) {
         }
         Event::SeatHeld => {
             say!(to, "A seat here is held for someone who was cut off, so you are only watching.");
-            say!(to, "If it is yours, type 'resume' and the token from the start of your game.");
+            say!(to, "If it is yours, type: resume");
+        }
+        Event::ClaimLapsed(player) => {
+            say!(to, "The request for {}'s seat has lapsed.", names.call(player))
         }
         Event::Returned(player) => say!(to, "{} is back.", names.call(player)),
         Event::Draining { seconds } => {
@@ -367,6 +370,7 @@ fn games(newest: &[Listing], total: usize, to: Sink) {
 pub fn offered(player: Player, offer: &Offer, viewer: Viewer, names: &Names, to: Sink) {
     let is_own = viewer == Viewer::Player(player);
     let (what, how) = match offer {
+        Offer::Seat => return seat_claimed(player, viewer, names, to),
         Offer::Undo { shape, squares } => {
             let mut what =
                 format!("to take back {} last move", if is_own { "your" } else { "their" });
@@ -391,11 +395,21 @@ pub fn offered(player: Player, offer: &Offer, viewer: Viewer, names: &Names, to:
     }
 }
 
+fn seat_claimed(seat: Player, viewer: Viewer, names: &Names, to: Sink) {
+    let owner = names.call(seat);
+    if viewer.is(!seat) {
+        say!(to, "Someone who has come in says that they are {owner}. Give them the seat?")
+    } else {
+        say!(to, "{} is being asked to give back {owner}'s seat.", names.call(!seat))
+    }
+}
+
 /// Returns what is on offer, in two or three words.
 pub fn offer_name(offer: &Offer) -> &'static str {
     match offer {
         Offer::Undo { .. } => "the undo",
         Offer::Draw => "the draw",
+        Offer::Seat => "the request for the seat",
         Offer::Terms(terms) if terms.is_clock_new => "the change",
         Offer::Terms(_) => "the other board",
     }

@@ -119,6 +119,7 @@ impl Match {
                     Offer::Undo { .. } => Action::Undo,
                     Offer::Draw => Action::Draw,
                     Offer::Terms(terms) => Action::OfferTerms(terms.clone()),
+                    Offer::Seat => unreachable!("the table answers a claim itself"),
                 };
                 self.act((client, player), same, members, cx)
             }

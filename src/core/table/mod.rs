@@ -1,6 +1,7 @@
 //! A table: two seats, the games played in them, and those who watch.
 
 mod active_game;
+mod claim;
 mod clock;
 mod context;
 mod finished_game;
@@ -15,6 +16,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 pub use active_game::ActiveGame;
+use claim::Claim;
 pub use context::{Arrival, Context, Exit, MissedResult, Played, Report, Signal};
 use finished_game::{FinishedGame, log_end};
 pub use games::{Action, StartPosition};
@@ -29,8 +31,8 @@ use crate::computer::{GameRng, Question};
 use crate::config::Config;
 use crate::core::{ClientId, Subnet};
 use crate::protocol::{
-    Bye, Cause, Ending, Event, GameKind, Location, MoveTime, Name, Refusal, Score, Status, TableId,
-    TableStatus, Terms, Viewer,
+    Bye, Cause, Ending, Event, GameKind, Location, MoveTime, Name, Offer, Refusal, Score, Status,
+    TableId, TableStatus, Terms, Viewer,
 };
 use crate::rules::{ByPlayer, Mark, Player, Shape, Square};
 use crate::time::{PauseGrace, earliest, whole_seconds};
@@ -52,6 +54,7 @@ pub struct Table {
     policy: Policy,
     games: Match,
     members: Members,
+    claim: Claim,
     pause_grace: PauseGrace,
 }
 
@@ -68,6 +71,7 @@ impl Table {
             policy: kind.policy(),
             games: Match::new(start, kind.policy(), kind.timing(&config)),
             members: Members::new(Seats::new(kind.computers(), rng)),
+            claim: Claim::default(),
             pause_grace: PauseGrace::default(),
             config,
             kind,
@@ -102,7 +106,15 @@ impl Table {
             Ok((_, player)) => player,
             Err(_) => self.members.seats.of_client(client).ok_or(Refusal::Watching)?.0,
         };
-        match self.games.act((client, player), action, &mut self.members, cx)? {
+        let is_answer = matches!(action, Action::Accept | Action::Decline);
+        let next = if is_answer && let Some((claimant, seat)) = self.claim.take() {
+            self.answer_claim(matches!(action, Action::Accept), claimant, seat, cx);
+            Next::Nothing
+        } else {
+            self.games.act((client, player), action, &mut self.members, cx)?
+        };
+        match next {
+            Next::Nothing if is_answer => self.repeat_offer(client, cx),
             Next::Nothing => {}
             Next::Recap => self.recap_all(cx),
             Next::EndGame(ending) => self.end_game(ending, cx),
@@ -112,6 +124,32 @@ impl Table {
         self.end_game_if_decided(cx);
         self.send_updates(cx);
         Ok(())
+    }
+
+    /// Asks the player who is here to give the held seat to a watcher.
+    pub fn claim_seat(&mut self, client: ClientId, cx: &mut Context) -> Result<(), Refusal> {
+        self.claim.make(client, &mut self.members, cx.now)?;
+        self.send_updates(cx);
+        Ok(())
+    }
+
+    fn answer_claim(&mut self, accepts: bool, claimant: ClientId, seat: Player, cx: &mut Context) {
+        if accepts {
+            self.members.seats.issue_token(seat);
+            self.give_back(seat, claimant, cx);
+        } else {
+            self.members.tell_all(Event::Declined(!seat, Offer::Seat));
+        }
+    }
+
+    /// Tells a person again of any offer that their `y` or `n` would now answer.
+    fn repeat_offer(&mut self, client: ClientId, cx: &Context) {
+        let status = self.status(client);
+        if let (Viewer::Player(player), Some(offer)) = (status.viewer, status.table.offer)
+            && cx.sessions.get(client).is_some_and(|session| !session.presence.is_bot)
+        {
+            self.members.tell(client, Event::Offered(!player, offer));
+        }
     }
 
     /// Takes in a client. Returns false if it has come for a seat that is no longer there.
@@ -210,6 +248,12 @@ impl Table {
 
     /// Ends a call that may have changed who is here.
     fn send_updates(&mut self, cx: &mut Context) {
+        if let Some(seat) = self.claim.take_if_moot(&self.members) {
+            self.members.tell_all(Event::ClaimLapsed(seat));
+            if let Some(client) = self.members.seats.client(!seat) {
+                self.repeat_offer(client, cx);
+            }
+        }
         self.deliver(cx);
         if self.policy.is_shared {
             cx.report(Report::Changed);
@@ -252,6 +296,9 @@ impl Table {
             self.games.phase.recap(client, &self.members.seats, self.kind.room(), times, cx)
         {
             self.members.tell(client, event);
+        }
+        if let Some(seat) = self.claim.seat().filter(|&seat| self.members.seats.is_held(seat)) {
+            self.members.tell(client, Event::Offered(seat, Offer::Seat));
         }
     }
 
@@ -339,6 +386,11 @@ impl Table {
         if let Some(old_connection) = self.members.seats.client(player) {
             self.members.dismiss(old_connection, Exit::Replaced, cx);
         }
+        self.give_back(player, client, cx);
+    }
+
+    /// Seats a client that is already here as `player`, in that player's place.
+    fn give_back(&mut self, player: Player, client: ClientId, cx: &mut Context) {
         let name = self.shown_name(client, cx);
         let session = &mut cx.sessions[client];
         if let Some(name) = self.members.seats.resume(player, client, name, session.subnet, cx.now)
@@ -661,6 +713,7 @@ impl Table {
         let seats = &self.members.seats;
         let viewer = seats.viewer(client);
         let offer = match (viewer, self.games.phase.offers()) {
+            (Viewer::Player(_), _) if self.claim.seat().is_some() => Some(Offer::Seat),
             (Viewer::Player(player), Some(offers)) => offers.to_answer(player).cloned(),
             _ => None,
         };
@@ -672,6 +725,10 @@ impl Table {
             offer,
             opening: self.games.start.opening.len() as u16,
             holds_seat: matches!(viewer, Viewer::Player(player) if self.would_hold_seat(player)),
+            may_claim_seat: viewer == Viewer::Onlooker
+                && self.policy.is_room
+                && self.claim.seat().is_none()
+                && Claim::seat_to_claim(&self.members).is_ok(),
             deadline: self.first_deadline(),
         };
         let game = self.games.phase.status(seats, client);

@@ -223,6 +223,11 @@ impl Seats {
         seat.grace
     }
 
+    /// Gives a seat a new token, in place of any that it had, and returns it.
+    pub fn issue_token(&mut self, player: Player) -> Token {
+        self.seats[player].token.insert(Token::new()).clone()
+    }
+
     pub fn is_held(&self, player: Player) -> bool {
         matches!(self.occupant(player), Occupant::HeldUntil(_))
     }

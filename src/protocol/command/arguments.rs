@@ -260,7 +260,11 @@ pub fn watch(rest: &str) -> Parsed<'_> {
 }
 
 pub fn resume(rest: &str) -> Parsed<'_> {
-    Ok((!rest.is_empty()).then(|| Command::Resume(Token::from_text(rest))))
+    Ok(Some(if rest.is_empty() {
+        Command::ClaimSeat
+    } else {
+        Command::Resume(Token::from_text(rest))
+    }))
 }
 
 pub fn name(rest: &str) -> Parsed<'_> {

@@ -66,6 +66,8 @@ pub enum Command<'a> {
     Who,
     Standings,
     Resume(Token),
+    /// `resume` with no token, which asks the other player for a room's held seat.
+    ClaimSeat,
     /// Sets a name, from text that may also be a roster's key. At one keyboard, the command may say
     /// which player's.
     Name(Option<Player>, &'a str),

@@ -182,15 +182,16 @@ pub const COMMANDS: &[CommandSpec] = &[
     spec(&["mark"], "mark x|o", "as Player 1, choose your mark before the first move", mark).rare()
         .examples(&["mark o"]),
     spec(&["swap"], "swap", "at one keyboard: let the other player start", |rest| no_arguments(rest, Command::Swap)).rare().needs(Feature::OneKeyboard),
-    spec(&["y", "yes", "rematch"], "y", "play again; during a game, accept an offer", |rest| no_arguments(rest, Command::Yes)).rare().needs(Feature::Casual(&Refusal::NoOffer)),
-    spec(&["n", "no"], "n", "leave after a game; during one, decline an offer", |rest| no_arguments(rest, Command::No)).rare().needs(Feature::Casual(&Refusal::NoOffer)),
-    spec(&["accept"], "accept", "agree to an offer of an undo, a draw or a board", |rest| no_arguments(rest, Command::Accept)).rare().needs(Feature::Lobby),
+    spec(&["y", "yes", "rematch"], "y", "accept the open offer, or else play again", |rest| no_arguments(rest, Command::Yes)).rare().needs(Feature::Casual(&Refusal::NoOffer)),
+    spec(&["n", "no"], "n", "decline the open offer, or else leave after a game", |rest| no_arguments(rest, Command::No)).rare().needs(Feature::Casual(&Refusal::NoOffer)),
+    spec(&["accept"], "accept", "agree to an offer of an undo, a draw, a board or a seat", |rest| no_arguments(rest, Command::Accept)).rare().needs(Feature::Lobby),
     spec(&["decline"], "decline", "turn down such an offer", |rest| no_arguments(rest, Command::Decline)).rare().needs(Feature::Lobby),
     spec(&["games"], "games", "list the public games", |rest| no_arguments(rest, Command::Games)).rare().needs(Feature::Lobby)
         .details(&["Each has a number, which watch takes."]),
     spec(&["standings"], "standings", "in a tournament: rank the entrants", |rest| no_arguments(rest, Command::Standings)).needs(Feature::Tournament),
-    spec(&["resume"], "resume TOKEN", "take your seat back after a dropped connection", resume).rare().needs(Feature::Lobby)
-        .details(&["The token is shown at the start of each game with a person. Connect again, and type this while your seat is still held."])
+    spec(&["resume"], "resume [TOKEN]", "take your seat back after a dropped connection", resume).rare().needs(Feature::Lobby)
+        .details(&["The token is shown at the start of each game with a person. Connect again, and type this while your seat is still held.",
+            "If you have lost the token of a room, join the room and type resume alone. Your friend is asked to let you in."])
         .examples(&["resume 7kq2m9x4c1vb8e5td0hr"]),
     spec(&["mute"], "mute", "hide chat, or show it again", |rest| no_arguments(rest, Command::Mute)).rare().needs(Feature::Chat),
     spec(&["help", "h", "?"], "help [COMMAND]", "list the commands, or explain one", help).rare()

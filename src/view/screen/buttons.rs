@@ -144,6 +144,9 @@ pub fn choices(status: &Status, has_network: bool) -> Vec<Button> {
         let answers = [Button::send("Accept", "accept"), Button::send("Decline", "decline")];
         return answers.into_iter().chain(status.is_between_games().then(review)).collect();
     }
+    if status.table.may_claim_seat {
+        return vec![Button::send("Ask for the seat", "resume")];
+    }
     match (&status.location, &status.game) {
         (Location::Menu(menu), _) if menu.is_at_start() => {
             menu_choices(menu).into_iter().chain(friends()).chain([quit()]).collect()

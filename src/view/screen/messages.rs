@@ -32,6 +32,8 @@ pub enum Subject {
     Role,
     /// Whether this player is here, and ready.
     Seat(Player),
+    /// That the viewer may ask for a held seat.
+    HeldSeat,
     /// The line that a friend has to type.
     Invitation,
     /// Anything else about the present game, or the wait for one.
@@ -64,7 +66,11 @@ impl Subject {
             | Event::SomeoneWaits(_)
             | Event::ReviewCancelled
             | Event::StillHere => Subject::Turn,
-            Event::Offered(..) | Event::Declined(..) | Event::SameBoard(_) => Subject::Offer,
+            Event::Offered(..)
+            | Event::Declined(..)
+            | Event::SameBoard(_)
+            | Event::ClaimLapsed(_) => Subject::Offer,
+            Event::SeatHeld => Subject::HeldSeat,
             Event::TimeWarning { .. } | Event::TimeExtended(_) | Event::TimeToReturn(_) => {
                 Subject::Clock
             }
@@ -114,8 +120,16 @@ impl Subject {
             Subject::Turn | Subject::Offer | Subject::Clock | Subject::Seat(_) => {
                 let lasts_for_moves =
                     matches!((self, event), (Subject::Seat(_), Event::Moved(_) | Event::Undone(_)));
-                let is_back = matches!((self, event), (Subject::Clock, Event::Returned(_)));
+                let is_back =
+                    matches!((self, event), (Subject::Clock | Subject::Offer, Event::Returned(_)));
                 is_same_subject || is_back || (is_new_turn && !lasts_for_moves)
+            }
+            Subject::HeldSeat => {
+                is_new_place
+                    || matches!(
+                        event,
+                        Event::Start(..) | Event::Returned(_) | Event::Gone(_) | Event::Offered(..)
+                    )
             }
             Subject::Role => is_same_subject || is_new_place,
             Subject::Game | Subject::Invitation => {

@@ -51,6 +51,7 @@ pub fn draw(
 fn question(model: &ScreenModel) -> Option<String> {
     match (&model.status.table.offer, model.prompt) {
         (Some(Offer::Undo { .. }), _) => Some("Allow the undo?".into()),
+        (Some(Offer::Seat), _) => Some("Give them the seat?".into()),
         (Some(Offer::Draw), _) => Some("Call it a draw?".into()),
         (Some(Offer::Terms(terms)), _) if !terms.is_board_new => {
             Some(words::new_clock(terms, "Play with ") + "?")
