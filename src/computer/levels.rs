@@ -45,6 +45,16 @@ impl Level {
         }
     }
 
+    /// The next rung of the ladder, for someone who has beaten this one.
+    pub(crate) fn next(self) -> Option<Level> {
+        match self {
+            Level::Easy => Some(Level::Medium),
+            Level::Medium => Some(Level::Hard),
+            Level::Hard => Some(Level::Advanced),
+            Level::Advanced | Level::Basic | Level::Book => None,
+        }
+    }
+
     pub(crate) fn named(name: &str) -> Option<Level> {
         Level::ALL.into_iter().find(|level| level.name().eq_ignore_ascii_case(name))
     }

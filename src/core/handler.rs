@@ -11,7 +11,7 @@ use super::state::State;
 use super::table::{Action, Context, Table};
 use super::{ClientId, FollowUp, Request};
 use crate::ViewKind;
-use crate::computer::{Answer, Question, can_solve};
+use crate::computer::{Answer, Level, Question, can_solve};
 use crate::core::table::Signal;
 use crate::protocol::{
     self, Bye, Cause, Chat, Command, ComputerGame, Event, GameKind, Location, Menu, MoveList, Name,
@@ -155,6 +155,10 @@ impl Handler<'_> {
             Command::Menu => self.go(Destination::Menu, status)?,
             Command::PlayHuman(shape) => self.go(Destination::human(shape, config), status)?,
             Command::PlayComputer(game) => self.go(Destination::computer(game, config)?, status)?,
+            Command::PlayLevel(game) => {
+                let shape = game.shape.or(Some(self.board_for(game.level, status)));
+                self.go(Destination::computer(ComputerGame { shape, ..game }, config)?, status)?
+            }
             Command::PlayBoard(shape, opening) => self.play_on_board(shape, opening, status)?,
             Command::Join(room, options) => self.join(room, options, status)?,
             Command::Clock(time) => {
@@ -231,6 +235,9 @@ impl Handler<'_> {
             Command::PlayComputer(ComputerGame { shape, opening: Some(moves), .. }) => {
                 (shape, moves, server_board)
             }
+            Command::PlayLevel(ComputerGame { level, shape, opening: Some(moves), .. }) => {
+                (shape, moves, self.board_for(*level, status))
+            }
             Command::PlayBoard(shape, Some(moves)) => {
                 (shape, moves, status.table.board.unwrap_or(server_board))
             }
@@ -242,6 +249,15 @@ impl Handler<'_> {
         };
         *shape = shape.or(moves.board_like(usual));
         (shape.is_none() && moves.needs_gomoku(usual)).then(|| *shape.insert(Shape::GOMOKU))
+    }
+
+    /// The board that `play LEVEL` keeps: that of the client's table, queue or last game. A level that
+    /// cannot play there takes the server's.
+    fn board_for(&self, level: Option<Level>, status: &Status) -> Shape {
+        let last_game = self.state.sessions[self.client].last_game.as_ref();
+        let own = status.next_board().or(last_game.map(|game| game.shape()));
+        let is_playable = |&shape: &Shape| level.is_none_or(|level| level.plays(shape));
+        own.filter(is_playable).unwrap_or(self.state.config.board)
     }
 
     fn is_a_bots_first_line(&self) -> bool {

@@ -8,7 +8,7 @@ use super::output::{Output, SocketState};
 use super::progress::ReviewProgress;
 use crate::core::Request;
 use crate::protocol::input::{Decoded, TIMING_MARK, Verb};
-use crate::protocol::{Bye, Event, Viewer};
+use crate::protocol::{Bye, Event, GameKind, Viewer};
 
 /// The parts of a link that taking input needs, borrowed for one piece. It has the output because
 /// telnet's requests are answered there, and the screen turns keys into lines.
@@ -148,8 +148,18 @@ impl Intake<'_> {
             return Some(Taken::Answered(self.output.give_up_on_screen()));
         }
         if !self.activity.outlasts_input() {
-            let bye = if self.input.is_interrupted() { Bye::Quit } else { Bye::EndOfInput };
-            return Some(Taken::End(bye));
+            if self.input.is_interrupted() {
+                return Some(Taken::End(Bye::Quit));
+            }
+            let status = &self.activity.status;
+            let is_solo = matches!(status.game_kind(), Some(GameKind::AgainstComputer(_)));
+            if !(is_solo && status.table.holds_seat) {
+                return Some(Taken::End(Bye::EndOfInput));
+            }
+            // A closed window has its seat held and a pipe does not. Only the pipe survives a ping.
+            if self.output.socket == SocketState::HalfClosed {
+                return Some(Taken::End(Bye::EndOfPipe));
+            }
         }
         if self.output.is_socket() && self.input.awaited().is_none() {
             match self.output.socket {

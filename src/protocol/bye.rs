@@ -8,6 +8,8 @@ pub enum Bye {
     Finished,
     EndOfInput,
     EndOfInputInGame,
+    /// The input has ended in a game against the computer, from a client that is still reading.
+    EndOfPipe,
     /// The connection broke, so nobody will read the goodbye.
     Lost,
     /// The client's seat was resumed from another connection.
@@ -37,7 +39,7 @@ impl Bye {
         match self {
             Bye::Quit => "quit",
             Bye::Finished => "finished",
-            Bye::EndOfInput | Bye::EndOfInputInGame | Bye::Lost => "end_of_input",
+            Bye::EndOfInput | Bye::EndOfInputInGame | Bye::EndOfPipe | Bye::Lost => "end_of_input",
             Bye::Replaced => "replaced",
             Bye::Shutdown => "shutdown",
             Bye::Fault => "fault",
@@ -56,7 +58,9 @@ impl Bye {
     pub fn words(self) -> &'static str {
         match self {
             Bye::Quit | Bye::Finished => "Goodbye.",
-            Bye::EndOfInput | Bye::EndOfInputInGame | Bye::Lost => "End of input. Goodbye.",
+            Bye::EndOfInput | Bye::EndOfInputInGame | Bye::EndOfPipe | Bye::Lost => {
+                "End of input. Goodbye."
+            }
             Bye::Replaced => "Your seat was resumed from another connection. Goodbye.",
             Bye::Shutdown => "The server is shutting down. Goodbye.",
             Bye::Fault => "An internal error has ended this game. Sorry, and goodbye.",

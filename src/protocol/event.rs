@@ -143,6 +143,8 @@ pub enum Event {
     Draining {
         seconds: u64,
     },
+    /// The viewer has beaten this level. It comes just before the end of that game.
+    Beaten(Level),
     End(Ending, Arc<Game>),
     Score(Score),
 

@@ -227,6 +227,7 @@ pub fn render(event: &Event, viewer: Viewer, out: &mut OutputBuffer) {
         | Event::TimeToMove(..)
         | Event::TimeToReturn(_)
         | Event::IdleWarning(_)
+        | Event::Beaten(_)
         | Event::ReviewTip
         | Event::ReviewProgress { .. }
         | Event::ReviewCancelled

@@ -187,6 +187,16 @@ pub fn tell(event: &Event, viewer: Viewer, names: &Names, to: Sink) {
             let time = Count(seconds, "second");
             say!(to, "The server is stopping. You have {time} to finish this game.")
         }
+        Event::Beaten(level) => {
+            if let Some(next) = level.next() {
+                say!(
+                    to,
+                    "You beat {}! For the next level, type: play {}",
+                    level.name(),
+                    next.name()
+                )
+            }
+        }
         Event::End(Ending::Abandoned(player, Cause::Left), _) if viewer.is(player) => {
             say!(to, "You have left that game. It had barely begun, so it has no result.");
         }

@@ -24,7 +24,7 @@ type SeatRateLimit = RateLimit<20, 20>;
 /// calls [`Directory::update`] whenever a table that others can come to may have changed.
 #[derive(Debug, Default)]
 pub struct Directory {
-    /// The rooms and the public tables.
+    /// The tables that can be found by a room, a token or the list.
     tables: FxHashMap<TableId, IndexEntry>,
     rooms: HashMap<Room, TableId>,
     tokens: HashMap<Token, (TableId, SeatRateLimit)>,
@@ -130,17 +130,17 @@ impl Directory {
     }
 
     /// Enters a table that has just opened.
-    pub fn add(&mut self, id: TableId, kind: &TableKind) {
-        self.totals.replace(PlayerCounts::default(), PlayerCounts::of_private_table(kind));
-        if kind.policy().is_shared {
-            self.tables.insert(id, IndexEntry::default());
+    pub fn add(&mut self, table: &Table) {
+        self.totals.replace(PlayerCounts::default(), PlayerCounts::of_unindexed(table));
+        if table.policy().is_resumable {
+            self.tables.insert(table.id(), IndexEntry::default());
         }
-        if let Some(room) = kind.room() {
-            self.rooms.insert(room.clone(), id);
+        if let Some(room) = table.kind().room() {
+            self.rooms.insert(room.clone(), table.id());
         }
     }
 
-    /// Brings the indexes up to date with a room or a public table.
+    /// Brings the indexes up to date with a table.
     pub fn update(&mut self, table: &Table) {
         let Some(indexed) = self.tables.get_mut(&table.id()) else { return };
         let members = table.members();
@@ -158,7 +158,7 @@ impl Directory {
         }
 
         let is_full = members.seats.free().is_none();
-        let is_listed = is_full && table.kind().policy().is_public;
+        let is_listed = is_full && table.policy().is_public;
         match (std::mem::replace(&mut indexed.is_listed, is_listed), is_listed) {
             (false, true) => _ = self.listed.insert(table.id()),
             (true, false) => _ = self.listed.remove(&table.id()),
@@ -175,7 +175,7 @@ impl Directory {
 
     /// Takes out a table that is closing.
     pub fn remove(&mut self, table: &Table) {
-        self.totals.replace(PlayerCounts::of_private_table(table.kind()), PlayerCounts::default());
+        self.totals.replace(PlayerCounts::of_unindexed(table), PlayerCounts::default());
         let Some(indexed) = self.tables.remove(&table.id()) else { return };
         self.totals.replace(indexed.counts, PlayerCounts::default());
         for token in indexed.tokens.iter().flatten() {
@@ -190,7 +190,8 @@ impl Directory {
 
     /// Counts a table that has a seat held and nobody at it, or returns the limit that forbids it.
     pub fn keep_deserted(&mut self, table: &Table, config: &Config) -> Result<(), Bye> {
-        let subnets = Player::BOTH.map(|player| table.members().seats.subnet(player));
+        let seats = &table.members().seats;
+        let subnets = seats.held().map(|(player, _)| seats.subnet(player)).collect();
         self.deserted.add(table.id(), subnets, config)
     }
 
@@ -244,8 +245,9 @@ impl Directory {
 
 impl PlayerCounts {
     /// A table that nobody else can come to has its one client for as long as it is open.
-    fn of_private_table(kind: &TableKind) -> PlayerCounts {
-        match kind {
+    fn of_unindexed(table: &Table) -> PlayerCounts {
+        match table.kind() {
+            _ if table.policy().is_resumable => PlayerCounts::default(),
             TableKind::Computer(..) | TableKind::Keyboard => {
                 PlayerCounts { playing: 1, watching: 0 }
             }
@@ -267,15 +269,19 @@ impl PlayerCounts {
 /// counted apart, so that a held seat never keeps its own player from connecting.
 #[derive(Debug, Default)]
 struct Deserted {
-    /// With the addresses of their players, each once.
+    /// With the addresses of their absent players, each once.
     tables: FxHashMap<TableId, Vec<Subnet>>,
     by_subnet: HashMap<Subnet, usize>,
 }
 
 impl Deserted {
-    fn add(&mut self, table: TableId, players: [Subnet; 2], config: &Config) -> Result<(), Bye> {
+    fn add(
+        &mut self,
+        table: TableId,
+        mut subnets: Vec<Subnet>,
+        config: &Config,
+    ) -> Result<(), Bye> {
         self.remove(table);
-        let mut subnets = players.to_vec();
         subnets.dedup();
         let most = subnets.iter().filter_map(|subnet| self.by_subnet.get(subnet)).max();
         if config.max_connections.is_some_and(|limit| self.tables.len() >= limit) {

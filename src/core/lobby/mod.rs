@@ -172,8 +172,8 @@ impl Lobby {
         state: &mut State,
         now: Instant,
     ) -> TableId {
-        let id = state.open_table(kind.clone(), start, state.sessions[clients[0]].rng.clone());
-        self.directory.add(id, &kind);
+        let id = state.open_table(kind, start, state.sessions[clients[0]].rng.clone());
+        self.directory.add(state.table(id).expect("the table has just opened"));
         for &client in clients {
             state.admit(id, client, Arrival::Join { created: true }, now);
         }

@@ -2,10 +2,10 @@
 //! which kind it is.
 
 use super::clock::Timing;
-use crate::computer::Level;
+use crate::computer::{Level, can_solve};
 use crate::config::Config;
 use crate::protocol::{GameKind, MoveTime, Room, Takeback};
-use crate::rules::{ByPlayer, Player};
+use crate::rules::{ByPlayer, Player, Shape};
 
 /// Who plays at a table. It never changes: to do something else, a client goes to another table.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -33,9 +33,10 @@ pub struct Policy {
     pub takeback: Takeback,
     /// Whether the table belongs to one client, and closes when that client leaves.
     pub is_private: bool,
-    /// Whether others can come, through the lobby. The players get tokens, a dropped player's seat
-    /// is held, and the two change places for a rematch.
+    /// Whether others can come, through the lobby. The two players change places for a rematch.
     pub is_shared: bool,
+    /// Whether the players get tokens, so that a dropped player's seat can be held.
+    pub is_resumable: bool,
     /// Whether the players are strangers from a queue. Nobody can take a seat that one of them
     /// frees, so the other goes back to the queue, and an abandoned start is reported.
     pub is_public: bool,
@@ -60,13 +61,14 @@ pub enum Seating {
 }
 
 impl TableKind {
-    pub fn policy(&self) -> Policy {
+    pub(super) fn policy(&self, shape: Shape, config: &Config) -> Policy {
         let private = Policy {
             game_kind: GameKind::OneKeyboard,
             seating: Seating::FirstCome,
             takeback: Takeback::Never,
             is_private: true,
             is_shared: false,
+            is_resumable: false,
             is_public: false,
             is_room: false,
             offers_rematch: true,
@@ -78,6 +80,7 @@ impl TableKind {
             takeback: Takeback::ByAgreement,
             is_private: false,
             is_shared: true,
+            is_resumable: true,
             ..private
         };
         match *self {
@@ -85,6 +88,8 @@ impl TableKind {
                 game_kind: GameKind::AgainstComputer(level),
                 takeback: Takeback::OwnMove,
                 mentions_challengers: true,
+                // A game on a small board is over in less time than it takes to come back.
+                is_resumable: config.network && !can_solve(shape),
                 ..private
             },
             TableKind::Keyboard => {

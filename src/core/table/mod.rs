@@ -66,10 +66,11 @@ impl Table {
         start: StartPosition,
         rng: GameRng,
     ) -> Table {
+        let policy = kind.policy(start.rules.shape, &config);
         Table {
             id,
-            policy: kind.policy(),
-            games: Match::new(start, kind.policy(), kind.timing(&config)),
+            policy,
+            games: Match::new(start, policy, kind.timing(&config)),
             members: Members::new(Seats::new(kind.computers(), rng)),
             claim: Claim::default(),
             pause_grace: PauseGrace::default(),
@@ -81,6 +82,7 @@ impl Table {
     /// Plays `square` for the side to move.
     pub fn play(&mut self, square: Square, cx: &mut Context) -> Result<(), Refusal> {
         let active = self.games.phase.active_game_mut().ok_or(Refusal::NoGame)?;
+        let mover = active.game().to_move();
         active.play(square, &mut self.members, cx)?;
         if let Some(ending) = active.ending() {
             self.end_game(ending, cx);
@@ -88,6 +90,12 @@ impl Table {
         } else {
             if self.members.seats.held_until().is_some() {
                 self.tell_countdown(cx);
+            }
+            // Against the computer there is nothing to come back to until the person has moved.
+            if self.policy.is_resumable && self.members.seats.token(mover).is_none() {
+                let token = self.members.seats.issue_token(mover);
+                self.members.tell_all(Event::Token(token));
+                cx.report(Report::Changed);
             }
             // Nobody has come or gone, so the lobby needs no report.
             self.deliver(cx);
@@ -255,7 +263,7 @@ impl Table {
             }
         }
         self.deliver(cx);
-        if self.policy.is_shared {
+        if self.policy.is_resumable {
             cx.report(Report::Changed);
         }
     }
@@ -467,11 +475,12 @@ impl Table {
         }
     }
 
-    /// A seat is held in a game that counts, and in a room for as long as it has its two players.
+    /// A seat that has a token is held during a game, but for a start between strangers, and in a room
+    /// for as long as it has its two players.
     fn would_hold_seat(&self, player: Player) -> bool {
         let seats = &self.members.seats;
         let is_worth_holding = match &self.games.phase {
-            Phase::Playing(active) => active.kind() == GameKind::Binding || self.policy.is_room,
+            Phase::Playing(active) => active.kind() != GameKind::Provisional || self.policy.is_room,
             Phase::Finished(_) => self.policy.is_room && seats.free().is_none(),
             Phase::Waiting | Phase::Scheduled(_) => false,
         };
@@ -632,6 +641,11 @@ impl Table {
         self.members.seats.end_game(ending, self.config.grace);
         let lineup = self.members.seats.lineup(self.id, active.game());
         log_end(&lineup, Some(ending), ending.code());
+        if let (GameKind::AgainstComputer(level), Ending::Line(winner)) = (active.kind(), ending)
+            && self.members.seats.client(winner).is_some()
+        {
+            self.members.tell_all(Event::Beaten(level));
+        }
         self.members.tell_all(Event::End(ending, active.game().clone()));
         let is_exhibition = active.kind() == GameKind::Exhibition;
         if is_exhibition {
@@ -741,6 +755,10 @@ impl Table {
 
     pub fn kind(&self) -> &TableKind {
         &self.kind
+    }
+
+    pub fn policy(&self) -> Policy {
+        self.policy
     }
 
     pub fn shape(&self) -> Shape {

@@ -319,10 +319,8 @@ impl Seats {
             if let Occupant::Client(_, readiness) = &mut seat.occupant {
                 *readiness = Readiness::Undecided;
             }
-            if between_people {
-                seat.grace = grace;
-                seat.token.get_or_insert_with(Token::new);
-            }
+            seat.grace = grace;
+            seat.token = between_people.then(|| seat.token.take().unwrap_or_else(Token::new));
         }
     }
 }

@@ -170,6 +170,7 @@ fn is_never_skipped(event: &Event) -> bool {
         | Event::Dropped { .. }
         | Event::Returned(..)
         | Event::SeatHeld
+        | Event::Beaten(_)
         | Event::ClaimLapsed(_)
         | Event::Draining { .. }
         | Event::Score(..)

@@ -87,7 +87,12 @@ pub fn play(rest: &str) -> Parsed<'_> {
         return Ok(Some(Command::Move(position)));
     }
     if rest.split_whitespace().any(|word| Level::named(word).is_some()) {
-        return play_computer(rest);
+        return Ok(match play_computer(rest)? {
+            Some(Command::PlayComputer(game)) if game.shape.is_none() => {
+                Some(Command::PlayLevel(game))
+            }
+            command => command,
+        });
     }
     if is_board(rest) {
         return Ok(Some(Command::PlayBoard(Some(rest.parse()?), None)));

@@ -52,6 +52,8 @@ pub enum Command<'a> {
     Menu,
     PlayHuman(Option<Shape>),
     PlayComputer(ComputerGame<'a>),
+    /// `play LEVEL`, which differs in keeping the client's board if it names none.
+    PlayLevel(ComputerGame<'a>),
     /// Starts a game on this board or from this opening, against the kind of opponent that the
     /// client already has.
     PlayBoard(Option<Shape>, Option<MoveList<'a>>),
@@ -202,7 +204,6 @@ mod tests {
             ("/join den", "join den"),
             ("rematch", "y"),
             ("history", "moves"),
-            ("play hard", "play computer hard"),
             ("play gomoku easy", "play computer easy 15x15"),
             ("play Gomoku", "play 15x15x5"),
             ("join den gomoku", "join den 15x15"),

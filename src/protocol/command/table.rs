@@ -143,7 +143,7 @@ pub const COMMANDS: &[CommandSpec] = &[
             ABOUT_BOARD])
         .examples(&["play human gomoku", "play human"]),
     spec(&["play"], "play [LEVEL|BOARD] [from 5,1,9]", "choose a new game; alone, it opens a menu", play).brief("play [LEVEL|BOARD]").needs(Feature::FreePlay)
-        .details(&["With a LEVEL, such as easy or hard, you play the computer. With only a BOARD, you keep the kind of opponent that you have.",
+        .details(&["With a LEVEL, such as easy or hard, you play the computer on the board that you have. With only a BOARD, you keep the kind of opponent that you have.",
             ABOUT_BOARD,
             ABOUT_FROM])
         .examples(&["play gomoku", "play easy", "play gomoku from h8,i9"]),

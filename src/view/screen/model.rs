@@ -330,6 +330,8 @@ fn sentences(event: &Event, viewer: Viewer, names: &Names) -> Vec<String> {
             words::cause_of_end(ending, names, to);
             to(&Verdict(ending, names));
         }
+        // A button leads to the next level.
+        Event::Beaten(level) if level.next().is_some() => say!(to, "You beat {}!", level.name()),
         // The clock shows the seconds, and keeps them true.
         Event::TimeToMove(..) => {}
         Event::TimeToReturn(_) => say!(to, "Their seat is held."),
