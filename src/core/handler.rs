@@ -64,12 +64,16 @@ impl Handler<'_> {
             lobby.try_pair_now(self.client, self.state, self.now);
         }
         let status = self.state.status(self.client);
-        let follow_up = match (parsed, &status.location) {
-            (Ok(Command::Move(_)) | Err(Refusal::Unknown(_)), Location::Menu(menu)) => {
-                self.answer_menu(*menu, line, &status)?;
+        let follow_up = match (parsed, status.menu) {
+            (Ok(Command::Move(_)) | Err(Refusal::Unknown(_)), Some(menu)) => {
+                self.answer_menu(menu, line, &status)?;
                 None
             }
             _ if line.is_empty() => return Ok(None),
+            (Ok(Command::Move(_)), None) if self.missed_the_menu_closing() => {
+                return Err(Refusal::QuestionChanged);
+            }
+            (Ok(Command::Yes | Command::No), Some(_)) => return Err(Refusal::MenuOpen),
             (Err(_), _) if status.is_answered_yes_by(line) && !self.session().presence.is_bot => {
                 self.run(Command::Yes, &status)?
             }
@@ -153,6 +157,12 @@ impl Handler<'_> {
             }
 
             Command::Menu => self.go(Destination::Menu, status)?,
+            Command::Cancel if status.menu.is_none() => return Err(Refusal::NoMenu),
+            Command::Cancel => {
+                self.state.set_menu(client, None, None);
+                self.describe_everything();
+                self.mode.on_presence_change(client, self.state, self.now);
+            }
             Command::PlayHuman(shape) => self.go(Destination::human(shape, config), status)?,
             Command::PlayComputer(game) => self.go(Destination::computer(game, config)?, status)?,
             Command::PlayLevel(game) => {
@@ -317,6 +327,10 @@ impl Handler<'_> {
         self.unseen_events().any(|event| matches!(event, Event::End(..) | Event::NewTerms(_)))
     }
 
+    fn missed_the_menu_closing(&self) -> bool {
+        self.unseen_events().any(|event| matches!(event, Event::MenuClosed))
+    }
+
     fn unseen_events(&self) -> impl Iterator<Item = &Event> {
         self.unseen.iter().flat_map(|update| &update.events)
     }
@@ -380,9 +394,11 @@ impl Handler<'_> {
 
     fn answer_menu(&mut self, mut menu: Menu, line: &str, status: &Status) -> Result<(), Refusal> {
         if let Some(setup) = menu.answer(line)? {
-            return self.go(Destination::game(setup, Vec::new(), &self.state.config), status);
+            self.go(Destination::game(setup, Vec::new(), &self.state.config), status)?;
+            self.session().last_setup = Some(setup);
+        } else {
+            self.state.set_menu(self.client, Some(menu), Some(Event::Question(menu)));
         }
-        self.state.sessions.place(self.client, Location::Menu(menu), Some(Event::Question(menu)));
         Ok(())
     }
 
@@ -564,12 +580,15 @@ impl Handler<'_> {
         }
         match status.location {
             Location::Table(_) => self.signal(Signal::Recap(client)),
+            Location::Idle if status.menu.is_some() => {}
             Location::Idle => self.tell(Event::Idle),
-            Location::Menu(_) => self.tell(Event::Menu),
             Location::Queue(_) => self.state.sessions.tell_waiting(client),
             Location::Outside(room) => self.tell(Event::Outside(room)),
             Location::Entrant => self.tell(Event::Entrant(self.state.config.move_time)),
             Location::Audience => {}
+        }
+        if status.menu.is_some() {
+            self.tell(Event::Menu);
         }
     }
 
@@ -577,7 +596,8 @@ impl Handler<'_> {
     fn refuse(&mut self, line: Option<&str>, refusal: Refusal) {
         let status = self.state.status(self.client);
         let too_many = self.session().limits.on_refused(&refusal);
-        let turn = status.require_turn().ok().filter(|_| refusal.may_be_of_a_move());
+        let is_of_a_move = refusal.may_be_of_a_move() && status.menu.is_none();
+        let turn = status.require_turn().ok().filter(|_| is_of_a_move);
         // Three refused moves forfeit a tournament game. Any bad line from a bot counts as one, but
         // from a person only a bad square does, since other text is likelier to be chat.
         let was_a_move = matches!(refusal, Refusal::Occupied(_) | Refusal::OutOfRange(..))
@@ -610,7 +630,13 @@ impl Handler<'_> {
 
     fn act(&mut self, action: Action) -> Result<(), Refusal> {
         let client = self.client;
-        self.try_call_table(|table, cx| table.act(client, action, cx))
+        self.try_call_table(|table, cx| table.act(client, action, cx))?;
+        // Whoever has turned back to their table has no more use for the menu.
+        if self.session().menu.is_some() {
+            self.state.set_menu(client, None, None);
+            self.describe_everything();
+        }
+        Ok(())
     }
 
     fn signal(&mut self, signal: Signal) {

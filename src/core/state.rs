@@ -15,7 +15,7 @@ use crate::config::Config;
 use crate::core::Subnet;
 use crate::core::challengers::Challengers;
 use crate::core::table::{ActiveGame, Arrival, Signal};
-use crate::protocol::{Bye, Event, Location, Standings, Status, TableId};
+use crate::protocol::{Bye, Event, Location, Menu, Standings, Status, TableId, Update};
 use crate::time::is_earlier;
 
 /// Every client and every table. The `Core` holds it beside its `Mode`, and not inside, so that the
@@ -84,10 +84,20 @@ impl State {
 
     /// The status of a client that is connected.
     pub fn status(&self, client: ClientId) -> Status {
-        match &self.sessions[client].location {
+        let session = &self.sessions[client];
+        let mut status = match &session.location {
             Location::Table(table) => self.tables[table].table.status(client),
             location => Status::without_game(location.clone()),
-        }
+        };
+        status.menu = session.menu;
+        status
+    }
+
+    /// Opens, moves on or closes a client's menu, and tells it `event`.
+    pub fn set_menu(&mut self, client: ClientId, menu: Option<Menu>, event: Option<Event>) {
+        self.sessions[client].menu = menu;
+        let status = Some(self.status(client));
+        self.sessions.send(client, Update { events: Vec::from_iter(event), status });
     }
 
     pub fn table(&self, id: TableId) -> Option<&Table> {

@@ -28,8 +28,8 @@ impl Agenda {
         self.request.is_some()
     }
 
-    pub fn was_choosing(&self) -> bool {
-        self.reported.is_choosing
+    pub fn had_dialog_open(&self) -> bool {
+        self.reported.has_dialog_open
     }
 
     pub fn poll_soon(&mut self) {

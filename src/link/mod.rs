@@ -131,8 +131,8 @@ impl Link {
             has_ended_input: self.input.has_ended(),
             has_unended_line: !self.input.typed().is_empty(),
             // The line may be the choice, and must not find its sender paired a moment before.
-            is_choosing: self.output.renderer.is_choosing()
-                || (line.is_some() && self.agenda.was_choosing()),
+            has_dialog_open: self.output.renderer.has_dialog_open()
+                || (line.is_some() && self.agenda.had_dialog_open()),
         };
         let request = self.agenda.choose(line, presence)?;
         if !matches!(request, Request::Poll) {

@@ -28,6 +28,8 @@ pub enum Event {
     Idle,
     /// The new-game menu has opened.
     Menu,
+    /// The menu has closed by itself, because a game needs the viewer.
+    MenuClosed,
     /// The menu has come to a new question.
     Question(Menu),
     /// The viewer has entered a private room.

@@ -17,6 +17,10 @@ pub struct Setup {
 }
 
 impl Setup {
+    fn own_mark(&self) -> Mark {
+        if self.seat == Player::One { self.first_mark } else { !self.first_mark }
+    }
+
     /// Sets the chooser's own mark. Set `seat` first, because Player 1's mark follows from both.
     pub fn set_own_mark(&mut self, mark: Mark) {
         self.first_mark = if self.seat == Player::One { mark } else { !mark };
@@ -33,7 +37,7 @@ enum MenuStep {
 }
 
 /// One client's way through the new-game menu: the open question, and the answers so far. Answers
-/// that are still to come hold their defaults. It is the client's location until the last answer.
+/// that are still to come hold their defaults.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Menu {
     step: MenuStep,
@@ -105,16 +109,10 @@ impl Menu {
 
     pub fn default_answer(&self) -> String {
         let index = match self.step {
-            MenuStep::Opponent => {
-                if self.setup.against_computer {
-                    1
-                } else {
-                    0
-                }
-            }
+            MenuStep::Opponent => usize::from(self.setup.against_computer),
             MenuStep::Level => self.setup.level as usize,
-            // Player 1 is X unless someone says otherwise.
-            MenuStep::Order | MenuStep::Mark => self.setup.seat as usize,
+            MenuStep::Order => self.setup.seat as usize,
+            MenuStep::Mark => usize::from(self.setup.own_mark() == Mark::O),
             MenuStep::Board => return self.setup.shape.to_string(),
         };
         self.options()[index].into()
@@ -132,7 +130,7 @@ impl Menu {
                 options[index].eq_ignore_ascii_case(line)
                     || line.trim_start_matches('0') == (index + 1).to_string()
             })
-            .ok_or_else(|| Refusal::BadAnswer(line.into(), options.join(", ")));
+            .ok_or_else(|| Refusal::BadAnswer(line.into(), options.join(", ") + " (or cancel)"));
         let setup = &mut self.setup;
         self.step = match self.step {
             MenuStep::Opponent => {

@@ -73,6 +73,10 @@ pub enum Refusal {
     InGame,
     #[error("only Player 1 can choose a mark, before the first move.")]
     MarksFixed,
+    #[error("the menu is open; answer it, or type 'cancel'.")]
+    MenuOpen,
+    #[error("no menu is open.")]
+    NoMenu,
     #[error("no rematch is on offer.")]
     NoOffer,
     #[error("there is no offer to answer.")]
@@ -206,7 +210,7 @@ impl Refusal {
             Refusal::Advised(refusal, _) => refusal.code(),
             Refusal::TooLong => ErrorCode::TooLong,
             Refusal::NotUtf8 => ErrorCode::NotUtf8,
-            Refusal::Unknown(_) | Refusal::Escaped | Refusal::ShortQuit => {
+            Refusal::Unknown(_) | Refusal::NoMenu | Refusal::Escaped | Refusal::ShortQuit => {
                 ErrorCode::UnknownCommand
             }
             Refusal::Usage(_)
@@ -231,9 +235,10 @@ impl Refusal {
             Refusal::Watching => ErrorCode::Watching,
             Refusal::InGame => ErrorCode::InGame,
             Refusal::MarksFixed => ErrorCode::MarksFixed,
-            Refusal::NoOffer | Refusal::NothingToAnswer | Refusal::QuestionChanged => {
-                ErrorCode::NoOffer
-            }
+            Refusal::NoOffer
+            | Refusal::MenuOpen
+            | Refusal::NothingToAnswer
+            | Refusal::QuestionChanged => ErrorCode::NoOffer,
             Refusal::NoUndo | Refusal::NoReopening | Refusal::TournamentUndo => ErrorCode::NoUndo,
             Refusal::NoDraw | Refusal::EarlyDraw | Refusal::TournamentDraw => ErrorCode::NoDraw,
             Refusal::AlreadyOffered | Refusal::AlreadyClaimed => ErrorCode::AlreadyOffered,

@@ -28,6 +28,8 @@ pub struct Status {
     pub viewer: Viewer,
     pub game: GameStatus,
     pub table: TableStatus,
+    /// The new-game menu, if it is open. All the rest goes on beneath it.
+    pub menu: Option<Menu>,
 }
 
 /// What else the client's table is doing. At no table, it is the default.
@@ -67,7 +69,6 @@ pub enum Takeback {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Location {
     Idle,
-    Menu(Menu),
     /// Waiting for an opponent on this board.
     Queue(Shape),
     /// Waiting to watch a room that nobody has created yet.
@@ -136,6 +137,7 @@ impl Status {
             viewer: Viewer::Onlooker,
             game: GameStatus::NoGame,
             table: TableStatus::default(),
+            menu: None,
         }
     }
 
@@ -284,7 +286,7 @@ impl Status {
         let is_rematch = self.prompt() == Some(Prompt::PlayAgain);
         match &*line.trim_end_matches(['.', '!']).to_lowercase() {
             "ok" | "okay" | "sure" | "yeah" | "yep" | "yes" => {
-                is_rematch || self.table.offer.is_some()
+                is_rematch || (self.table.offer.is_some() && self.menu.is_none())
             }
             "again" | "play again" => is_rematch,
             _ => false,
@@ -293,8 +295,8 @@ impl Status {
 
     /// Returns what the client is being asked for, if anything.
     pub fn prompt(&self) -> Option<Prompt> {
-        match (&self.location, &self.game) {
-            (Location::Menu(menu), _) => Some(Prompt::Menu(*menu)),
+        match (self.menu, &self.game) {
+            (Some(menu), _) => Some(Prompt::Menu(menu)),
             (_, GameStatus::Playing(game, _)) if self.viewer.is(game.to_move()) => {
                 Some(Prompt::Move(game.to_move(), game.shape()))
             }

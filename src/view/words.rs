@@ -36,7 +36,10 @@ pub fn tell(event: &Event, viewer: Viewer, names: &Names, to: Sink) {
         Event::Idle => {
             say!(to, "You are not in a game. Type 'play human' or 'play computer' to start one.")
         }
-        Event::Menu => say!(to, "New game. Press Enter to take the default answer."),
+        Event::Menu => {
+            say!(to, "New game. Enter takes the default answer, and 'cancel' goes back.")
+        }
+        Event::MenuClosed => say!(to, "The menu is closed, as your game needs you."),
         Event::Question(menu) => {
             for (number, (option, what)) in (1..).zip(menu.explanations()) {
                 say!(to, "  {number}  {:9} {what}", menu_label(option));

@@ -82,6 +82,10 @@ impl Lobby {
         if self.is_draining {
             return Err(Refusal::Draining);
         }
+        if let Destination::Menu = destination {
+            self.open_menu(client, state, now);
+            return Ok(());
+        }
         if let Destination::Resume(token) = &destination
             && self.missed.find(token, now).is_some()
         {
@@ -96,7 +100,16 @@ impl Lobby {
         Ok(())
     }
 
+    /// The client keeps its place until the menu's last answer.
+    fn open_menu(&mut self, client: ClientId, state: &mut State, now: Instant) {
+        let defaults = state.sessions[client].last_setup.unwrap_or(state.config.setup());
+        let menu = Menu::new(defaults, state.config.network);
+        state.set_menu(client, Some(menu), Some(Event::Menu));
+        self.on_presence_change(client, state, now);
+    }
+
     fn leave_place(&mut self, client: ClientId, state: &mut State, now: Instant) {
+        state.sessions[client].menu = None;
         match state.sessions[client].location.clone() {
             Location::Table(old) => {
                 state.with_table(old, now, |table, cx| table.remove(client, None, cx));
@@ -147,10 +160,7 @@ impl Lobby {
             return;
         }
         match destination {
-            Destination::Menu => {
-                let menu = Menu::new(state.config.setup(), state.config.network);
-                state.sessions.place(client, Location::Menu(menu), Some(Event::Menu));
-            }
+            Destination::Menu => self.open_menu(client, state, now),
             Destination::Alone(kind, start) => _ = self.open(kind, start, &[client], state, now),
             Destination::Queue(shape) => self.enqueue(client, shape, None, state, now),
             Destination::Room(room, Some(terms)) => self.open_room(client, room, terms, state, now),

@@ -115,7 +115,7 @@ impl Queue {
     /// How many here `asker` could know of.
     pub fn visible_to(&self, asker: ClientId, sessions: &Sessions) -> usize {
         let is_visible = |waiter: &&Waiter| waiter.hidden_until.is_none() || waiter.client == asker;
-        let is_waiting = |waiter: &&Waiter| !sessions[waiter.client].presence.is_choosing;
+        let is_waiting = |waiter: &&Waiter| !sessions[waiter.client].is_choosing();
         self.waiters.iter().filter(is_visible).filter(is_waiting).count()
     }
 
@@ -162,5 +162,5 @@ impl Waiter {
 
 /// Whether a waiter wants a game, and would see its start.
 fn can_be_paired(session: &Session) -> bool {
-    !session.presence.is_backed_up && !session.presence.is_choosing && !session.is_closing()
+    !session.presence.is_backed_up && !session.is_choosing() && !session.is_closing()
 }

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 use crate::computer::GameRng;
 use crate::core::Subnet;
-use crate::protocol::{Bye, Event, Location, Name, StartReason, Status, Update};
+use crate::protocol::{Bye, Event, Location, Menu, Name, Setup, StartReason, Status, Update};
 use crate::rules::Game;
 
 /// A connection takes its updates whatever its socket is doing, so only a task that is not being
@@ -29,6 +29,9 @@ pub struct Session {
     pub name: Option<Name>,
     pub presence: Presence,
     pub location: Location,
+    pub menu: Option<Menu>,
+    /// The menu's last answers, which are its defaults the next time.
+    pub last_setup: Option<Setup>,
     pub is_muted: bool,
     pub is_flipped: bool,
     pub has_sent_a_line: bool,
@@ -58,8 +61,8 @@ pub struct Presence {
     pub has_unended_line: bool,
     /// Whether it will send nothing more, though it may go on watching.
     pub has_ended_input: bool,
-    /// Whether it is choosing something else to do, on the full screen. It is then in no queue.
-    pub is_choosing: bool,
+    /// Whether the full screen is asking it a question of its own.
+    pub has_dialog_open: bool,
 }
 
 /// What someone who plays the computer has heard about a person waiting for a game.
@@ -78,6 +81,8 @@ impl Session {
             name: None,
             presence: Presence::default(),
             location: Location::Idle,
+            menu: None,
+            last_setup: None,
             is_muted: false,
             is_flipped: false,
             has_sent_a_line: false,
@@ -89,6 +94,11 @@ impl Session {
             updates: Vec::new(),
             is_closing: false,
         }
+    }
+
+    /// Whether the client is choosing something else to do. It is then paired with nobody.
+    pub fn is_choosing(&self) -> bool {
+        self.menu.is_some() || self.presence.has_dialog_open
     }
 
     pub fn is_closing(&self) -> bool {
@@ -209,12 +219,21 @@ impl Sessions {
     pub fn send_from_table(
         &mut self,
         client: ClientId,
-        events: Vec<Event>,
+        mut events: Vec<Event>,
         status: Status,
         now: Instant,
     ) {
         let Some(session) = self.get_mut(client) else { return };
         session.follow_games(&events, &status, now);
+        // A clock may be running, and the menu would take a move for an answer.
+        let is_start = |event: &Event| matches!(event, Event::Start(_, StartReason::NewGame));
+        if session.menu.is_some()
+            && status.is_playing_a_person()
+            && (status.is_committed() || events.iter().any(is_start))
+        {
+            session.menu = None;
+            events.insert(0, Event::MenuClosed);
+        }
         self.send(client, Update { events, status: Some(status) });
     }
 
@@ -229,6 +248,9 @@ impl Sessions {
             session.updates = Vec::with_capacity(1);
         } else if session.updates.len() >= MAX_UPDATES {
             update = Update { events: vec![Event::Bye(Bye::Slow)], status: None };
+        }
+        if let Some(status) = &mut update.status {
+            status.menu = session.menu;
         }
         session.is_closing = matches!(update.events.last(), Some(Event::Bye(_)));
         session.updates.push(update);

@@ -722,7 +722,7 @@ impl Table {
 
     // What others need to know.
 
-    /// The status of a client that is at this table.
+    /// The status of a client that is at this table. Its session adds any open menu.
     pub fn status(&self, client: ClientId) -> Status {
         let seats = &self.members.seats;
         let viewer = seats.viewer(client);
@@ -746,7 +746,7 @@ impl Table {
             deadline: self.first_deadline(),
         };
         let game = self.games.phase.status(seats, client);
-        Status { location: Location::Table(self.id), viewer, game, table }
+        Status { location: Location::Table(self.id), viewer, game, table, menu: None }
     }
 
     pub fn id(&self) -> TableId {

@@ -133,6 +133,7 @@ fn is_never_skipped(event: &Event) -> bool {
         | Event::View(..)
         | Event::Help(..)
         | Event::Menu
+        | Event::MenuClosed
         | Event::Question(..)
         | Event::Entered { .. }
         | Event::Waiting(..)

@@ -142,8 +142,8 @@ impl Renderer {
         if let View::Screen(screen) = &mut self.view { Some(screen) } else { None }
     }
 
-    pub fn is_choosing(&self) -> bool {
-        matches!(&self.view, View::Screen(screen) if screen.is_choosing())
+    pub fn has_dialog_open(&self) -> bool {
+        matches!(&self.view, View::Screen(screen) if screen.has_dialog_open())
     }
 
     pub fn is_bot(&self) -> bool {

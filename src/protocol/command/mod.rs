@@ -50,6 +50,8 @@ pub enum Command<'a> {
     ReviewMoves(Option<Shape>, MoveList<'a>),
     /// Opens the new-game menu.
     Menu,
+    /// Closes it.
+    Cancel,
     PlayHuman(Option<Shape>),
     PlayComputer(ComputerGame<'a>),
     /// `play LEVEL`, which differs in keeping the client's board if it names none.

@@ -158,10 +158,10 @@ pub const COMMANDS: &[CommandSpec] = &[
         .examples(&["say good game"]),
     spec(&["who"], "who", "count who is on, waiting and playing", |rest| no_arguments(rest, Command::Who)).needs(Feature::Network),
     spec(&["watch room"], "watch room NAME", "watch a room without ever taking a seat", watch_room).rare().needs(Feature::Lobby)
-        .details(&["If nobody is there yet, you wait until someone is. To stop, type play."])
+        .details(&["If nobody is there yet, you wait until someone is. To stop, start a game with play."])
         .examples(&["watch room den"]),
     spec(&["watch"], "watch [ID]", "watch the newest public game, or one from 'games'", watch).needs(Feature::Network)
-        .details(&["To stop, type play. In a tournament, you watch instead of playing."])
+        .details(&["To stop, start a game with play. In a tournament, you watch instead of playing."])
         .examples(&["watch 12", "watch"]),
     spec(&["name"], "name [1|2] NAME", "set your name; at one keyboard, say whose", name)
         .details(&["A name is up to 16 letters, digits, _ or -. The number is only for two at one keyboard."])
@@ -186,6 +186,7 @@ pub const COMMANDS: &[CommandSpec] = &[
     spec(&["n", "no"], "n", "decline the open offer, or else leave after a game", |rest| no_arguments(rest, Command::No)).rare().needs(Feature::Casual(&Refusal::NoOffer)),
     spec(&["accept"], "accept", "agree to an offer of an undo, a draw, a board or a seat", |rest| no_arguments(rest, Command::Accept)).rare().needs(Feature::Lobby),
     spec(&["decline"], "decline", "turn down such an offer", |rest| no_arguments(rest, Command::Decline)).rare().needs(Feature::Lobby),
+    spec(&["cancel"], "cancel", "leave the menu, back to your game or wait", |rest| no_arguments(rest, Command::Cancel)).rare().needs(Feature::FreePlay),
     spec(&["games"], "games", "list the public games", |rest| no_arguments(rest, Command::Games)).rare().needs(Feature::Lobby)
         .details(&["Each has a number, which watch takes."]),
     spec(&["standings"], "standings", "in a tournament: rank the entrants", |rest| no_arguments(rest, Command::Standings)).needs(Feature::Tournament),

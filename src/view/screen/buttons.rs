@@ -1,8 +1,8 @@
 //! Which buttons the full screen offers in each situation, and what each one does.
 
-use crate::computer::Level;
+use super::picker::Pick;
 use crate::protocol::{GameKind, GameStatus, Location, Menu, Prompt, Status, Takeback};
-use crate::rules::{Game, Player, Shape};
+use crate::rules::{Game, Outcome, Player, Shape};
 use crate::view::phrases::menu_label;
 
 /// A choice that can be clicked.
@@ -26,11 +26,14 @@ pub enum Action {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialog {
     Resign,
-    Level,
+    /// It follows Ctrl-C, in a game that leaving would lose.
+    Leave,
+    Computer(Pick),
     Board,
     Clock,
-    /// Its answer is typed.
+    /// Its answer is typed, as is the next one's.
     RoomName,
+    Name,
 }
 
 impl Action {
@@ -41,15 +44,15 @@ impl Action {
 }
 
 impl Button {
-    fn send(label: &str, line: &str) -> Button {
+    pub fn send(label: &str, line: &str) -> Button {
         Button { label: label.into(), action: Action::Send(line.into()) }
     }
 
-    fn open(label: &str, dialog: Dialog) -> Button {
+    pub fn open(label: &str, dialog: Dialog) -> Button {
         Button { label: label.into(), action: Action::Open(dialog) }
     }
 
-    fn close(label: &str) -> Button {
+    pub fn close(label: &str) -> Button {
         Button { label: label.into(), action: Action::CloseDialog }
     }
 }
@@ -58,10 +61,25 @@ impl Dialog {
     pub fn question(self) -> &'static str {
         match self {
             Dialog::Resign => "Give up this game?",
-            Dialog::Level => "Level",
+            Dialog::Leave => "Leave, and lose this game?",
+            Dialog::Computer(_) => "Play the computer",
             Dialog::Board => "Which board?",
             Dialog::Clock => "Time for a move?",
             Dialog::RoomName => "Type the room's name below.",
+            Dialog::Name => "Type your name below.",
+        }
+    }
+
+    /// The line that a `y` stands for, if the question is one of yes or no.
+    pub fn confirmed(self) -> Option<&'static str> {
+        match self {
+            Dialog::Resign => Some("resign"),
+            Dialog::Leave => Some("quit"),
+            Dialog::Computer(_)
+            | Dialog::Board
+            | Dialog::Clock
+            | Dialog::RoomName
+            | Dialog::Name => None,
         }
     }
 
@@ -69,7 +87,8 @@ impl Dialog {
     pub fn applies(self, status: &Status) -> bool {
         match self {
             Dialog::Resign => status.playing().is_ok(),
-            Dialog::Level | Dialog::RoomName => status.playing().is_err(),
+            Dialog::Leave => status.is_committed(),
+            Dialog::Computer(_) | Dialog::RoomName | Dialog::Name => status.playing().is_err(),
             Dialog::Board | Dialog::Clock => status.may_offer_a_board(),
         }
     }
@@ -81,18 +100,10 @@ impl Dialog {
             Dialog::Resign => {
                 return vec![Button::close("Play on"), Button::send("Yes, resign", "resign")];
             }
-            Dialog::Level => {
-                for level in Level::ALL {
-                    let board = status
-                        .next_board()
-                        .filter(|&board| level.plays(board))
-                        .unwrap_or(Shape::CLASSIC);
-                    buttons.push(Button::send(
-                        level.name(),
-                        &format!("play computer {} {board}", level.name()),
-                    ));
-                }
+            Dialog::Leave => {
+                return vec![Button::close("Play on"), Button::send("Yes, leave", "quit")];
             }
+            Dialog::Computer(pick) => return pick.buttons(),
             Dialog::Board => {
                 let present = status.table.board.map(Shape::short_name);
                 for board in Menu::BOARDS.map(menu_label) {
@@ -103,7 +114,7 @@ impl Dialog {
                     }
                 }
                 buttons.push(Button::open("Clock", Dialog::Clock));
-                buttons.push(Button::send("Leave", "play"));
+                buttons.push(Button::send("More", "play"));
             }
             Dialog::Clock => {
                 for (label, time) in [
@@ -116,7 +127,7 @@ impl Dialog {
                     buttons.push(Button::send(label, &format!("clock {time}")));
                 }
             }
-            Dialog::RoomName => {}
+            Dialog::RoomName | Dialog::Name => {}
         }
         buttons.push(Button::close("Cancel"));
         buttons
@@ -124,13 +135,17 @@ impl Dialog {
 }
 
 /// Returns the answers to whatever the client is being asked, or else the ways to go on from here.
-pub fn choices(status: &Status, has_network: bool) -> Vec<Button> {
+/// The picker starts from `pick`.
+pub fn choices(status: &Status, has_network: bool, pick: Pick) -> Vec<Button> {
     let review = || Button::send("Review", "review");
-    let computer = || Button::open("Play the computer", Dialog::Level);
+    let computer = || Button::open("Play the computer", Dialog::Computer(pick));
+    let name = || Button::open("Your name", Dialog::Name);
     let quit = || Button::send("Quit", "quit");
     let new_game = || {
         if status.may_offer_a_board() {
             Button::open("New game", Dialog::Board)
+        } else if let Some(GameKind::AgainstComputer(_)) = status.game_kind() {
+            Button::open("New game", Dialog::Computer(pick))
         } else {
             Button::send("New game", "play")
         }
@@ -140,6 +155,20 @@ pub fn choices(status: &Status, has_network: bool) -> Vec<Button> {
             [Button::send("Play a friend", "join"), Button::open("Join a room", Dialog::RoomName)];
         buttons.into_iter().filter(|_| has_network)
     };
+    if let Some(menu) = &status.menu {
+        let mut buttons = menu_choices(menu);
+        if menu.is_at_start() {
+            buttons.extend(friends().chain([name()]));
+        } else {
+            buttons.push(Button::send("Start over", "play"));
+        }
+        if status.location != Location::Idle {
+            buttons.push(Button::send("Cancel", "cancel"));
+        } else if menu.is_at_start() {
+            buttons.push(quit());
+        }
+        return buttons;
+    }
     if status.table.offer.is_some() {
         let answers = [Button::send("Accept", "accept"), Button::send("Decline", "decline")];
         return answers.into_iter().chain(status.is_between_games().then(review)).collect();
@@ -148,36 +177,43 @@ pub fn choices(status: &Status, has_network: bool) -> Vec<Button> {
         return vec![Button::send("Ask for the seat", "resume")];
     }
     match (&status.location, &status.game) {
-        (Location::Menu(menu), _) if menu.is_at_start() => {
-            menu_choices(menu).into_iter().chain(friends()).chain([quit()]).collect()
-        }
-        (Location::Menu(menu), _) => {
-            menu_choices(menu).into_iter().chain([Button::send("Start over", "play")]).collect()
-        }
-        (Location::Idle | Location::Outside(_), _) => [new_game()]
+        (Location::Idle | Location::Outside(_), _) => [new_game(), computer()]
             .into_iter()
             .chain(friends())
-            .chain([Button::send("Help", "help"), quit()])
+            .chain([name(), Button::send("Help", "help"), quit()])
             .collect(),
         (Location::Entrant | Location::Audience, _) => {
             vec![Button::send("Only watch", "watch"), Button::send("Standings", "standings")]
         }
         _ if status.prompt() == Some(Prompt::PlayAgain) => {
-            vec![Button::send("Yes", "y"), Button::send("No", "n"), review(), new_game()]
+            let usual = [Button::send("Yes", "y"), Button::send("No", "n"), review(), new_game()];
+            usual.into_iter().chain(next_level(status)).collect()
         }
         (_, GameStatus::Finished { .. }) => vec![review(), new_game()],
         (Location::Queue(_), _) => {
-            [computer()].into_iter().chain(friends()).chain([new_game(), quit()]).collect()
+            [computer()].into_iter().chain(friends()).chain([name(), new_game(), quit()]).collect()
         }
         (_, GameStatus::NoGame) if status.may_offer_a_board() => vec![
             computer(),
             Button::open("Board", Dialog::Board),
             Button::open("Clock", Dialog::Clock),
+            name(),
             quit(),
         ],
-        (_, GameStatus::NoGame) => vec![computer(), new_game(), quit()],
+        (_, GameStatus::NoGame) => vec![computer(), name(), new_game(), quit()],
         (_, GameStatus::Playing(..) | GameStatus::Paused(_)) => Vec::new(),
     }
+}
+
+/// Returns the way up the ladder, for a client that has just beaten the computer.
+fn next_level(status: &Status) -> Option<Button> {
+    let GameStatus::Finished { game, kind: GameKind::AgainstComputer(level), .. } = &status.game
+    else {
+        return None;
+    };
+    let has_won = matches!(game.outcome(), Some(Outcome::Win(winner)) if status.viewer.is(winner));
+    let pick = Pick { level: level.next().filter(|_| has_won)?, shape: game.shape() };
+    Some(Button::send(&format!("Try {}", pick.level.name()), &pick.command()))
 }
 
 fn menu_choices(menu: &Menu) -> Vec<Button> {
@@ -191,7 +227,7 @@ pub fn toolbar(status: &Status) -> Vec<Button> {
     if status.is_watching()
         && matches!(status.game, GameStatus::Playing(_, GameKind::Provisional | GameKind::Binding))
     {
-        buttons.push(Button::send("Stop watching", "play"));
+        buttons.push(Button::send("New game", "play"));
     }
     let (Ok(game), Some(kind)) = (status.shown_game(), status.game_kind()) else { return buttons };
     let is_playing = status.playing().is_ok();

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use crate::protocol::{Ending, Event, StartReason, Viewer};
+use crate::protocol::{Ending, Event, Identity, StartReason, Viewer};
 use crate::rules::Player;
 
 /// The tallest panel shows no more messages than this.
@@ -84,6 +84,7 @@ impl Subject {
             | Event::AssumedBoard(_)
             | Event::Clock { .. }
             | Event::Lapsed
+            | Event::MenuClosed
             | Event::TableClosed
             | Event::Vacancy(_) => Subject::Start,
             Event::Entered { .. } | Event::NewTerms(_) => Subject::Terms,
@@ -113,7 +114,7 @@ impl Subject {
         match self {
             Subject::Lasting => false,
             Subject::Welcome => matches!(event, Event::Moved(game) if viewer.is(!game.to_move())),
-            Subject::Chat => matches!(event, Event::Menu | Event::Entered { .. }),
+            Subject::Chat => matches!(event, Event::Entered { .. }) || is_against_computer(event),
             Subject::Error | Subject::Progress => {
                 !matches!(event, Event::Turn(_) | Event::Scoreboard(_) | Event::Ping)
             }
@@ -149,6 +150,12 @@ impl Subject {
             Subject::Name | Subject::Mute | Subject::Flip => is_same_subject,
         }
     }
+}
+
+/// Whether the event starts a game in which there is nobody to chat with.
+fn is_against_computer(event: &Event) -> bool {
+    matches!(event, Event::Start(lineup, _)
+        if lineup.players.iter().any(|who| matches!(who, Identity::Computer(_))))
 }
 
 /// The panel's messages, oldest first. The screen's model holds them.

@@ -12,6 +12,7 @@ mod layout;
 mod messages;
 mod model;
 mod paint;
+mod picker;
 mod projector;
 mod replay;
 mod status_line;
@@ -165,8 +166,16 @@ impl Screen {
     }
 
     /// Whether the client is answering one of the screen's own questions.
-    pub fn is_choosing(&self) -> bool {
+    pub fn has_dialog_open(&self) -> bool {
         self.model.dialog.is_some()
+    }
+
+    /// Asks whether to leave the game. Returns false if that question is open already.
+    pub fn ask_about_leaving(&mut self) -> bool {
+        let is_new = self.model.dialog != Some(Dialog::Leave);
+        self.model.close_overlays();
+        self.model.set_dialog(Some(Dialog::Leave));
+        is_new
     }
 
     /// Handles a key or a click, and returns the line that it stands for, if any.
@@ -251,14 +260,11 @@ impl Screen {
 
     /// Handles Enter, and returns the line to send: what was typed, or else what is in focus.
     pub fn enter(&mut self, typed: String, now: Instant) -> Option<String> {
-        if self.model.dialog == Some(Dialog::RoomName) && !typed.trim().is_empty() {
+        if let Some(dialog) = self.model.dialog
+            && !typed.trim().is_empty()
+        {
             self.model.close_overlays();
-            // A friend may well pass on the whole line that they were shown.
-            let has_command = matches!(
-                protocol::parse(&Command::tidy(&typed), ServerKind::USUAL),
-                Ok(Command::Join(Some(_), _))
-            );
-            return Some(if has_command { typed } else { format!("join {}", typed.trim()) });
+            return answer_dialog(dialog, typed);
         }
         if !typed.is_empty() {
             // Two friends may talk about a review while it is open.
@@ -333,4 +339,20 @@ impl Screen {
         }
         None
     }
+}
+
+/// Returns the line to send for what was typed under a dialog, if any.
+fn answer_dialog(dialog: Dialog, typed: String) -> Option<String> {
+    match (dialog, protocol::parse(&Command::tidy(&typed), ServerKind::USUAL)) {
+        // A friend may well pass on the whole line that they were shown.
+        (Dialog::RoomName, Ok(Command::Join(Some(_), _))) => {}
+        (Dialog::RoomName, _) => return Some(format!("join {}", typed.trim())),
+        (Dialog::Name, Ok(Command::Name(_, name))) if !name.is_empty() => {}
+        (Dialog::Name, _) => return Some(format!("name {}", typed.trim())),
+        // These are meant for the dialog, and not for the table's question beneath it.
+        (_, Ok(Command::Yes)) => return dialog.confirmed().map(String::from),
+        (_, Ok(Command::No | Command::Cancel)) => return None,
+        _ => {}
+    }
+    Some(typed)
 }

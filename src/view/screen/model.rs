@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::buttons::{self, Action, Button, Dialog};
 use super::messages::{Message, Messages, Subject};
+use super::picker::Pick;
 use super::replay::Replay;
 use crate::computer::Review;
 use crate::protocol::{
@@ -31,6 +32,8 @@ pub struct ScreenModel {
     pub status: Status,
     pub prompt: Option<Prompt>,
     pub dialog: Option<Dialog>,
+    /// The level and the board of the last game against the computer, from which the picker starts.
+    pub pick: Pick,
     pub messages: Messages,
     pub page: Option<Page>,
     /// A review, shown in place of the game until it is dismissed.
@@ -54,7 +57,7 @@ pub struct GameDetails {
     pub cursor: Square,
     /// The square that a hint has suggested for this move.
     pub hint: Option<Square>,
-    /// The client's resume token, in a game between people.
+    /// The client's resume token, if it has one.
     pub token: Option<Token>,
 }
 
@@ -158,7 +161,6 @@ impl ScreenModel {
             (Event::Idle, Some(_)) if viewer != Viewer::Onlooker => {}
             (
                 Event::Idle
-                | Event::Menu
                 | Event::Outside(_)
                 | Event::Entrant(_)
                 | Event::Rejoined
@@ -187,6 +189,11 @@ impl ScreenModel {
                     token,
                 });
                 self.viewer = viewer;
+                if let Viewer::Player(me) = viewer
+                    && let Identity::Computer(level) = lineup.players[!me]
+                {
+                    self.pick = Pick { level, shape: game.shape() };
+                }
             }
             (Event::Moved(game), Some(details)) => {
                 details.hint = None;
@@ -242,15 +249,17 @@ impl ScreenModel {
     /// Returns the choice that has the focus when it first appears.
     fn first_focus(&self) -> Option<usize> {
         match (self.prompt, &self.status.location) {
-            _ if matches!(self.dialog, Some(Dialog::RoomName | Dialog::Clock)) => None,
+            _ if matches!(self.dialog, Some(Dialog::RoomName | Dialog::Name | Dialog::Clock)) => {
+                None
+            }
             _ if self.dialog.is_some() => Some(0),
-            // A stray Enter must not agree to an offer.
-            _ if self.status.table.offer.is_some() => None,
             // A default board may not be among the buttons, and Enter takes it all the same.
             (Some(Prompt::Menu(menu)), _) => {
                 let default = Action::Send(menu.default_answer());
                 self.choices().iter().position(|button| button.action == default)
             }
+            // A stray Enter must not agree to an offer.
+            _ if self.status.table.offer.is_some() => None,
             (Some(Prompt::PlayAgain), _) | (_, Location::Idle | Location::Outside(_)) => Some(0),
             // Nor must it take someone away from the friend that they are waiting for.
             _ => None,
@@ -261,14 +270,17 @@ impl ScreenModel {
     pub fn choices(&self) -> Vec<Button> {
         match self.dialog {
             Some(dialog) => dialog.buttons(&self.status),
-            None => buttons::choices(&self.status, self.has_network),
+            None => buttons::choices(&self.status, self.has_network, self.pick),
         }
     }
 
     /// Returns every button under the board: the choices, and then the toolbar.
     pub fn buttons(&self) -> Vec<Button> {
-        let toolbar =
-            if self.dialog.is_none() { buttons::toolbar(&self.status) } else { Vec::new() };
+        let toolbar = if self.dialog.is_none() && self.status.menu.is_none() {
+            buttons::toolbar(&self.status)
+        } else {
+            Vec::new()
+        };
         self.choices().into_iter().chain(toolbar).collect()
     }
 
@@ -282,7 +294,9 @@ impl ScreenModel {
 
     /// Returns the game that is on show, if any is.
     pub fn game(&self) -> Option<(&Game, &GameDetails)> {
-        let details = self.details.as_ref()?;
+        let is_covered =
+            self.status.menu.is_some() || matches!(self.dialog, Some(Dialog::Computer(_)));
+        let details = self.details.as_ref().filter(|_| !is_covered)?;
         match &details.end {
             Some((_, last_board)) => Some((last_board, details)),
             None => Some((self.status.shown_game().ok()?, details)),

@@ -221,7 +221,7 @@ fn token(frame: &mut Frame, panel: Rect, details: &GameDetails) -> Rect {
 /// Draws what the menu's answers mean, and returns the rest of the panel.
 fn explanations(frame: &mut Frame, panel: Rect, model: &ScreenModel) -> Rect {
     let explanations = match (model.dialog, model.prompt) {
-        (Some(Dialog::Level), _) => Menu::explained_levels(),
+        (Some(Dialog::Computer(_)), _) => Menu::explained_levels(),
         (None, Some(Prompt::Menu(menu))) => menu.explanations(),
         _ => return panel,
     };
@@ -262,15 +262,16 @@ fn messages(frame: &mut Frame, area: Rect, model: &ScreenModel) {
 
 /// Draws a heading over a column of buttons, for when there is no board.
 fn question(frame: &mut Frame, stage: Rect, model: &ScreenModel) {
+    if let Some(Dialog::Computer(pick)) = model.dialog {
+        return pick.draw(frame, stage, model.focus);
+    }
     let buttons = model.choices();
     let heading = match (model.dialog, model.prompt, &model.status.location) {
         (Some(dialog), ..) => dialog.question().into(),
         (_, Some(Prompt::Menu(menu)), _) => {
             format!("{} [{}]", menu.question().1, menu_label(&menu.default_answer()))
         }
-        (.., Location::Idle | Location::Outside(_) | Location::Menu(_)) => {
-            "You are not in a game.".into()
-        }
+        (.., Location::Idle | Location::Outside(_)) => "You are not in a game.".into(),
         _ if model.status.own_room().is_some() => "Waiting for your friend...".into(),
         _ => words::WAITING.into(),
     };

@@ -78,7 +78,10 @@ pub fn draw_question(frame: &mut Frame, area: Rect, model: &ScreenModel) {
     let Some(question) = question(model) else { return };
     let end = frame.put(area.left, area.top, theme::STRONG, clip(&question, area.width));
     let column = if area.height > 1 { area.left } else { end + 1 };
-    let answers = buttons::choices(&model.status, model.has_network).into_iter().take(2).collect();
+    let answers = buttons::choices(&model.status, model.has_network, model.pick)
+        .into_iter()
+        .take(2)
+        .collect();
     draw_row(frame, area.split_off_bottom(1).1, column, answers, NARROW_PADDING, None);
 }
 
