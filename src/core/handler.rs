@@ -425,7 +425,10 @@ impl Handler<'_> {
         let has_options = options != RoomOptions::default();
         let terms = choose_terms(&self.state.config, options, present.as_ref())?;
         let is_own_room = room.is_some() && room == status.own_room();
-        if is_own_room && status.may_offer_a_board() && has_options {
+        if is_own_room && has_options && !status.is_committed() {
+            if !status.may_offer_a_board() {
+                return Err(Refusal::TermsFixed);
+            }
             return self.act(Action::OfferTerms(terms.into()));
         }
         // A code that someone has typed has to exist already.

@@ -32,6 +32,8 @@ pub use state::State;
 pub use state::{Effect, MatchNeeds};
 pub use subnet::Subnet;
 use table::Report;
+#[cfg(any(test, feature = "fuzz"))]
+pub use table::Table;
 pub use tournament::{ConsoleNote, Diagnosis, GameResult, RefusedLine, Withdrawal, Withdrawals};
 
 use crate::computer::{Answer, Question};

@@ -18,6 +18,8 @@ pub struct Input {
     decoder: Decoder,
     has_spoken: bool,
     has_ended: bool,
+    /// Whether Ctrl-C has been pressed since the last line.
+    pub is_after_control_c: bool,
     /// What was decoded while the computer was thinking, oldest first.
     held: VecDeque<OrderedInput>,
     wait: Option<(Wait, Instant)>,
@@ -77,6 +79,7 @@ impl Input {
             decoder,
             has_spoken: false,
             has_ended: false,
+            is_after_control_c: false,
             held: VecDeque::new(),
             wait: None,
             paused_until: None,

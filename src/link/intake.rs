@@ -70,7 +70,13 @@ impl Intake<'_> {
                 return self.on_telnet_option(verb, option);
             }
             Decoded::Option(verb, option) => Some(OrderedInput::TelnetOption(verb, option)),
-            _ if is_interrupted => return Taken::End(Bye::Quit),
+            _ if is_interrupted => {
+                return match self.on_control_c() {
+                    Taken::End(bye) => Taken::End(bye),
+                    _ => self.on_decoded(decoded),
+                };
+            }
+            Decoded::Stop(Bye::Quit) => return self.on_control_c(),
             Decoded::Stop(bye) => return Taken::End(bye),
             Decoded::Line(line) => match renderer.screen() {
                 None => Some(OrderedInput::Line(line)),
@@ -112,6 +118,7 @@ impl Intake<'_> {
     fn act_on(&mut self, input: OrderedInput) -> Taken {
         match input {
             OrderedInput::Line(line) => {
+                self.input.is_after_control_c = false;
                 self.output.renderer.owe_prompt();
                 Taken::Line(Request::Line(line))
             }
@@ -122,13 +129,36 @@ impl Intake<'_> {
         }
     }
 
+    /// Ctrl-C leaves, but a person who would lose a game by it has to press it twice.
+    fn on_control_c(&mut self) -> Taken {
+        if self.input.is_interrupted() {
+            self.input.end_wait();
+        }
+        let renderer = &mut self.output.renderer;
+        if renderer.is_bot() {
+            return Taken::End(Bye::Quit);
+        }
+        if !self.activity.status.is_committed() {
+            return Taken::End(Bye::Interrupted);
+        }
+        let is_first = match renderer.screen() {
+            Some(screen) => screen.ask_about_leaving(),
+            None => !std::mem::replace(&mut self.input.is_after_control_c, true),
+        };
+        if !is_first {
+            return Taken::End(Bye::Quit);
+        }
+        renderer.show(&Event::ConfirmLeaving, Viewer::Onlooker);
+        NOTHING_MORE
+    }
+
     fn on_telnet_option(&mut self, verb: Verb, option: u8) -> Taken {
         let request = self.output.negotiate(verb, option);
         if (verb, option) == (Verb::Do, TIMING_MARK) {
             // Telnet has discarded our output since it asked for the timing mark.
             self.output.renderer.owe_prompt();
             if self.input.is_interrupted() {
-                return Taken::End(Bye::Quit);
+                return self.on_control_c();
             }
         } else if self.output.renderer.may_need_mark() && self.input.awaited().is_none() {
             self.input.wait_for(Wait::TelnetOpening, self.now);
@@ -149,7 +179,7 @@ impl Intake<'_> {
         }
         if !self.activity.outlasts_input() {
             if self.input.is_interrupted() {
-                return Some(Taken::End(Bye::Quit));
+                return Some(self.on_control_c());
             }
             let status = &self.activity.status;
             let is_solo = matches!(status.game_kind(), Some(GameKind::AgainstComputer(_)));
@@ -177,7 +207,7 @@ impl Intake<'_> {
     /// Call this when the input's short wait is over, and what it was for has not come.
     pub fn end_wait(&mut self) -> Taken {
         match self.input.end_wait() {
-            Some(Wait::TimingMark) => return Taken::End(Bye::Quit),
+            Some(Wait::TimingMark) => return self.on_control_c(),
             Some(Wait::Escape) => {
                 self.output.renderer.owe_prompt();
                 if let Some(key) = self.input.take_as_escape_key() {

@@ -377,7 +377,7 @@ impl Link {
 
     /// Returns the last bytes to send: what is unsent, what restores the terminal, and the goodbye.
     pub fn close(&mut self, bye: Bye) -> Vec<u8> {
-        self.output.renderer.close(bye)
+        self.output.close(bye, &self.activity.status)
     }
 
     #[cfg(test)]

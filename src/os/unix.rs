@@ -19,6 +19,9 @@ use super::input::{ConsoleInput, forward_bytes};
 /// closing.
 pub const REUSE_ADDRESS: bool = true;
 
+/// What [`stop_signal`] calls the signal that Ctrl-C sends.
+pub const CONTROL_C_SIGNAL: &str = "SIGINT";
+
 /// Returns a future that completes with the name of a stop signal. The handlers are installed by
 /// this call and not by the first poll, so a signal just after the first output is not fatal.
 pub fn stop_signal() -> io::Result<impl Future<Output = &'static str>> {
@@ -29,7 +32,7 @@ pub fn stop_signal() -> io::Result<impl Future<Output = &'static str>> {
     Ok(async move {
         tokio::select! {
             Some(_) = async { hangup.as_mut()?.recv().await } => "SIGHUP",
-            _ = interrupt.recv() => "SIGINT",
+            _ = interrupt.recv() => CONTROL_C_SIGNAL,
             _ = quit.recv() => "SIGQUIT",
             _ = terminate.recv() => "SIGTERM",
         }

@@ -14,6 +14,9 @@ pub use super::windows_input::read_console;
 /// does not need it.
 pub const REUSE_ADDRESS: bool = false;
 
+/// What [`stop_signal`] calls the signal that Ctrl-C sends.
+pub const CONTROL_C_SIGNAL: &str = "Ctrl-C";
+
 /// Returns a future that completes with the name of a stop signal. The handlers are installed by
 /// this call and not by the first poll, so a signal just after the first output is not fatal.
 pub fn stop_signal() -> io::Result<impl Future<Output = &'static str>> {
@@ -27,7 +30,7 @@ pub fn stop_signal() -> io::Result<impl Future<Output = &'static str>> {
         static IS_CLOSING: AtomicBool = AtomicBool::new(false);
         if !IS_CLOSING.load(Relaxed) {
             tokio::select! {
-                _ = interrupt.recv() => return "Ctrl-C",
+                _ = interrupt.recv() => return CONTROL_C_SIGNAL,
                 _ = stop.recv() => return "Ctrl-Break",
                 _ = close.recv() => IS_CLOSING.store(true, Relaxed),
             }

@@ -4,6 +4,8 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::VariantArray)]
 pub enum Bye {
     Quit,
+    /// A person has pressed Ctrl-C, which may have been meant to copy. It gives up no seat.
+    Interrupted,
     /// The game between two computers has ended, or the tournament has.
     Finished,
     EndOfInput,
@@ -37,7 +39,7 @@ impl Bye {
     /// change.
     pub fn code(self) -> &'static str {
         match self {
-            Bye::Quit => "quit",
+            Bye::Quit | Bye::Interrupted => "quit",
             Bye::Finished => "finished",
             Bye::EndOfInput | Bye::EndOfInputInGame | Bye::EndOfPipe | Bye::Lost => "end_of_input",
             Bye::Replaced => "replaced",
@@ -57,7 +59,7 @@ impl Bye {
     /// Returns the goodbye that a person reads.
     pub fn words(self) -> &'static str {
         match self {
-            Bye::Quit | Bye::Finished => "Goodbye.",
+            Bye::Quit | Bye::Interrupted | Bye::Finished => "Goodbye.",
             Bye::EndOfInput | Bye::EndOfInputInGame | Bye::EndOfPipe | Bye::Lost => {
                 "End of input. Goodbye."
             }
@@ -79,7 +81,10 @@ impl Bye {
 
     /// Returns whether the player may not have meant to go, and could want their seat back.
     pub fn is_a_drop(self) -> bool {
-        matches!(self, Bye::EndOfInput | Bye::EndOfInputInGame | Bye::Lost | Bye::Slow)
+        matches!(
+            self,
+            Bye::Interrupted | Bye::EndOfInput | Bye::EndOfInputInGame | Bye::Lost | Bye::Slow
+        )
     }
 
     /// Returns whether one of the server's limits is the cause, which its operator may want to

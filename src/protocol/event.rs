@@ -114,7 +114,7 @@ pub enum Event {
     /// Each move has this long, once the clock runs. In a room the players can change that.
     Clock {
         seconds: u64,
-        is_room: bool,
+        can_change: bool,
     },
     /// The next thing that would end the game is that this player does not move in this many seconds.
     TimeToMove(Player, u64),
@@ -189,6 +189,10 @@ pub enum Event {
     /// Output with no meaning. Only a write can show whether a client that has stopped sending is
     /// still connected.
     Ping,
+    /// The viewer has pressed Ctrl-C, in a game that leaving would lose.
+    ConfirmLeaving,
+    /// The viewer is leaving the full screen, and with it the token of a seat that is held for them.
+    SeatKept(Token),
     /// The answer to telnet's "are you there".
     StillHere,
     /// A line from the viewer was refused, and has changed nothing.

@@ -189,12 +189,16 @@ pub struct ResumeTicket {
 }
 
 impl ResumeTicket {
-    /// Returns the subnegotiation that carries `ticket`. With `None`, it withdraws the last ticket.
-    pub fn encode(ticket: Option<&ResumeTicket>) -> Vec<u8> {
-        let text = ticket.map(|ticket| {
-            format!("{} {} {}", ticket.token, ticket.grace.as_secs(), ticket.view.name())
-        });
-        subnegotiation(SEAT, text.unwrap_or_default().as_bytes())
+    /// Returns the subnegotiation that carries it.
+    pub fn encode(&self) -> Vec<u8> {
+        let text = format!("{} {} {}", self.token, self.grace.as_secs(), self.view.name());
+        subnegotiation(SEAT, text.as_bytes())
+    }
+
+    /// Returns the subnegotiation that tells a client not to resume by itself. It names the token of
+    /// a seat that is `held` all the same.
+    pub fn withdrawal(held: Option<&Token>) -> Vec<u8> {
+        subnegotiation(SEAT, held.map(Token::to_string).unwrap_or_default().as_bytes())
     }
 
     /// Parses the bytes of a subnegotiation that follow the option's number.

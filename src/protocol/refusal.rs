@@ -142,6 +142,8 @@ pub enum Refusal {
     NobodyToAsk,
     #[error("that seat has been asked for; the other player has yet to answer.")]
     AlreadyClaimed,
+    #[error("a move has been made; change the board or the clock after this game.")]
+    TermsFixed,
     #[error("you are already there.")]
     AlreadyThere,
     #[error("that game has all the watchers that it can take.")]
@@ -258,7 +260,7 @@ impl Refusal {
             Refusal::UnknownRoom => ErrorCode::UnknownRoom,
             Refusal::UnknownGame => ErrorCode::UnknownGame,
             Refusal::UnknownToken => ErrorCode::UnknownToken,
-            Refusal::AlreadyThere => ErrorCode::AlreadyThere,
+            Refusal::AlreadyThere | Refusal::TermsFixed => ErrorCode::AlreadyThere,
             Refusal::TooManyWatchers => ErrorCode::TooManyWatchers,
             Refusal::Cooldown(_) | Refusal::WouldCoolDown(_) => ErrorCode::Cooldown,
             Refusal::TooFast | Refusal::SeatTooBusy => ErrorCode::TooFast,

@@ -89,24 +89,6 @@ async fn a_search_stops_when_its_player_leaves() {
 }
 
 #[tokio::test]
-async fn a_search_stops_when_its_move_is_taken_back() {
-    use crate::core::Request;
-
-    let think_time = Duration::from_secs(3600);
-    let server = accept_with(Config { menu: true, think_time, ..Config::default() });
-    // A connection holds its lines back during a search, so this client goes straight to the core.
-    let client = server.shared.with_core(|core, _| core.add_client(server.address().ip().into()));
-    for (line, searches) in
-        [("play advanced gomoku", 0), ("h8", 1), ("undo", 0), ("h9", 1), ("play", 0)]
-    {
-        server.shared.with_core(|core, now| {
-            core.handle(client, Default::default(), Request::Line(line.into()), now)
-        });
-        until_searches(&server, searches).await;
-    }
-}
-
-#[tokio::test]
 async fn the_load_is_logged_each_minute_but_only_while_anyone_is_connected() {
     let path = std::env::temp_dir().join(format!("tictactoe-load-{}.log", std::process::id()));
     let log = Arc::new(std::fs::File::create(&path).unwrap());

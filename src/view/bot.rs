@@ -229,6 +229,8 @@ pub fn render(event: &Event, viewer: Viewer, out: &mut OutputBuffer) {
         | Event::TimeToReturn(_)
         | Event::IdleWarning(_)
         | Event::Beaten(_)
+        | Event::ConfirmLeaving
+        | Event::SeatKept(_)
         | Event::ReviewTip
         | Event::ReviewProgress { .. }
         | Event::ReviewCancelled

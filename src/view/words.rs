@@ -151,8 +151,8 @@ pub fn tell(event: &Event, viewer: Viewer, names: &Names, to: Sink) {
         }
         Event::Undone(ref game) => say!(to, "{}'s move is taken back.", names.call(game.to_move())),
         Event::Thinking => say!(to, "Thinking..."),
-        Event::Clock { seconds, is_room } => {
-            let how = if is_room { " To change that, type: clock 300, or clock off" } else { "" };
+        Event::Clock { seconds, can_change } => {
+            let how = if can_change { " To change that, type: clock 300, or clock off" } else { "" };
             say!(to, "Each move has {}.{how}", Count(seconds, "second"))
         }
         Event::TimeWarning { player, seconds } | Event::TimeToMove(player, seconds)
@@ -244,6 +244,12 @@ pub fn tell(event: &Event, viewer: Viewer, names: &Names, to: Sink) {
         Event::ReviewCancelled => say!(to, "The review is cancelled."),
 
         Event::Skipped => say!(to, "Your connection fell behind, so some messages were left out."),
+        Event::ConfirmLeaving => {
+            say!(to, "Leaving now loses the game. To leave, press Ctrl-C again; or else play on.")
+        }
+        Event::SeatKept(ref token) => {
+            say!(to, "Your seat is held. Connect again and type: resume {token}")
+        }
         Event::StillHere => say!(to, "Yes, the server is here."),
         Event::Refused(ref refusal) => say!(to, "Error: {refusal}"),
         Event::Bye(bye) => to(&bye.words()),

@@ -89,7 +89,7 @@ async fn lines_wait_their_turn_while_the_computer_searches_and_estimates_say_so(
 
 #[tokio::test]
 async fn a_search_holds_up_nobody_else_and_ends_with_its_player() {
-    let server = serve("-c 2 -a --board 19x19 --think-time 3600000 --view bot");
+    let server = serve("-c 2 -a --board 19x19 --think-time 3600000 --view bot --grace 0");
     let mut thinkers = Vec::new();
     for _ in 0..10 {
         let mut bot = server.connect().await;

@@ -65,7 +65,7 @@ async fn the_computer_is_chosen_by_level_and_a_hint_marks_its_square() {
     let mut telnet = ScreenClient::connect(&serve("--seed 1")).await;
     let levels = telnet.click("Play the computer", "Cancel").await;
     assert!(levels.find("easy") < levels.find("advanced"), "{levels}");
-    telnet.click("[        easy", "Your move.").await;
+    telnet.click("[ Play", "Your move.").await;
     telnet.click("Hint", "<5>").await;
     assert!(!telnet.click("<5>", "chooses").await.contains('<'));
     telnet.click(" Undo", "move is taken").await;
@@ -106,7 +106,7 @@ async fn a_friend_is_met_by_mouse_and_the_room_and_both_names_stay_on_show() {
 
 #[tokio::test]
 async fn whoever_is_choosing_a_level_has_left_the_queue_until_they_cancel() {
-    for (choice, next) in [("[        easy", "(easy)"), ("Cancel", "You are Player 1")] {
+    for (choice, next) in [("[ Play", "(easy)"), ("Cancel", "You are Player 1")] {
         let server = serve("");
         let mut telnet = ScreenClient::connect(&server).await;
         telnet.click("Play the computer", "Cancel").await;
@@ -186,5 +186,5 @@ async fn the_menu_can_be_started_over_and_a_wait_keeps_its_board_for_the_compute
     telnet.press("join den gomoku-exact\rrules\r", "exactly 5 in a row").await;
     telnet.click("Close", "Play the computer").await;
     telnet.click("Play the computer", "Cancel").await;
-    telnet.click("[        easy", "15x15, exactly 5 in a row").await;
+    telnet.click("[ Play", "15x15, exactly 5 in a row").await;
 }

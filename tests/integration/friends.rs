@@ -69,7 +69,7 @@ async fn whoever_joins_a_room_with_a_held_seat_is_told_how_to_resume() {
     one.reset();
     two.until("Their seat is held").await;
     let mut back = server.connect().await;
-    back.ask("join den", "type 'resume' and the token").await;
+    back.ask("join den", "If it is yours, type: resume").await;
     back.ask(&format!("resume {token}"), PROMPT_1).await;
 }
 

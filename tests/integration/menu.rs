@@ -15,7 +15,7 @@ async fn the_menu_takes_words_or_numbers_and_repeats_a_question_that_is_refused(
     let mut client = serve("--menu").connect_until("[human]: ").await;
     client.send("alien").await;
     client
-        .expect("\r\nError: 'alien' is not one of the answers: human, computer.\r\nOpponent (")
+        .expect("\r\nError: 'alien' is not one of the answers: human, computer (or cancel).\r\nOpponent (")
         .await;
     client
         .ask("02", "Level (1 easy, 2 medium, 3 hard, 4 advanced, 5 basic, 6 book) [basic]: ")

@@ -131,13 +131,14 @@ async fn the_client_plays_by_mouse_and_resumes_by_itself_after_a_cut() {
 
 #[tokio::test]
 async fn the_client_gives_the_terminal_back_on_every_way_out() {
+    const HELD: &str = "Your seat is held for now.";
     for (way_out, code, last_words) in [
         ("quit\r", 0, "Goodbye."),
-        ("\x03", 0, "Goodbye."),
-        ("\x04", 0, "Goodbye."),
+        ("\x03\x03", 0, "Goodbye."),
+        ("\x04", 0, HELD),
         ("view text\rview screen\rview text\rquit\r", 0, "Goodbye."),
-        ("TERM", 0, "Goodbye."),
-        ("HUP", 0, "Goodbye."),
+        ("TERM", 0, HELD),
+        ("HUP", 0, HELD),
         ("shutdown", 0, "shutting down. Goodbye."),
         ("cut", 1, "cannot be resumed"),
         ("cut, and Ctrl-C", 1, "you stopped resuming"),
@@ -148,7 +149,7 @@ async fn the_client_gives_the_terminal_back_on_every_way_out() {
         match way_out {
             "TERM" => signal(&program.child, Signal::TERM),
             "HUP" => signal(&program.child, Signal::HUP),
-            "shutdown" => server.stop().await,
+            "shutdown" => server.shut_down(),
             "cut" => relay.set_open(false),
             "cut, and Ctrl-C" => {
                 relay.set_open(false);
@@ -160,6 +161,12 @@ async fn the_client_gives_the_terminal_back_on_every_way_out() {
         viewport.until(&mut program.io, last_words).await;
         assert_eq!(exit_code(&mut program.child).await, code, "{way_out:?}");
         assert!(program.is_cooked() && viewport.is_restored(), "{way_out:?}");
+        if last_words == HELD || way_out == "cut, and Ctrl-C" {
+            viewport.until(&mut program.io, "and type:").await;
+            program.io.until("and type:\r\n").await;
+            let command = program.io.line().await;
+            server.connect().await.ask(&command, PROMPT_1).await;
+        }
     }
 }
 

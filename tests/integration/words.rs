@@ -47,7 +47,8 @@ async fn play_with_a_board_keeps_the_kind_of_opponent() {
     let mut bot = server.connect().await;
     bot.ask("play hard", "line=3 computer2=hard\r\n").await;
     bot.ask("play gomoku\nplay h8", "columns=15 rows=15 line=5 computer2=hard\r\n").await;
-    bot.ask("play\nplay 4x4\nwho", "who connections=1 waiting=1 playing=0 watching=0\r\n").await;
+    bot.ask("play human\nplay 4x4\nwho", "who connections=1 waiting=1 playing=0 watching=0\r\n")
+        .await;
     server.connect().await.ask("play 4x4", "you=2 mark=O columns=4").await;
 }
 

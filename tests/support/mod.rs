@@ -94,6 +94,11 @@ impl TestServer {
         self.until_load(|load| load == Load::default()).await;
     }
 
+    /// Starts to stop, and does not wait.
+    pub fn shut_down(&self) {
+        self.stop.cancel();
+    }
+
     pub async fn stop(self) {
         self.stop.cancel();
         self.running.await.unwrap();

@@ -1,7 +1,6 @@
 //! `--connect`: the console as a client of a server, which resumes its seat if the link drops.
 
-use std::io::{self, ErrorKind};
-use std::pin::pin;
+use std::io::{self, ErrorKind, Write};
 use std::time::Duration;
 
 use socket2::SockRef;
@@ -12,10 +11,11 @@ use tokio::time::{sleep, timeout};
 use super::dial::{self, STEP_TIMEOUT};
 use super::telnet_client::{ResumeOutcome, TelnetClient};
 use super::{Console, GOODBYE_TIMEOUT, ignore_broken_pipe};
+use crate::app::StopSignal;
 use crate::config::Address;
 use crate::os;
 use crate::protocol::input::{CONTROL_C, Size};
-use crate::protocol::{Bye, ResumeTicket, ViewKind};
+use crate::protocol::{Bye, ResumeTicket, Token, ViewKind};
 use crate::view::{GREETING, PREPARE_TERMINAL};
 
 /// The pause between attempts to resume. It stays within the server's limit, which lets a seat be
@@ -25,11 +25,27 @@ const RETRY_INTERVAL: Duration = Duration::from_secs(1);
 /// full screen opens or a seat is resumed.
 const MAX_OPENING: usize = 64 * 1024;
 
-/// Plays until the server says goodbye or `stop` completes. An error is one line that names the
-/// cause.
-pub async fn run(address: Address, view: Option<ViewKind>, stop: impl Future) -> io::Result<()> {
+/// Plays until the server says goodbye or `stop` completes. An error names the cause in one line.
+/// If a seat is still held, the last line printed is the command that takes it back.
+pub async fn run(address: Address, view: Option<ViewKind>, stop: StopSignal) -> io::Result<()> {
+    let mut held = None;
+    let result = play(address, view, stop, &mut held).await;
+    let Some(token) = held else { return result };
+    let advice = format!("Your seat is held for now. Connect again, and type:\nresume {token}");
+    match result {
+        Ok(()) => writeln!(io::stderr(), "\n{advice}"),
+        Err(error) => Err(io::Error::other(format!("{error}\n{advice}"))),
+    }
+}
+
+/// `held` is left with the token of any seat that the server is keeping.
+async fn play(
+    address: Address,
+    view: Option<ViewKind>,
+    mut stop: StopSignal,
+    held: &mut Option<Token>,
+) -> io::Result<()> {
     let mut console = Console::open()?;
-    let mut stop = pin!(stop);
     // `None` asks for no view, and so leaves the connection in the one that the server starts with.
     let view = match view.unwrap_or(ViewKind::Screen) {
         ViewKind::Screen => console.window().map(|_| ViewKind::Screen),
@@ -40,39 +56,66 @@ pub async fn run(address: Address, view: Option<ViewKind>, stop: impl Future) ->
         _ = &mut stop => return Err(io::Error::other("stopped while connecting")),
     };
     loop {
-        let (mut reader, mut writer) = stream.split();
-        tokio::select! {
-            relayed = console.relay(&mut telnet, &mut reader, &mut writer) => {
-                if let Err(error) = relayed {
-                    return ignore_broken_pipe(error);
-                }
-            }
-            _ = &mut stop => {
-                if os::is_in_background() {
-                    // There is no terminal to show a goodbye on.
-                    let _ = writer.try_write(&[CONTROL_C]);
-                    return Ok(());
-                }
-                telnet.send(&[CONTROL_C]);
-                let _ = timeout(GOODBYE_TIMEOUT, console.relay(&mut telnet, reader, writer)).await;
-                return Ok(());
-            }
-        }
-        let ticket = match telnet.ticket() {
-            Some(ticket) => ticket.clone(),
-            None if telnet.has_said_goodbye() => return Ok(()),
-            None => return Err(io::Error::other("the connection was lost")),
+        let ended = relay(&mut console, &mut stream, &mut telnet, &mut stop).await;
+        *held = telnet.held_seat().cloned();
+        let ticket = match (ended, telnet.ticket()) {
+            (Err(error), _) => return ignore_broken_pipe(error),
+            (Ok(Ended::BySignal), _) => return Ok(()),
+            (Ok(Ended::Closed), Some(ticket)) => ticket.clone(),
+            (_, None) if telnet.has_said_goodbye() => return Ok(()),
+            _ => return Err(io::Error::other("the connection was lost")),
         };
         console.notify("The connection was lost. Trying to resume your seat...");
         let give_up = || Err(io::Error::other("the connection was lost, and you stopped resuming"));
         let window = console.window();
         (stream, telnet) = tokio::select! {
-            resumed = resume(&address, window, &ticket) => resumed?,
+            resumed = resume(&address, window, &ticket) => resumed.inspect_err(|_| *held = None)?,
             () = console.interrupted() => return give_up(),
             _ = &mut stop => return give_up(),
         };
         console.notify("You are back in your seat.");
         telnet.resize(console.window());
+    }
+}
+
+/// How the relaying of a connection has ended.
+enum Ended {
+    Closed,
+    /// The server has not answered a Ctrl-C.
+    Unanswered,
+    BySignal,
+}
+
+async fn relay(
+    console: &mut Console,
+    stream: &mut TcpStream,
+    telnet: &mut TelnetClient,
+    stop: &mut StopSignal,
+) -> io::Result<Ended> {
+    let (mut reader, mut writer) = stream.split();
+    loop {
+        let signal = tokio::select! {
+            relayed = console.relay(telnet, &mut reader, &mut writer) => {
+                relayed?;
+                return Ok(if console.give_up_at.is_some() { Ended::Unanswered } else { Ended::Closed });
+            }
+            signal = &mut *stop => signal,
+        };
+        // In the background there is no terminal to show a goodbye on.
+        let has_terminal = !os::is_in_background();
+        if signal == os::CONTROL_C_SIGNAL && has_terminal && !console.input_ended {
+            // This is for the server to answer, as it would be on the full screen.
+            telnet.send(&[CONTROL_C]);
+            console.await_answer();
+            *stop = Box::pin(os::stop_signal()?);
+            continue;
+        }
+        // A closed window gives up no seat. Without one, the second Ctrl-C answers any question.
+        if telnet.ticket().is_none() && has_terminal {
+            telnet.send(&[CONTROL_C, CONTROL_C]);
+            let _ = timeout(GOODBYE_TIMEOUT, console.relay(telnet, reader, writer)).await;
+        }
+        return Ok(Ended::BySignal);
     }
 }
 

@@ -52,6 +52,8 @@ struct Console {
     has_screen: bool,
     /// When the terminal last reported the mouse.
     mouse_used: Option<Instant>,
+    /// When to stop waiting for the server to answer a Ctrl-C.
+    give_up_at: Option<Instant>,
     stdout: Stdout,
     /// `None` if colours are shown.
     color_filter: Option<ColorFilter>,
@@ -79,6 +81,7 @@ impl Console {
             input_ended: false,
             has_screen: false,
             mouse_used: None,
+            give_up_at: None,
             stdout,
             color_filter: ColorFilter::from_env(),
         })
@@ -100,7 +103,6 @@ impl Console {
     ) -> io::Result<()> {
         let mut chunk = [0; 4096];
         let mut is_shut_down = false;
-        let mut give_up_at = None;
         loop {
             self.show(telnet).await?;
             let is_sending = !telnet.unsent().is_empty();
@@ -113,7 +115,10 @@ impl Console {
             tokio::select! {
                 read = reader.read(&mut chunk) => match read {
                     Ok(0) | Err(_) => return Ok(()),
-                    Ok(length) => telnet.receive(&chunk[..length]),
+                    Ok(length) => {
+                        self.give_up_at = None;
+                        telnet.receive(&chunk[..length]);
+                    }
                 },
                 written = writer.write(telnet.unsent()), if is_sending => {
                     // A failed write only discards the input, as there may be a goodbye to read.
@@ -126,8 +131,7 @@ impl Console {
                             self.mouse_used = Some(Instant::now());
                         }
                         if telnet.is_raw() && bytes.contains(&CONTROL_C) {
-                            give_up_at.get_or_insert(Instant::now() + GOODBYE_TIMEOUT);
-                            telnet.forget_ticket();
+                            self.await_answer();
                         }
                         if telnet.is_raw() && bytes.contains(&CONTROL_Z) {
                             suspend();
@@ -141,10 +145,15 @@ impl Console {
                 },
                 // In raw mode Ctrl-C is a byte and not a signal. Without this timeout, a server
                 // that never answers it would trap the user.
-                () = sleep_until(give_up_at.unwrap_or_else(Instant::now)),
-                    if give_up_at.is_some() => return Ok(()),
+                () = sleep_until(self.give_up_at.unwrap_or_else(Instant::now)),
+                    if self.give_up_at.is_some() => return Ok(()),
             }
         }
+    }
+
+    /// Call this as a Ctrl-C is sent. The server may ask before it says goodbye, but it has to answer.
+    fn await_answer(&mut self) {
+        self.give_up_at.get_or_insert(Instant::now() + GOODBYE_TIMEOUT);
     }
 
     /// Writes the text that has been received. Raw mode is entered before the text and left after

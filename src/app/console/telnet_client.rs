@@ -6,7 +6,7 @@ use crate::protocol::input::telnet::{
     self, ECHO, NAWS, SEAT, SUPPRESS_GO_AHEAD, Telnet, TelnetEvent,
 };
 use crate::protocol::input::{Size, TIMING_MARK, Verb};
-use crate::protocol::{ResumeTicket, ViewKind};
+use crate::protocol::{ResumeTicket, Token, ViewKind};
 
 /// How many bytes are kept of a subnegotiation, and of the end of the text. This is room for a
 /// resume ticket, and for the last line of a goodbye.
@@ -35,6 +35,8 @@ pub struct TelnetClient {
     unsent: Vec<u8>,
     /// What is needed to resume the seat, while the server offers that.
     ticket: Option<ResumeTicket>,
+    /// The token of the seat that is held if the connection ends now.
+    held: Option<Token>,
     /// How much text had come before the first ticket.
     first_ticket_at: Option<usize>,
     /// Whether the server has answered the timing mark that [`TelnetClient::resume`] sent.
@@ -119,6 +121,8 @@ impl TelnetClient {
                         self.first_ticket_at = Some(self.text.len());
                     }
                     self.ticket = ticket;
+                    let text = String::from_utf8_lossy(payload);
+                    self.held = text.split_whitespace().next().map(Token::from_text);
                 }
                 _ => {}
             }
@@ -182,8 +186,8 @@ impl TelnetClient {
         self.ticket.as_ref()
     }
 
-    pub fn forget_ticket(&mut self) {
-        self.ticket = None;
+    pub fn held_seat(&self) -> Option<&Token> {
+        self.held.as_ref()
     }
 
     /// Returns `None` until the server has answered [`TelnetClient::resume`].

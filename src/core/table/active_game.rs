@@ -134,10 +134,11 @@ impl ActiveGame {
         }
     }
 
-    /// If it is the computer's turn, it moves now, or asks the match's task for a search.
+    /// If it is the computer's turn, it moves now, or asks the match's task for a search. It
+    /// waits out a pause, and its opponent's absence.
     pub fn move_computer(&mut self, members: &mut Members, cx: &mut Context) {
         let Occupant::Computer(level) = members.seats.occupant(self.game.to_move()) else { return };
-        if self.is_searching() {
+        if self.is_searching() || self.is_paused() || members.seats.held_until().is_some() {
             return;
         }
         let seed = members.seats.search_seed(level, self.game.shape());
@@ -159,6 +160,10 @@ impl ActiveGame {
     fn play_one_of(&mut self, squares: &[Square], members: &mut Members, cx: &mut Context) {
         let square = members.seats.choose(squares);
         self.play(square, members, cx).expect("the computer only chooses free squares");
+    }
+
+    pub fn cancel_search(&mut self) {
+        self.search = SearchState::NotWanted;
     }
 
     pub fn is_searching(&self) -> bool {
@@ -202,7 +207,7 @@ impl ActiveGame {
             return Ok(false);
         }
         self.game = Arc::new(self.game.rewound(kept));
-        self.search = SearchState::NotWanted;
+        self.cancel_search();
         self.offers.clear();
         members.tell_all(Event::Undone(self.game.clone()));
         self.restart_clock(members, cx);

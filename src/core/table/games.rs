@@ -77,7 +77,9 @@ impl Match {
 
     /// The event that says how long a move has, if there is a limit.
     pub fn clock_event(&self) -> Option<Event> {
-        Some(Event::Clock { seconds: self.clock().0?.as_secs(), is_room: self.policy.is_room })
+        let has_begun = self.phase.active_game().is_some_and(|active| active.game().moves().len() > self.start.opening.len());
+        let can_change = self.policy.is_room && !has_begun;
+        Some(Event::Clock { seconds: self.clock().0?.as_secs(), can_change })
     }
 
     /// Carries out what `client`, who plays as `player`, has asked for.
@@ -126,10 +128,6 @@ impl Match {
             (Action::Decline, phase) => {
                 let declined = phase.offers_mut().and_then(|offers| offers.decline(player));
                 members.tell_all(declined.ok_or(Refusal::NothingToAnswer)?);
-                // A person who had said `y` before the offer is asked "Play again?" once more.
-                if !cx.sessions[client].presence.is_bot {
-                    members.seats.make_undecided(player);
-                }
                 Ok(Next::Nothing)
             }
             (Action::Swap, Phase::Playing(active)) if !active.game().moves().is_empty() => {

@@ -83,6 +83,13 @@ impl Table {
     pub fn play(&mut self, square: Square, cx: &mut Context) -> Result<(), Refusal> {
         let active = self.games.phase.active_game_mut().ok_or(Refusal::NoGame)?;
         let mover = active.game().to_move();
+        // Against the computer there is nothing to come back to until the person has moved.
+        if self.policy.is_resumable && self.members.seats.token(mover).is_none() {
+            active.game().with_move(square)?;
+            let token = self.members.seats.issue_token(mover);
+            self.members.tell_all(Event::Token(token));
+            cx.report(Report::Changed);
+        }
         active.play(square, &mut self.members, cx)?;
         if let Some(ending) = active.ending() {
             self.end_game(ending, cx);
@@ -90,12 +97,6 @@ impl Table {
         } else {
             if self.members.seats.held_until().is_some() {
                 self.tell_countdown(cx);
-            }
-            // Against the computer there is nothing to come back to until the person has moved.
-            if self.policy.is_resumable && self.members.seats.token(mover).is_none() {
-                let token = self.members.seats.issue_token(mover);
-                self.members.tell_all(Event::Token(token));
-                cx.report(Report::Changed);
             }
             // Nobody has come or gone, so the lobby needs no report.
             self.deliver(cx);
@@ -122,7 +123,7 @@ impl Table {
             self.games.act((client, player), action, &mut self.members, cx)?
         };
         match next {
-            Next::Nothing if is_answer => self.repeat_offer(client, cx),
+            Next::Nothing if is_answer => self.ask_again(client, cx),
             Next::Nothing => {}
             Next::Recap => self.recap_all(cx),
             Next::EndGame(ending) => self.end_game(ending, cx),
@@ -150,13 +151,17 @@ impl Table {
         }
     }
 
-    /// Tells a person again of any offer that their `y` or `n` would now answer.
-    fn repeat_offer(&mut self, client: ClientId, cx: &Context) {
+    /// Once an offer has gone, puts the next question to a person again: another offer, or "Play again?",
+    /// even if they had said `y` to that before.
+    fn ask_again(&mut self, client: ClientId, cx: &Context) {
         let status = self.status(client);
-        if let (Viewer::Player(player), Some(offer)) = (status.viewer, status.table.offer)
+        if let Viewer::Player(player) = status.viewer
             && cx.sessions.get(client).is_some_and(|session| !session.presence.is_bot)
         {
-            self.members.tell(client, Event::Offered(!player, offer));
+            self.members.seats.make_undecided(player);
+            if let Some(offer) = status.table.offer {
+                self.members.tell(client, Event::Offered(!player, offer));
+            }
         }
     }
 
@@ -259,7 +264,7 @@ impl Table {
         if let Some(seat) = self.claim.take_if_moot(&self.members) {
             self.members.tell_all(Event::ClaimLapsed(seat));
             if let Some(client) = self.members.seats.client(!seat) {
-                self.repeat_offer(client, cx);
+                self.ask_again(client, cx);
             }
         }
         self.deliver(cx);
@@ -411,13 +416,20 @@ impl Table {
                 active.on_presence_change(&mut self.members, cx);
                 active.show_after_return(player, &mut self.members);
             }
-            Phase::Finished(_) if self.policy.is_room => {
-                self.members.seats.make_undecided(player);
+            Phase::Waiting | Phase::Scheduled(_) | Phase::Finished(_) => {
+                if self.policy.is_room {
+                    self.members.seats.make_undecided(player);
+                }
                 self.games.announced_clock = MoveTime(None);
             }
-            Phase::Waiting | Phase::Scheduled(_) | Phase::Finished(_) => {}
+        }
+        if let Some(countdown) = self.countdown(cx) {
+            self.members.tell_all_but(player, countdown);
         }
         self.recap(client, cx);
+        if let Some(active) = self.games.phase.active_game_mut() {
+            active.move_computer(&mut self.members, cx);
+        }
     }
 
     fn begin(&mut self, names: ByPlayer<Name>, score: Score, cx: &mut Context) {
@@ -464,6 +476,9 @@ impl Table {
     fn on_drop(&mut self, client: ClientId, player: Player, cx: &mut Context) {
         if self.would_hold_seat(player) {
             let grace = self.members.seats.hold(player, cx.now);
+            if let Some(active) = self.games.phase.active_game_mut() {
+                active.cancel_search();
+            }
             self.members.dismiss(client, Exit::Idle, cx);
             self.members.tell_all(Event::Dropped { player, seconds: whole_seconds(grace) });
             self.tell_countdown(cx);
@@ -670,6 +685,7 @@ impl Table {
         }
         let finished = FinishedGame::new(lineup, active.kind(), ending, cx.now);
         self.games.phase = Phase::Finished(Box::new(finished));
+        self.tell_countdown(cx);
         if self.policy.is_shared {
             self.regroup(cx);
         }
@@ -783,6 +799,11 @@ impl Table {
     pub fn take_new_search(&mut self) -> Option<(Subnet, Question)> {
         let question = self.games.phase.active_game_mut()?.take_new_search()?;
         Some((self.members.payer(), question))
+    }
+
+    #[cfg(any(test, feature = "fuzz"))]
+    pub fn last_ending(&self) -> Option<Ending> {
+        if let Phase::Finished(finished) = &self.games.phase { Some(finished.ending) } else { None }
     }
 
     fn game_kind(&self) -> Option<GameKind> {

@@ -68,7 +68,7 @@ impl Comeback<'_> {
         if let Some(time) = self.state.config.move_time {
             self.state
                 .sessions
-                .tell(client, Event::Clock { seconds: time.as_secs(), is_room: false });
+                .tell(client, Event::Clock { seconds: time.as_secs(), can_change: false });
         }
         if let Some(old) = old {
             self.leave_table(old);

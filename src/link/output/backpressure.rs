@@ -171,6 +171,8 @@ fn is_never_skipped(event: &Event) -> bool {
         | Event::Dropped { .. }
         | Event::Returned(..)
         | Event::SeatHeld
+        | Event::ConfirmLeaving
+        | Event::SeatKept(_)
         | Event::Beaten(_)
         | Event::ClaimLapsed(_)
         | Event::Draining { .. }

@@ -217,6 +217,12 @@ impl Output {
         }
     }
 
+    /// Returns the last bytes to send.
+    pub fn close(&mut self, bye: Bye, status: &Status) -> Vec<u8> {
+        let is_seat_held = bye.is_a_drop() && status.table.holds_seat;
+        self.renderer.close(bye, self.token.as_ref().filter(|_| is_seat_held))
+    }
+
     pub fn is_socket(&self) -> bool {
         matches!(self.renderer.peer(), Peer::Socket(_))
     }
@@ -243,5 +249,5 @@ pub fn refusal_bytes(peer: Peer, view: ViewKind, bye: Bye) -> Vec<u8> {
     if is_bot {
         renderer.show(&Event::Welcome, Viewer::Onlooker);
     }
-    renderer.close(bye)
+    renderer.close(bye, None)
 }

@@ -237,7 +237,8 @@ impl Renderer {
         let ticket =
             token.map(|token| ResumeTicket { token: token.clone(), grace, view: self.view.kind() });
         if ticket.as_ref() != self.ticket.as_deref() {
-            self.buffer.push(ResumeTicket::encode(ticket.as_ref()));
+            self.buffer
+                .push(ticket.as_ref().map_or(ResumeTicket::withdrawal(None), ResumeTicket::encode));
             self.ticket = ticket.map(Box::new);
         }
     }
@@ -250,13 +251,20 @@ impl Renderer {
         }
     }
 
-    /// The last bytes to send: what is unsent, what restores the terminal, and the goodbye.
-    pub fn close(&mut self, bye: Bye) -> Vec<u8> {
+    /// The last bytes to send: what is unsent, what restores the terminal, and the goodbye. `held` is the
+    /// token of a seat that is kept for the client.
+    pub fn close(&mut self, bye: Bye, held: Option<&Token>) -> Vec<u8> {
         if bye.is_a_limit() {
             self.log_limit(bye.code());
         }
-        self.hand_over(None, Duration::ZERO);
+        if self.ticket.is_some() {
+            self.buffer.push(ResumeTicket::withdrawal(held));
+        }
+        let hides_token = self.is_full_screen() && self.ticket.is_none();
         self.leave_screen(true);
+        if let Some(token) = held.filter(|_| hides_token) {
+            self.show(&Event::SeatKept(token.clone()), Viewer::Onlooker);
+        }
         self.show(&Event::Bye(bye), Viewer::Onlooker);
         std::mem::take(self.buffer.bytes_mut())
     }

@@ -45,7 +45,7 @@ pub enum Decoded {
     AreYouThere,
     /// Ctrl-D.
     End,
-    /// Nothing more is worth reading, and the connection should close for this reason.
+    /// The connection should close for this reason. Ctrl-C is [`Bye::Quit`].
     Stop(Bye),
 }
 
@@ -213,7 +213,10 @@ impl Decoder {
             CONTROL_C if !self.past_first_line && self.line == [0x16] => {
                 return Some(Decoded::Stop(Bye::WrongProtocol));
             }
-            CONTROL_C => return Some(Decoded::Stop(Bye::Quit)),
+            CONTROL_C => {
+                self.erase_line();
+                return Some(Decoded::Stop(Bye::Quit));
+            }
             CONTROL_D => return Some(Decoded::End),
             CONTROL_L | CONTROL_Z | CONTROL_BACKSLASH => return Some(Decoded::Key(Key::Redraw)),
             BACKSPACE | DELETE => self.erase_character(),

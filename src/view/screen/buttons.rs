@@ -1,6 +1,7 @@
 //! Which buttons the full screen offers in each situation, and what each one does.
 
 use super::picker::Pick;
+use crate::computer::Level;
 use crate::protocol::{GameKind, GameStatus, Location, Menu, Prompt, Status, Takeback};
 use crate::rules::{Game, Outcome, Player, Shape};
 use crate::view::phrases::menu_label;
@@ -135,8 +136,10 @@ impl Dialog {
 }
 
 /// Returns the answers to whatever the client is being asked, or else the ways to go on from here.
-/// The picker starts from `pick`.
-pub fn choices(status: &Status, has_network: bool, pick: Pick) -> Vec<Button> {
+/// The picker starts from `last_pick`, or else on the board that the client is waiting for.
+pub fn choices(status: &Status, has_network: bool, last_pick: Option<Pick>) -> Vec<Button> {
+    let shape = status.next_board().unwrap_or(Shape::CLASSIC);
+    let pick = last_pick.unwrap_or(Pick { level: Level::Easy, shape });
     let review = || Button::send("Review", "review");
     let computer = || Button::open("Play the computer", Dialog::Computer(pick));
     let name = || Button::open("Your name", Dialog::Name);
@@ -177,10 +180,10 @@ pub fn choices(status: &Status, has_network: bool, pick: Pick) -> Vec<Button> {
         return vec![Button::send("Ask for the seat", "resume")];
     }
     match (&status.location, &status.game) {
-        (Location::Idle | Location::Outside(_), _) => [new_game(), computer()]
+        (Location::Idle | Location::Outside(_), _) => [new_game()]
             .into_iter()
             .chain(friends())
-            .chain([name(), Button::send("Help", "help"), quit()])
+            .chain([Button::send("Help", "help"), quit()])
             .collect(),
         (Location::Entrant | Location::Audience, _) => {
             vec![Button::send("Only watch", "watch"), Button::send("Standings", "standings")]

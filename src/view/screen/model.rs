@@ -33,7 +33,7 @@ pub struct ScreenModel {
     pub prompt: Option<Prompt>,
     pub dialog: Option<Dialog>,
     /// The level and the board of the last game against the computer, from which the picker starts.
-    pub pick: Pick,
+    pub pick: Option<Pick>,
     pub messages: Messages,
     pub page: Option<Page>,
     /// A review, shown in place of the game until it is dismissed.
@@ -127,7 +127,7 @@ impl ScreenModel {
             Event::Waiting(Some(room)) => self
                 .post(event, ["Your friend connects, and types:".into(), format!("join {room}")]),
             // Each of these has a place of its own on the screen.
-            Event::Token(_) | Event::Question(_) | Event::ReviewTip => {}
+            Event::Token(_) | Event::Question(_) | Event::ReviewTip | Event::ConfirmLeaving => {}
             Event::Turn(_) | Event::Score(_) | Event::Waiting(_) | Event::Idle | Event::Menu => {}
             // The screen is not told when the count changes.
             Event::OthersConnected(_) => {}
@@ -192,7 +192,7 @@ impl ScreenModel {
                 if let Viewer::Player(me) = viewer
                     && let Identity::Computer(level) = lineup.players[!me]
                 {
-                    self.pick = Pick { level, shape: game.shape() };
+                    self.pick = Some(Pick { level, shape: game.shape() });
                 }
             }
             (Event::Moved(game), Some(details)) => {

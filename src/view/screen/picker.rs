@@ -15,12 +15,6 @@ pub struct Pick {
     pub shape: Shape,
 }
 
-impl Default for Pick {
-    fn default() -> Pick {
-        Pick { level: Level::Easy, shape: Shape::CLASSIC }
-    }
-}
-
 impl Pick {
     /// The line that starts this game.
     pub fn command(self) -> String {

@@ -93,6 +93,7 @@ fn wording(model: &ScreenModel, game: &Game, details: &GameDetails) -> (String, 
     let names = Names::of(&details.players);
     let to_move = names.call(game.to_move());
     let headline = match (details.ending(), model.prompt) {
+        (Some(ending), _) if !ending.is_a_result() => "No result.".into(),
         (Some(ending), _) => Verdict(ending, &names).to_string(),
         (None, Some(_)) if model.viewer == Viewer::Both => format!("{to_move}'s move."),
         (None, Some(_)) => "Your move.".into(),
