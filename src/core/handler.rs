@@ -159,8 +159,7 @@ impl Handler<'_> {
             Command::Menu => self.go(Destination::Menu, status)?,
             Command::Cancel if status.menu.is_none() => return Err(Refusal::NoMenu),
             Command::Cancel => {
-                self.state.set_menu(client, None, None);
-                self.describe_everything();
+                self.close_menu();
                 self.mode.on_presence_change(client, self.state, self.now);
             }
             Command::PlayHuman(shape) => self.go(Destination::human(shape, config), status)?,
@@ -402,6 +401,13 @@ impl Handler<'_> {
         Ok(())
     }
 
+    /// Shows the client what was beneath its menu, and only then the prompt that goes with that.
+    fn close_menu(&mut self) {
+        self.session().menu = None;
+        self.describe_everything();
+        self.state.set_menu(self.client, None, None);
+    }
+
     fn go(&mut self, destination: Destination, status: &Status) -> Result<(), Refusal> {
         if status.is_committed() {
             return Err(Refusal::InGame);
@@ -636,8 +642,7 @@ impl Handler<'_> {
         self.try_call_table(|table, cx| table.act(client, action, cx))?;
         // Whoever has turned back to their table has no more use for the menu.
         if self.session().menu.is_some() {
-            self.state.set_menu(client, None, None);
-            self.describe_everything();
+            self.close_menu();
         }
         Ok(())
     }

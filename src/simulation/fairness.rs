@@ -231,6 +231,7 @@ fn a_key_that_is_held_down_gets_a_few_redraws_a_second() {
 fn games_with_nobody_at_them_are_bounded_and_the_first_can_still_be_resumed() {
     for flags in ["--max-connections 10", "--max-per-address 10"] {
         let mut script = Script::new(flags);
+        script.network.referee.expects_lost_seats = true;
         let tokens = [(); 30].map(|()| {
             let [(one, token), (two, _)] = script.pair(&["5", "1"]);
             script.reset(one);

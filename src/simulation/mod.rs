@@ -14,5 +14,6 @@ mod random;
 mod referee;
 #[cfg(test)]
 mod script;
+mod surprises;
 #[cfg(test)]
 mod tournaments;

@@ -12,6 +12,7 @@ use std::task::{Context, Poll, Waker};
 use std::time::{Duration, Instant};
 
 use super::referee::Referee;
+use super::surprises::Occasion;
 use crate::computer::{Question, TranspositionTable};
 use crate::config::{Flags, RunMode};
 use crate::core::{
@@ -122,7 +123,7 @@ impl Network {
 
     /// Has the referee check the outcome of a call, and carries out its effects.
     fn after_call(&mut self) {
-        self.referee.check(self.core.state());
+        self.referee.check(self.core.state(), self.now);
         while let Some(id) = self.core.next_client_to_wake() {
             self.woken.insert(Task::Connection(id));
         }
@@ -206,6 +207,7 @@ impl Network {
         connection.link.on_wakeup(wakeup, self.now);
         while connection.step(self.now, self) {}
         if let Some(bye) = connection.link.bye() {
+            self.referee.occasion = Occasion::Goodbye(bye);
             connection.leave(bye, self);
             self.socket(id).closed = Some((self.now, bye));
             self.woken.remove(&Task::Connection(id));

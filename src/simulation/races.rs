@@ -68,7 +68,7 @@ fn leaving_as_the_game_comes_to_count_is_refused_and_keeps_no_place() {
     script.send(one, "join den");
     assert!(script.shown(one).contains("board=O...X....\nerror code=in_game"));
     assert_eq!(script.shown(host), "");
-    script.ask(host, "play");
+    script.ask(host, "play computer");
     assert!(script.ask(host, "join den").contains("created=yes"));
 }
 
@@ -133,7 +133,7 @@ fn a_sequence_left_unfinished_ends_at_a_pause_and_takes_no_later_key() {
         let id = script.bot("");
         script.network.socket(id).typed.extend(unfinished.bytes());
         script.wait(1);
-        assert!(script.ask(id, "h8").starts_with("move player=1 square=113\n"), "{unfinished:?}");
+        assert!(script.ask(id, "h8").contains("\nmove player=1 square=113\n"), "{unfinished:?}");
     }
 }
 

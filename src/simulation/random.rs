@@ -20,7 +20,7 @@ const COMMANDS: &[&str] = &[
     "undo", "undo", "undo", "draw", "draw", "moves", "who", "watch room a", "watch room c", "join c",
     "join a 4x3", "join a 3x3", "play 4x3", "play easy", "play hard 5x4x3", "q", "swap", "name 2 Y",
     "accept", "decline", "join a from 1,2", "join b 4x3 from 1. a1", "review 5 2 1", "review 5,5",
-    "resume", "resume", "cancel", "join a", "clock 10",
+    "resume", "resume", "cancel", "join a", "clock 10", "play medium",
 ];
 
 struct Crowd {
@@ -138,6 +138,7 @@ impl Crowd {
     /// The games that are on go on, and all who are not in one are told goodbye.
     fn check_that_a_drain_starts_no_game(&mut self) {
         self.network.settle();
+        self.network.referee.expects_lost_seats = true;
         self.network.with_core(Core::drain);
         self.network.settle();
         let starts = self.network.referee.starts;
@@ -170,8 +171,14 @@ impl Crowd {
 
 #[test]
 fn a_million_random_steps_break_no_promise() {
-    let servers =
-        ["--view bot", "", "--menu --move-time 8 --grace 5", "-c 1 -a --view bot --pace 50", "-c"];
+    let servers = [
+        "--view bot",
+        "",
+        "--menu --move-time 8 --grace 5",
+        "--menu --view spoken",
+        "-c 1 -a --view bot --pace 50",
+        "-c",
+    ];
     let seeds = std::env::var("SIMULATION_SEEDS").map_or(10, |seeds| seeds.parse().unwrap());
     let mut endings = std::collections::BTreeMap::new();
     let mut declines = 0;

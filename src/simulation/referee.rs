@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Instant;
 
+use super::surprises::{Expectations, Occasion, Questions, Stakes};
 use crate::core::{ClientId, Core, Presence, Reply, Request, State};
 use crate::protocol::{
     Bye, Ending, Event, GameStatus, Identity, Location, Offer, StartReason, Update,
@@ -13,6 +14,13 @@ use crate::rules::{Game, Player, Square};
 #[derive(Default)]
 pub struct Referee {
     stories: BTreeMap<ClientId, Story>,
+    told: BTreeMap<ClientId, Expectations>,
+    seen: BTreeMap<ClientId, Questions>,
+    stakes: Stakes,
+    /// The cause of the call that is next checked.
+    pub occasion: Occasion,
+    /// Whether a seat may go unheld, because the server is stopping or at a limit.
+    pub expects_lost_seats: bool,
     requests: usize,
     /// How many times a client has been told of a new game.
     pub starts: usize,
@@ -94,8 +102,24 @@ impl Referee {
             && !matches!(session.location, Location::Queue(_))
             && core.state().config.tournament.is_none();
         let before = is_checked.then(|| snapshot(core, client));
+        let is_free_play = core.state().config.tournament.is_none();
+        if let Request::Line(text) = &request {
+            self.occasion =
+                Occasion::Line { text: text.clone(), answers_menu: session.menu.is_some() };
+        }
 
         let reply = core.handle(client, presence, request, now);
+
+        let seen = self.seen.entry(client).or_default();
+        if let Occasion::Line { text, .. } = &self.occasion
+            && !presence.is_bot
+            && !reply.from_request.is_empty()
+        {
+            seen.check_answer(text, &reply.from_request);
+        }
+        for update in reply.from_others.iter().chain(&reply.from_request) {
+            seen.follow(update);
+        }
 
         let mut events = reply.from_request.iter().flat_map(|update| &update.events);
         if let Some(before) = before
@@ -105,12 +129,19 @@ impl Referee {
         }
         let followed = std::mem::take(&mut self.stories.entry(client).or_default().followed);
         for update in reply.from_others[followed..].iter().chain(&reply.from_request) {
-            self.follow(client, update);
+            self.follow(client, update, is_free_play, now);
         }
         reply
     }
 
-    pub fn check(&mut self, state: &State) {
+    pub fn check(&mut self, state: &State, now: Instant) {
+        let is_free_play = state.config.tournament.is_none();
+        let occasion = std::mem::take(&mut self.occasion);
+        if !self.expects_lost_seats && !self.expects_a_fault {
+            self.stakes.check(state, &occasion, &self.told, now);
+        }
+        self.told.retain(|&client, _| state.sessions.contains(client));
+        self.seen.retain(|&client, _| state.sessions.contains(client));
         assert!(state.reports.is_empty(), "reports were left waiting: {:?}", state.reports);
         self.stories.retain(|&client, _| state.sessions.contains(client));
         for (client, session) in state.sessions.iter() {
@@ -118,7 +149,7 @@ impl Referee {
             let story = self.stories.entry(client).or_default();
             let followed = std::mem::replace(&mut story.followed, updates.len());
             for update in &updates[followed..] {
-                self.follow(client, update);
+                self.follow(client, update, is_free_play, now);
             }
             if !session.is_closing() {
                 self.check_story(client, state);
@@ -145,7 +176,11 @@ impl Referee {
     }
 
     /// Each game starts, grows by a move at a time, and ends once, as its board says.
-    fn follow(&mut self, client: ClientId, update: &Update) {
+    fn follow(&mut self, client: ClientId, update: &Update, is_free_play: bool, now: Instant) {
+        // A tournament says its clock once for all its games, and its own tests check that.
+        if is_free_play {
+            self.told.entry(client).or_default().follow(update, now);
+        }
         let story = self.stories.entry(client).or_default();
         // A change of marks has a start too, but shows no board and leaves the offers open.
         let is_recap = update.events.iter().any(|event| matches!(event, Event::Start(..)))

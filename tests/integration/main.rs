@@ -33,6 +33,7 @@ mod rooms;
 mod screen;
 #[cfg(unix)]
 mod service;
+mod surprises;
 mod taking_back;
 #[cfg(unix)]
 mod terminal;

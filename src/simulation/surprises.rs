@@ -1,0 +1,225 @@
+//! The referee's checks that a person loses nothing by surprise.
+
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
+
+use crate::core::{ClientId, State, Table};
+use crate::protocol::{
+    self, Bye, Cause, Command, Ending, Event, GameKind, Offer, Score, ServerKind, StartReason,
+    Status, TableId, Update, Viewer,
+};
+use crate::rules::Player;
+use crate::time::earliest;
+
+/// A warning rounds its seconds up.
+const ROUNDING: Duration = Duration::from_secs(1);
+
+/// The times that one client has been told.
+#[derive(Default)]
+pub struct Expectations {
+    /// The time for a move, as it was last announced.
+    clock: Option<Duration>,
+    /// When this turn ends, as far as the client has been told.
+    turn_ends: Option<Instant>,
+    /// The same by the announced clock alone.
+    usual_end: Option<Instant>,
+    /// When a held seat is given up, likewise.
+    hold_ends: Option<Instant>,
+}
+
+impl Expectations {
+    /// Follows an update. No game ends on time sooner than the client was last told.
+    pub fn follow(&mut self, update: &Update, now: Instant) {
+        let is_player =
+            update.status.as_ref().is_some_and(|status| status.viewer != Viewer::Onlooker);
+        let is_recap =
+            update.events.iter().any(|event| matches!(event, Event::Start(_, StartReason::Update)));
+        let after = |seconds| Some(now + Duration::from_secs(seconds));
+        for event in &update.events {
+            match *event {
+                Event::Clock { seconds, .. } => self.clock = Some(Duration::from_secs(seconds)),
+                Event::Start(_, StartReason::NewGame) | Event::Moved(_) | Event::Undone(_) => {
+                    (self.turn_ends, self.usual_end) = (None, None);
+                }
+                Event::Turn(_) if self.turn_ends.is_none() => {
+                    self.usual_end = self.clock.map(|clock| now + clock);
+                    self.turn_ends = self.usual_end;
+                }
+                Event::TimeWarning { seconds, .. } | Event::TimeToMove(_, seconds) => {
+                    self.turn_ends = after(seconds)
+                }
+                Event::TimeExtended(_) => self.turn_ends = self.usual_end.or(self.turn_ends),
+                Event::TimeToReturn(seconds) => self.hold_ends = after(seconds),
+                Event::End(
+                    Ending::Forfeit(_, Cause::OutOfTime) | Ending::Abandoned(_, Cause::OutOfTime),
+                    _,
+                ) if is_player && !is_recap => {
+                    let told =
+                        self.turn_ends.expect("a game ended on a clock that nobody had mentioned");
+                    assert!(told <= now + ROUNDING, "a game ended {:?} early", told - now);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Whether a deadline that the client has been told of is here.
+    fn is_time_up(&self, now: Instant) -> bool {
+        earliest([self.turn_ends, self.hold_ends]).is_some_and(|told| told <= now + ROUNDING)
+    }
+}
+
+/// What one client had been asked, as of the last updates that its connection took.
+#[derive(Default)]
+pub struct Questions {
+    status: Status,
+    /// The last offer that was put to it.
+    offer: Option<Offer>,
+}
+
+impl Questions {
+    pub fn follow(&mut self, update: &Update) {
+        if let Some(status) = &update.status {
+            self.status = status.clone();
+        }
+        for event in &update.events {
+            if let Event::Offered(by, offer) = event
+                && self.status.viewer.is(!*by)
+            {
+                self.offer = Some(offer.clone());
+            }
+        }
+    }
+
+    /// Checks that a person's `y` or `n` has answered that question, unless it was refused.
+    pub fn check_answer(&self, line: &str, answer: &[Update]) {
+        let events: Vec<&Event> = answer.iter().flat_map(|update| &update.events).collect();
+        let is_yes = match protocol::parse(&Command::tidy(line), ServerKind::USUAL) {
+            Ok(Command::Yes) => true,
+            Ok(Command::No) => false,
+            _ => return,
+        };
+        if events.iter().any(|event| matches!(event, Event::Refused(_))) {
+            return;
+        }
+        let asked = self.offer.as_ref().filter(|_| self.status.table.offer.is_some());
+        let is_the_effect = |event: &&Event| match (asked, is_yes, event) {
+            (Some(asked), false, Event::Declined(_, declined)) => asked == declined,
+            (Some(Offer::Undo { .. }), true, Event::Undone(_)) => true,
+            (Some(Offer::Draw), true, Event::End(Ending::Agreed, _)) => true,
+            (Some(Offer::Terms(asked)), true, Event::NewTerms(agreed)) => asked == agreed,
+            (Some(Offer::Seat), true, Event::Returned(_)) => true,
+            (None, false, Event::Bye(Bye::Quit)) => self.status.is_between_games(),
+            (None, true, _) => self.status.is_between_games(),
+            _ => false,
+        };
+        // A stranger who goes back to the queue may be told nothing yet.
+        let is_silent = events.is_empty() && asked.is_none() && is_yes;
+        assert!(is_silent || events.iter().any(is_the_effect), "{line} to {asked:?}: {events:?}");
+    }
+}
+
+/// Why the core is being called, as far as that can excuse a loss.
+#[derive(Debug, Default)]
+pub enum Occasion {
+    Line {
+        text: String,
+        answers_menu: bool,
+    },
+    Goodbye(Bye),
+    /// A deadline, a search, or anything else that no client has asked for.
+    #[default]
+    Other,
+}
+
+impl Occasion {
+    /// Whether this gives up a game or a seat in so many words.
+    fn says_so(&self) -> bool {
+        use Command::*;
+        match self {
+            Occasion::Line { text, answers_menu } => {
+                match protocol::parse(&Command::tidy(text), ServerKind::USUAL) {
+                    Ok(Resign | Join(..) | Watch(_) | WatchRoom(_) | Resume(_)) => true,
+                    Ok(PlayHuman(_) | PlayComputer(_) | PlayLevel(_) | PlayBoard(..)) => true,
+                    Ok(Move(_)) | Err(_) => *answers_menu,
+                    Ok(_) => false,
+                }
+            }
+            Occasion::Goodbye(bye) => !bye.is_a_drop(),
+            Occasion::Other => false,
+        }
+    }
+}
+
+/// What each player stands to lose.
+#[derive(Default)]
+pub struct Stakes(BTreeMap<ClientId, Stake>);
+
+#[derive(Debug)]
+struct Stake {
+    table: TableId,
+    /// Whether it has a game that counts, or a long one against the computer in which it has moved.
+    has_game: bool,
+    /// How many games the score of its room counts.
+    score: u32,
+    /// Whether either player has used up all of `--grace`.
+    is_out_of_grace: bool,
+}
+
+impl Stakes {
+    /// Checks that whatever the last call has taken away was given up in so many words, or went at a
+    /// deadline that its player knew of.
+    pub fn check(
+        &mut self,
+        state: &State,
+        occasion: &Occasion,
+        told: &BTreeMap<ClientId, Expectations>,
+        now: Instant,
+    ) {
+        for (client, old) in std::mem::take(&mut self.0) {
+            let table = state.table(old.table);
+            let has_lost_game = old.has_game && !table.is_some_and(is_on_or_decided);
+            let has_lost_score = old.score > table.map_or(0, room_score);
+            if has_lost_game || has_lost_score {
+                let is_excused = occasion.says_so()
+                    || old.is_out_of_grace
+                    || told.get(&client).is_some_and(|told| told.is_time_up(now));
+                assert!(is_excused, "{occasion:?} has cost {client:?} its {old:?}");
+            }
+        }
+        for id in state.table_ids() {
+            let table = state.table(id).unwrap();
+            let seats = &table.members().seats;
+            let has_game = table.active_game().is_some_and(|active| match active.kind() {
+                GameKind::AgainstComputer(_) => {
+                    let game = active.game();
+                    game.shape().area() > 16
+                        && game.moves().len() >= table.terms().opening.len() + 2
+                }
+                kind => kind == GameKind::Binding,
+            });
+            let is_out_of_grace = Player::BOTH
+                .into_iter()
+                .any(|player| seats.token(player).is_some() && !seats.can_hold(player));
+            for client in Player::BOTH.into_iter().filter_map(|player| seats.client(player)) {
+                self.0.insert(
+                    client,
+                    Stake { table: id, has_game, score: room_score(table), is_out_of_grace },
+                );
+            }
+        }
+    }
+}
+
+/// Whether the table's game is still going on, or has been played or agreed to its end.
+fn is_on_or_decided(table: &Table) -> bool {
+    table.active_game().is_some()
+        || matches!(table.last_ending(), Some(Ending::Line(_) | Ending::Draw | Ending::Agreed))
+}
+
+fn room_score(table: &Table) -> u32 {
+    let seats = &table.members().seats;
+    let Score { wins, draws } = seats.score();
+    let is_whole = table.kind().room().is_some() && seats.free().is_none();
+    if is_whole { wins.iter().sum::<u32>() + draws } else { 0 }
+}
