@@ -11,6 +11,8 @@ const MOVE_OVERHEAD: Duration = Duration::from_millis(10);
 const GAME_RESERVE: Duration = Duration::from_millis(500);
 /// A move gets one part in this many of the game's time that is left.
 const MOVES_TO_GO: u32 = 20;
+/// The longest that a move takes without `--think-time`. Some managers send half an hour for no limit.
+const LONGEST_MOVE: Duration = Duration::from_secs(30);
 
 /// The process without its transposition table, with some to spare.
 const BASE_MEMORY: usize = 10 << 20;
@@ -24,7 +26,11 @@ pub struct Limits {
     rule: i64,
     turn: Option<Duration>,
     game: Option<Duration>,
+    /// Whether `timeout_match` is 0, under which some managers send a `time_left` of 0 too.
+    is_game_unlimited: bool,
     time_left: Option<Duration>,
+    /// Whether the manager has said what is left since the last move. It may do so before `START`.
+    is_time_left_told: bool,
     memory: Option<usize>,
 }
 
@@ -38,20 +44,27 @@ impl Limits {
             "timeout_turn" => self.turn = Some(time),
             "timeout_match" => {
                 self.game = (value > 0).then_some(time);
+                self.is_game_unlimited = value == 0;
                 self.start_game();
             }
-            "time_left" => self.time_left = (value < i32::MAX.into()).then_some(time),
+            "time_left" => {
+                self.time_left = (value < i32::MAX.into()).then_some(time);
+                self.is_time_left_told = true;
+            }
             "max_memory" => self.memory = usize::try_from(value).ok().filter(|&bytes| bytes > 0),
             _ => {}
         }
     }
 
     pub fn start_game(&mut self) {
-        self.time_left = self.game;
+        if !self.is_time_left_told {
+            self.time_left = self.game;
+        }
     }
 
     /// Counts a move's time, in case the manager does not say what is left.
     pub fn spend(&mut self, time: Duration) {
+        self.is_time_left_told = false;
         self.time_left = self.time_left.map(|left| left.saturating_sub(time + MOVE_OVERHEAD));
     }
 
@@ -68,9 +81,11 @@ impl Limits {
 
     pub fn think_time(&self, config: &EngineConfig) -> Duration {
         let of_turn = self.turn.map(|turn| (turn - turn / 20).saturating_sub(MOVE_OVERHEAD));
-        let of_game = self.time_left.map(|left| left.saturating_sub(GAME_RESERVE) / MOVES_TO_GO);
+        let left = self.time_left.filter(|_| !self.is_game_unlimited);
+        let of_game = left.map(|left| left.saturating_sub(GAME_RESERVE) / MOVES_TO_GO);
         let limits = [of_turn, of_game, config.max_think_time].into_iter().flatten();
-        limits.min().unwrap_or(config.usual_think_time)
+        let time = limits.min().unwrap_or(config.usual_think_time);
+        time.min(config.max_think_time.unwrap_or(LONGEST_MOVE))
     }
 
     /// Returns the most bytes for the transposition table.
@@ -114,8 +129,21 @@ mod tests {
             (&[("timeout_turn", "1000"), ("timeout_match", "0"), ("time_left", "2147483647")], 940),
             (&[("timeout_turn", "30000"), ("timeout_match", "10500")], 500),
             (&[("TIMEOUT_TURN", "30000"), ("time_left", "-5")], 0),
+            (&[("time_left", "300"), ("timeout_match", "40000")], 0),
+            (&[("timeout_turn", "1000"), ("timeout_match", "0"), ("time_left", "0")], 940),
+            (&[("timeout_turn", "2000000")], 30_000),
         ] {
             assert_eq!(limits(info).think_time(&CONFIG).as_millis(), millis, "{info:?}");
+        }
+    }
+
+    #[test]
+    fn a_start_keeps_the_time_left_only_if_it_was_told_since_the_last_move() {
+        let mut limits = limits(&[("timeout_match", "40500"), ("time_left", "300")]);
+        for millis in [0, 2000] {
+            limits.start_game();
+            assert_eq!(limits.think_time(&CONFIG).as_millis(), millis);
+            limits.spend(Duration::ZERO);
         }
     }
 

@@ -7,6 +7,11 @@ mod limits;
 mod marks;
 
 use std::io::{self, BufRead, Read, Write};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::mpsc::{self, SyncSender};
+use std::thread;
 use std::time::Instant;
 
 use rand::prelude::*;
@@ -21,9 +26,32 @@ use crate::rules::{Game, Rules, Shape, Square};
 /// The rest of a longer line is dropped. The longest command names a folder.
 const MAX_LINE_BYTES: u64 = 4096;
 
+/// How far reading runs ahead of the answers. It is more than the marks of a full board.
+const MAX_LINES_AHEAD: usize = 1024;
+
 /// Answers commands until `END`, or the end of the input.
 pub fn run(config: EngineConfig) -> io::Result<()> {
     let mut engine = Engine::new(config);
+    let (sender, lines) = mpsc::sync_channel(MAX_LINES_AHEAD);
+    let has_ended = engine.has_ended.clone();
+    // The reading has a thread of its own, so that `END` can stop a search.
+    let reader = thread::Builder::new().spawn(move || read_lines(&sender, &has_ended))?;
+    for line in lines {
+        let answer = match engine.answer(&line) {
+            Ok(Answered::Nothing) => continue,
+            Ok(Answered::Move(_)) if engine.has_ended.load(Relaxed) => return Ok(()),
+            Ok(Answered::Move(answer) | Answered::Other(answer)) => answer,
+            Err(cause) => format!("ERROR {cause}"),
+        };
+        if let Err(error) = writeln!(io::stdout(), "{answer}") {
+            return ignore_broken_pipe(error);
+        }
+    }
+    reader.join().unwrap_or(Ok(()))
+}
+
+/// Sends each line that comes before `END`.
+fn read_lines(to: &SyncSender<String>, has_ended: &AtomicBool) -> io::Result<()> {
     let mut input = io::stdin().lock();
     loop {
         let mut bytes = Vec::new();
@@ -31,18 +59,20 @@ pub fn run(config: EngineConfig) -> io::Result<()> {
         if bytes.len() as u64 == MAX_LINE_BYTES && !bytes.ends_with(b"\n") {
             input.skip_until(b'\n')?;
         }
-        let line = encoding_rs::UTF_8.decode_with_bom_removal(&bytes).0;
-        if bytes.is_empty() || line.trim().eq_ignore_ascii_case("END") {
+        let line = encoding_rs::UTF_8.decode_with_bom_removal(&bytes).0.trim().to_owned();
+        let is_end = line.eq_ignore_ascii_case("END");
+        has_ended.store(is_end, Relaxed);
+        if is_end || bytes.is_empty() || to.send(line).is_err() {
             return Ok(());
         }
-        let answer =
-            engine.answer(line.trim()).unwrap_or_else(|cause| Some(format!("ERROR {cause}")));
-        if let Some(answer) = answer
-            && let Err(error) = writeln!(io::stdout(), "{answer}")
-        {
-            return ignore_broken_pipe(error);
-        }
     }
+}
+
+/// The lines that answer a command.
+enum Answered {
+    Nothing,
+    Move(String),
+    Other(String),
 }
 
 /// The engine's side of the conversation with one manager.
@@ -56,6 +86,8 @@ struct Engine {
     /// The table, and the most bytes that it was allowed.
     table: (TranspositionTable, usize),
     rng: GameRng,
+    /// Whether `END` has been read, though commands before it may still be waiting.
+    has_ended: Arc<AtomicBool>,
 }
 
 impl Engine {
@@ -68,35 +100,43 @@ impl Engine {
             incoming: None,
             table: (TranspositionTable::within(0), 0),
             rng,
+            has_ended: Arc::default(),
         }
     }
 
-    /// Returns the lines that answer `line`, if it has an answer. An error changes no mark.
-    fn answer(&mut self, line: &str) -> Result<Option<String>, String> {
+    /// An error changes no mark.
+    fn answer(&mut self, line: &str) -> Result<Answered, String> {
         if line.is_empty() {
-            return Ok(None);
+            return Ok(Answered::Nothing);
         }
         if let Some(incoming) = self.incoming.take() {
             if line.eq_ignore_ascii_case("DONE") {
-                return self.play(incoming?).map(Some);
+                return self.play(incoming?);
             }
             self.incoming = Some(incoming.and_then(|marks| with_listed_mark(marks, line)));
-            return Ok(None);
+            return Ok(Answered::Nothing);
         }
         let (command, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
         let rest = rest.trim_start();
         let answer = match &*command.to_ascii_uppercase() {
-            "START" => self.start(board(rest, rest)?),
+            "START" => {
+                // Yixin-Board gives the side twice.
+                let (side, again) = rest.split_once(char::is_whitespace).unwrap_or((rest, rest));
+                if side != again.trim() {
+                    return Err("START takes one side; for two, send RECTSTART 20,15".into());
+                }
+                self.start(board(side, side)?)
+            }
             "RECTSTART" => {
                 let (width, height) = rest.split_once(',').unwrap_or((rest, ""));
                 self.start(board(width, height)?)
             }
             "RESTART" => self.start(self.marks()?.shape),
-            "BEGIN" => self.play(self.marks()?)?,
+            "BEGIN" => return self.play(self.marks()?),
             "TURN" => {
                 let mut marks = self.marks()?;
                 marks.add(marks.square(rest)?, false)?;
-                self.play(marks)?
+                return self.play(marks);
             }
             "TAKEBACK" => {
                 let mut marks = self.marks()?;
@@ -106,12 +146,12 @@ impl Engine {
             }
             "BOARD" => {
                 self.incoming = Some(self.marks().map(|marks| Marks::new(marks.shape)));
-                return Ok(None);
+                return Ok(Answered::Nothing);
             }
             "INFO" => {
                 let (key, value) = rest.split_once(char::is_whitespace).unwrap_or((rest, ""));
                 self.limits.set(key, value.trim_start());
-                return Ok(None);
+                return Ok(Answered::Nothing);
             }
             "ABOUT" => format!(
                 "name=\"{}\", version=\"{}\"",
@@ -120,7 +160,7 @@ impl Engine {
             ),
             _ => "UNKNOWN that is not a command of this engine".into(),
         };
-        Ok(Some(answer))
+        Ok(Answered::Other(answer))
     }
 
     fn marks(&self) -> Result<Marks, String> {
@@ -140,7 +180,7 @@ impl Engine {
     }
 
     /// Makes a move on that board, which becomes the engine's own.
-    fn play(&mut self, mut marks: Marks) -> Result<String, String> {
+    fn play(&mut self, mut marks: Marks) -> Result<Answered, String> {
         let started = Instant::now();
         let game = marks.game(self.limits.under_rule(marks.shape)?)?;
         let bytes = self.limits.table_bytes()?;
@@ -151,14 +191,19 @@ impl Engine {
         marks.add(square, true)?;
         self.marks = Some(marks);
         self.limits.spend(started.elapsed());
-        Ok(message + &point(square))
+        Ok(Answered::Move(message + &point(square)))
     }
 
     /// Returns a move, and any `MESSAGE` line that goes before it. Only `advanced` has one.
     fn choose(&mut self, game: Game, started: Instant) -> Result<(Square, String), String> {
         let time = self.limits.think_time(&self.config);
-        let time_spent =
-            || if time.is_zero() { 1.0 } else { started.elapsed().div_duration_f32(time) };
+        let time_spent = || {
+            if time.is_zero() || self.has_ended.load(Relaxed) {
+                1.0
+            } else {
+                started.elapsed().div_duration_f32(time)
+            }
+        };
         let (table, random) = (&mut self.table.0, self.rng.random());
         if self.config.level == Level::Advanced {
             let (line, chance) = computer::think_aloud(&game, random, table, &time_spent);
