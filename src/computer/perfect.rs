@@ -44,13 +44,9 @@ pub fn moves_to_win(board: &Board, square: Square, prospect: GameValue) -> u32 {
     (1..=Squares::BITS).find(is_enough).expect("one side wins")
 }
 
-/// On 3x3, counts each player's moves that threw away a win or a draw, after the first `opening`.
+/// On 3x3, counts each player's moves that threw away a win or a draw, after any opening.
 /// To have `resigned` a position that was not lost is one more.
-pub fn count_mistakes(
-    game: &Game,
-    opening: usize,
-    resigned: Option<Player>,
-) -> Option<ByPlayer<u32>> {
+pub fn count_mistakes(game: &Game, resigned: Option<Player>) -> Option<ByPlayer<u32>> {
     if game.shape() != Shape::CLASSIC {
         return None;
     }
@@ -61,7 +57,7 @@ pub fn count_mistakes(
         let (prospect, best) = CLASSIC[classic_index(mine, theirs)];
         (mine, theirs) = (theirs, mine | played);
         // A move that is not among the best may still keep the result, as a slower win does.
-        if index >= opening
+        if index >= game.opening()
             && best & played == 0
             && !CLASSIC[classic_index(mine, theirs)].0 < prospect
         {
@@ -323,8 +319,11 @@ mod tests {
                     minimax.of_move(game.board(), square) < minimax.of_board(game.board());
                 expected[game.to_move()] += u32::from(is_worse && game.moves().len() >= opening);
                 game.play(square).unwrap();
+                if game.moves().len() == opening {
+                    game.end_opening();
+                }
             }
-            assert_eq!(count_mistakes(&game, opening, None), Some(expected), "{game:?}");
+            assert_eq!(count_mistakes(&game, None), Some(expected), "{game:?}");
         }
     }
 
@@ -332,8 +331,9 @@ mod tests {
     fn a_resignation_is_a_mistake_unless_the_position_is_lost() {
         // After 5 and 2, Player 1 wins by force.
         for (moves, expected) in [(&[][..], [1, 1]), (&[5, 2], [1, 0]), (&[5, 2, 1], [1, 0])] {
-            let game = Game::after("3x3", moves);
-            let count = |player| count_mistakes(&game, moves.len(), Some(player)).unwrap()[player];
+            let mut game = Game::after("3x3", moves);
+            game.end_opening();
+            let count = |player| count_mistakes(&game, Some(player)).unwrap()[player];
             assert_eq!(Player::BOTH.map(count), expected, "{moves:?}");
         }
     }

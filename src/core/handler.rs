@@ -14,10 +14,11 @@ use crate::ViewKind;
 use crate::computer::{Answer, Level, Question, can_solve};
 use crate::core::table::Signal;
 use crate::protocol::{
-    self, Bye, Cause, Chat, Command, ComputerGame, Event, GameKind, Location, Menu, MoveList, Name,
-    Refusal, Room, RoomOptions, Setup, Status, Terms, Topic, Update, advise,
+    self, BoardChoice, Bye, Cause, Chat, Command, ComputerGame, Event, GameKind, Location, Menu,
+    MoveList, Name, RecordError, Refusal, ReviewContext, Room, RoomOptions, Setup, StatedResult,
+    Status, Terms, Topic, Update, advise,
 };
-use crate::rules::{Game, Player, Rules, Shape};
+use crate::rules::{Player, Rules, Shape};
 
 /// Carries out one request from one client. The core makes one for each request.
 pub struct Handler<'a> {
@@ -78,7 +79,7 @@ impl Handler<'_> {
                 self.run(Command::Yes, &status)?
             }
             (Ok(mut command), _) => {
-                let assumed = self.assume_board(&mut command, &status);
+                let assumed = self.assume_board(&mut command, &status)?;
                 let follow_up = self.run(command, &status)?;
                 if let Some(shape) = assumed {
                     self.state.sessions.tell_first(self.client, Event::AssumedBoard(shape));
@@ -142,18 +143,29 @@ impl Handler<'_> {
             }
             Command::Hint if status.is_playing_a_person() => return Err(Refusal::NoHint),
             Command::Hint => {
-                return Ok(self.consult(Question::Hint(status.playing()?.0.clone()), status));
+                return Ok(self.consult(Question::Hint(status.playing()?.0.clone()), None, status));
             }
             Command::Review => {
                 let game = self.session().last_game.clone().ok_or(Refusal::NoReview)?;
-                return Ok(self.consult(Question::Review(game), status));
+                return Ok(self.consult(Question::Review(game), None, status));
             }
             Command::ReviewMoves(..) if status.is_playing_a_person() => {
                 return Err(Refusal::ReviewInGame);
             }
             Command::ReviewMoves(shape, moves) => {
-                let game = self.replay(shape, &moves, status)?;
-                return Ok(self.consult(Question::Review(Arc::new(game)), status));
+                let game = match shape {
+                    Some(shape) => {
+                        moves.play(Rules::standard(shape)).map_err(Refusal::BadRecord)?
+                    }
+                    None => moves
+                        .play(Rules::standard(self.board_to_review(&moves, status)))
+                        .map_err(unreviewable)?,
+                };
+                return Ok(self.consult(
+                    Question::Review(Arc::new(game)),
+                    Some(moves.result()),
+                    status,
+                ));
             }
 
             Command::Menu => self.go(Destination::Menu, status)?,
@@ -234,7 +246,12 @@ impl Handler<'_> {
 
     /// Gives a command that names no board that of its record. If that names none either, and its
     /// moves fit only a larger board, this takes gomoku and returns it.
-    fn assume_board(&self, command: &mut Command, status: &Status) -> Option<Shape> {
+    fn assume_board(
+        &self,
+        command: &mut Command,
+        status: &Status,
+    ) -> Result<Option<Shape>, Refusal> {
+        let is_review = matches!(command, Command::ReviewMoves(..));
         let server_board = self.state.config.board;
         let (shape, moves, usual) = match command {
             Command::ReviewMoves(shape, moves) => {
@@ -254,10 +271,16 @@ impl Handler<'_> {
                 let usual = self.terms_of(room.as_ref()).map_or(server_board, |terms| terms.shape);
                 (shape, moves, usual)
             }
-            _ => return None,
+            _ => return Ok(None),
         };
-        *shape = shape.or(moves.board_like(usual));
-        (shape.is_none() && moves.needs_gomoku(usual)).then(|| *shape.insert(Shape::GOMOKU))
+        if shape.is_some() {
+            return Ok(None);
+        }
+        let choice = moves.choose_board(usual).map_err(|error| {
+            if is_review { unreviewable(error) } else { Refusal::BadOpening(error) }
+        })?;
+        *shape = choice.shape();
+        Ok(choice.shape().filter(|_| matches!(choice, BoardChoice::Assumed(_))))
     }
 
     /// The board that `play LEVEL` keeps: that of the client's table, queue or last game. A level that
@@ -356,36 +379,25 @@ impl Handler<'_> {
         own_game.map(|game| game.shape()).filter(may_be_own).unwrap_or(self.state.config.board)
     }
 
-    /// Plays out a typed game.
-    fn replay(
-        &self,
-        named: Option<Shape>,
-        moves: &MoveList,
+    /// Answers a hint or a review now if that is quick, or else leaves it to the connection. A review of
+    /// typed moves comes with the result that their `record` states.
+    fn consult(
+        &mut self,
+        question: Question,
+        record: Option<StatedResult>,
         status: &Status,
-    ) -> Result<Game, Refusal> {
-        let shape = named.unwrap_or_else(|| self.board_to_review(moves, status));
-        moves.play(Game::new(Rules::standard(shape))).map_err(|cause| {
-            let hint = if named.is_none() && !cause.contains("-exact") {
-                " For another board: review BOARD MOVES"
-            } else {
-                ""
-            };
-            Refusal::BadRecord(cause + hint)
-        })
-    }
-
-    /// Answers a hint or a review now if that is quick, or else leaves it to the connection.
-    fn consult(&mut self, question: Question, status: &Status) -> Option<FollowUp> {
+    ) -> Option<FollowUp> {
         match question.answer_at_once() {
             Some(Answer::Hint(hint)) => self.tell(Event::Hint(hint)),
-            Some(Answer::Review(review)) => {
-                self.tell(Event::Review(review, status.room_with_friend()))
-            }
+            Some(Answer::Review(review)) => self.tell(Event::Review(
+                review,
+                ReviewContext { room: status.room_with_friend(), record },
+            )),
             Some(Answer::Move(_) | Answer::Progress(_)) | None => {
                 if !can_solve(question.game().shape()) {
                     self.tell(Event::Thinking);
                 }
-                return Some(FollowUp::Search(question));
+                return Some(FollowUp::Search(question, record));
             }
         }
         None
@@ -674,5 +686,16 @@ impl Handler<'_> {
 
     fn session(&mut self) -> &mut Session {
         &mut self.state.sessions[self.client]
+    }
+}
+
+/// Refuses moves that came with no board.
+fn unreviewable(error: RecordError) -> Refusal {
+    let needs_a_board = error.needs_a_board();
+    let refusal = Refusal::BadRecord(error);
+    if needs_a_board {
+        Refusal::Advised(Box::new(refusal), "For another board: review BOARD MOVES".into())
+    } else {
+        refusal
     }
 }

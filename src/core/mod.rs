@@ -39,7 +39,7 @@ pub use tournament::{ConsoleNote, Diagnosis, GameResult, RefusedLine, Withdrawal
 use crate::computer::{Answer, Question};
 use crate::config::Config;
 use crate::core::table::Signal;
-use crate::protocol::{Bye, Event, Refusal, Standings, TableId, Update, ViewKind};
+use crate::protocol::{Bye, Event, Refusal, Standings, StatedResult, TableId, Update, ViewKind};
 use crate::time::is_earlier;
 
 /// Every client, every table, and the lobby or tournament. There is one for each server.
@@ -88,8 +88,8 @@ pub enum FollowUp {
     /// Say only that this is the bot view. The greeting has brought the whole present state, and a
     /// bot that heard of its turn twice would move twice.
     ConfirmBotView,
-    /// Work out a hint or a review.
-    Search(Question),
+    /// Work out a hint or a review. The review of a record comes with the result that it states.
+    Search(Question, Option<StatedResult>),
 }
 
 impl Core {

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::progress::ReviewProgress;
 use crate::computer::Question;
 use crate::config::Config;
-use crate::protocol::{Event, Location, Prompt, StartReason, Status};
+use crate::protocol::{Event, Location, Prompt, StartReason, StatedResult, Status};
 use crate::time::whole_seconds;
 
 /// A client's situation: its place in the core, any search that it is waiting for, and how long it
@@ -56,10 +56,15 @@ impl Activity {
             || matches!(self.status.location, Location::Outside(_))
     }
 
-    pub fn start_search(&mut self, question: &Question, now: Instant) {
+    pub fn start_search(
+        &mut self,
+        question: &Question,
+        record: Option<StatedResult>,
+        now: Instant,
+    ) {
         self.search = Some(match question {
             Question::Review(game) => {
-                Advice::Review(Box::new(ReviewProgress::new(game.moves().len(), now)))
+                Advice::Review(Box::new(ReviewProgress::new(game.moves().len(), record, now)))
             }
             Question::Move(..) | Question::Hint(_) => Advice::Hint,
         });

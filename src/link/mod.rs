@@ -26,7 +26,7 @@ pub use output::{MAX_STALL, Peer, refusal_bytes};
 use crate::computer::{Answer, Question};
 use crate::config::Config;
 use crate::core::{FollowUp, Presence, Reply, Request, Subnet};
-use crate::protocol::{Bye, Event, Refusal, Update};
+use crate::protocol::{Bye, Event, Refusal, ReviewContext, Update};
 use crate::time::PauseGrace;
 
 /// The protocol state of one connection. The connection's task holds it for as long as it runs.
@@ -194,8 +194,8 @@ impl Link {
         match reply.follow_up {
             Some(FollowUp::SwitchView(kind)) => self.agenda.add(self.output.switch_view(kind, now)),
             Some(FollowUp::ConfirmBotView) => self.output.renderer.confirm_view(),
-            Some(FollowUp::Search(question)) => {
-                self.activity.start_search(&question, now);
+            Some(FollowUp::Search(question, record)) => {
+                self.activity.start_search(&question, record, now);
                 search = Some(question);
             }
             None => {}
@@ -244,6 +244,7 @@ impl Link {
             }
             return;
         }
+        let record = self.activity.review().and_then(|review| review.record);
         self.activity.end_search();
         self.meter.on_input();
         self.output.flow.start_reply();
@@ -251,7 +252,7 @@ impl Link {
             Some(Answer::Hint(hint)) => self.show_event(&Event::Hint(hint), now),
             Some(Answer::Review(review)) => {
                 let room = self.activity.status.room_with_friend();
-                self.show_event(&Event::Review(review, room), now)
+                self.show_event(&Event::Review(review, ReviewContext { room, record }), now)
             }
             Some(Answer::Move(_) | Answer::Progress(_)) | None => self.end(Bye::Fault),
         }

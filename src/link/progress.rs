@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use crate::protocol::Event;
+use crate::protocol::{Event, StatedResult};
 
 /// A review that is over sooner than this needs no word of its progress.
 const FIRST_REPORT: Duration = Duration::from_secs(1);
@@ -13,14 +13,16 @@ const REPORT_INTERVAL: Duration = Duration::from_secs(2);
 pub struct ReviewProgress {
     pub judged: usize,
     total: usize,
+    /// The result that the game's record states, if it is from one.
+    pub record: Option<StatedResult>,
     /// What the client was last told, if anything.
     reported: Option<usize>,
     pub next_report: Instant,
 }
 
 impl ReviewProgress {
-    pub fn new(total: usize, now: Instant) -> ReviewProgress {
-        ReviewProgress { judged: 0, total, reported: None, next_report: now + FIRST_REPORT }
+    pub fn new(total: usize, record: Option<StatedResult>, now: Instant) -> ReviewProgress {
+        ReviewProgress { judged: 0, total, record, reported: None, next_report: now + FIRST_REPORT }
     }
 
     /// Whether the client has been told that it can cancel the review. Lines that came before that,

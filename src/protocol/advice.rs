@@ -1,6 +1,6 @@
 //! What to type instead of a line that was not understood.
 
-use super::command::COMMANDS;
+use super::command::{COMMANDS, HELP, WATCH};
 use super::refusal::{Excerpt, Refusal};
 use super::status::{GameKind, Status};
 use crate::computer::Level;
@@ -27,12 +27,10 @@ pub fn advise(refusal: Refusal, line: &str, status: &Status, has_chat: bool) -> 
         Refusal::BadAnswer(..) => {
             suggest_for_synonym(line).or_else(|| suggest_command(line)).or_else(chat)
         }
-        Refusal::Usage(usage) if usage.starts_with("help") => {
+        Refusal::Usage(HELP) => {
             suggest_command(last_word).or(Some("'help' alone lists the commands.".into()))
         }
-        Refusal::Usage(usage) if usage.starts_with("watch [") => {
-            Some("For a room: watch room NAME".into())
-        }
+        Refusal::Usage(WATCH) => Some("For a room: watch room NAME".into()),
         Refusal::Usage(_) => chat(),
         Refusal::BadOption(..) | Refusal::BadLevel(_) => {
             suggest_spelling(last_word, Level::NAMES.iter().chain(&["gomoku"]))

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::bye::Bye;
 use super::menu::Menu;
+use super::moves::StatedResult;
 use super::names::{Name, Room, TableId, Token};
 use super::refusal::Refusal;
 use super::results::{Ending, Standings};
@@ -173,9 +174,7 @@ pub enum Event {
     Flipped(bool),
     Chat(Arc<Chat>),
     Hint(Box<Hint>),
-    /// A review, and the room in which the viewer sits with a friend, if any. Trying a move again
-    /// there is an offer to that friend.
-    Review(Box<Review>, Option<Room>),
+    Review(Box<Review>, ReviewContext),
     /// The viewer's review has judged that many moves so far.
     ReviewProgress {
         judged: usize,
@@ -217,6 +216,15 @@ impl Event {
                 | SameBoard(_)
         )
     }
+}
+
+/// What a view needs to know of a review, beside its verdicts.
+#[derive(Clone, Debug)]
+pub struct ReviewContext {
+    /// The room in which the viewer sits with a friend. Trying a move again there is an offer to them.
+    pub room: Option<Room>,
+    /// The result that the game's record states. It is `None` for a game that the viewer has just seen.
+    pub record: Option<StatedResult>,
 }
 
 /// What an [`Event::Help`] explains.

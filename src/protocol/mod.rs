@@ -24,11 +24,11 @@ pub use command::{
     COMMANDS, Command, CommandSpec, ComputerGame, RoomOptions, is_bidi_control, parse,
 };
 pub use event::{
-    BoardPart, Chat, Event, Headcount, Identity, Lineup, Listing, Offer, Prompt, Score, ServerKind,
-    StartReason, Topic, ViewKind, Viewer,
+    BoardPart, Chat, Event, Headcount, Identity, Lineup, Listing, Offer, Prompt, ReviewContext,
+    Score, ServerKind, StartReason, Topic, ViewKind, Viewer,
 };
 pub use menu::{Menu, Setup};
-pub use moves::{MoveList, is_padding};
+pub use moves::{BoardChoice, MoveList, RecordError, StatedResult, decode_record, is_padding};
 pub use names::{Name, Room, TableId, Token};
 pub use negotiation::{Agreement, Negotiation, ResumeTicket};
 pub use refusal::{Excerpt, Refusal};

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::moves::RecordError;
 use crate::rules::{IllegalMove, ShapeError, Square};
 
 /// The longest line. It holds the moves of a full 20x20 board, with a blank after each comma.
@@ -39,9 +40,9 @@ pub enum Refusal {
     #[error("the book level is for 3x3 only; choose another.")]
     BookIsClassic,
     #[error("that opening cannot be played: {0}")]
-    BadOpening(String),
+    BadOpening(RecordError),
     #[error("that game cannot be reviewed: {0}")]
-    BadRecord(String),
+    BadRecord(RecordError),
     /// The most seconds that a room's clock may give.
     #[error("a room's clock is 5 to {0} seconds a move, or off.")]
     BadClock(u64),

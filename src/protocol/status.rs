@@ -42,8 +42,8 @@ pub struct TableStatus {
     pub board: Option<Shape>,
     /// The opponent's offer that the client can accept or decline.
     pub offer: Option<Offer>,
-    /// How many of the game's moves are its opening, which nobody played.
-    pub opening: u16,
+    /// Whether its games start from an opening.
+    pub has_opening: bool,
     /// Whether the client's seat would be held if its connection dropped now.
     pub holds_seat: bool,
     /// Whether the client is watching a room, and could ask for its held seat.
@@ -230,9 +230,8 @@ impl Status {
 
     /// Whether the client has a seat in a room, and is in no game or in one with no move made.
     pub fn may_offer_a_board(&self) -> bool {
-        let has_begun = self.playing().is_ok_and(|(game, _)| {
-            self.is_committed() || game.moves().len() > self.table.opening.into()
-        });
+        let has_begun =
+            self.playing().is_ok_and(|(game, _)| self.is_committed() || game.played().len() > 0);
         self.own_room().is_some() && !has_begun
     }
 

@@ -66,6 +66,8 @@ pub enum IllegalMove {
 pub struct Game {
     board: Board,
     moves: Vec<Square>,
+    /// How many of the moves were set up, and so are nobody's own.
+    opening: u16,
     outcome: Option<Outcome>,
     rules: Rules,
     /// Player 1's mark.
@@ -76,7 +78,7 @@ impl Game {
     /// Starts a game on an empty board.
     pub fn new(rules: Rules) -> Game {
         let board = Board::new(rules.shape);
-        Game { board, moves: Vec::new(), outcome: None, rules, first_mark: Mark::X }
+        Game { board, moves: Vec::new(), opening: 0, outcome: None, rules, first_mark: Mark::X }
     }
 
     /// Returns a game with marks on those different squares, for each side in turn. They may be in
@@ -91,7 +93,7 @@ impl Game {
             .find(|&(player, square)| board.wins_at(player, square));
         let draw = (marks.len() == rules.shape.area()).then_some(Outcome::Draw);
         let outcome = winner.map(|(player, _)| Outcome::Win(player)).or(draw);
-        Game { board, moves: marks, outcome, rules, first_mark: Mark::X }
+        Game { board, moves: marks, opening: 0, outcome, rules, first_mark: Mark::X }
     }
 
     /// Plays `square`, which must be on this board, for the side to move.
@@ -122,6 +124,7 @@ impl Game {
     /// Returns the game as it stood after its first `count` moves.
     pub fn rewound(&self, count: usize) -> Game {
         let mut game = Game { first_mark: self.first_mark, ..Game::new(self.rules) };
+        game.opening = self.opening().min(count) as u16;
         for &square in self.moves.iter().take(count) {
             game.play(square).expect("these moves have been played before");
         }
@@ -142,6 +145,23 @@ impl Game {
 
     pub fn moves(&self) -> &[Square] {
         &self.moves
+    }
+
+    /// Has the moves so far count as set up.
+    pub fn end_opening(&mut self) {
+        self.opening = self.moves.len() as u16;
+    }
+
+    /// How many of the moves were set up. They are never taken back, and are nobody's mistake.
+    pub fn opening(&self) -> usize {
+        self.opening.into()
+    }
+
+    /// The index and the player of each move since the opening.
+    pub fn played(
+        &self,
+    ) -> impl DoubleEndedIterator<Item = (usize, Player)> + ExactSizeIterator + use<> {
+        (self.opening()..self.moves.len()).map(|index| (index, Player::of_move(index)))
     }
 
     pub fn last_move(&self) -> Option<Square> {

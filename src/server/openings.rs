@@ -32,8 +32,10 @@ pub fn parse(text: &str, config: &Config) -> Result<Vec<Vec<Square>>, String> {
             .collect()
     };
 
-    let as_moves = read_all(&|line| MoveList::parse(line)?.opening(rules));
-    let as_offsets = || read_all(&|line| offsets(line, rules.shape)?.opening(rules));
+    let opening = |moves: MoveList| moves.opening(rules).map_err(|error| error.to_string());
+    let as_moves =
+        read_all(&|line| opening(MoveList::parse(line).map_err(|error| error.to_string())?));
+    let as_offsets = || read_all(&|line| opening(offsets(line, rules.shape)?));
     // No position has the number 0 or less.
     let has_offsets = |line: &str| {
         numbers(line).is_some_and(|all| all.len() % 2 == 0 && all.iter().any(|&number| number <= 0))
@@ -96,7 +98,8 @@ mod tests {
     fn numbers(bytes: &[u8]) -> Result<Vec<Vec<usize>>, String> {
         let config = Config::default();
         let number = |square| config.board.number(square);
-        let text = text_file::read_from(bytes).map_err(|error| error.to_string())?;
+        let text =
+            text_file::decode(&text_file::read_bytes(bytes).map_err(|error| error.to_string())?);
         let openings = parse(&text, &config)?;
         Ok(openings.into_iter().map(|opening| opening.into_iter().map(number).collect()).collect())
     }

@@ -9,14 +9,18 @@ const MAX_BYTES: u64 = 1 << 20;
 
 /// Returns the file's text, which is UTF-8, or UTF-16 with a byte-order mark.
 pub fn read(path: &Path) -> io::Result<String> {
-    read_from(File::open(path)?)
+    Ok(decode(&read_bytes(File::open(path)?)?))
 }
 
-pub fn read_from(source: impl Read) -> io::Result<String> {
+pub fn decode(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(bytes).0.into_owned()
+}
+
+pub fn read_bytes(source: impl Read) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     source.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
     if bytes.len() as u64 > MAX_BYTES {
         return Err(io::Error::other("it is over 1 MiB"));
     }
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+    Ok(bytes)
 }

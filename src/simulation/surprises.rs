@@ -193,8 +193,7 @@ impl Stakes {
             let has_game = table.active_game().is_some_and(|active| match active.kind() {
                 GameKind::AgainstComputer(_) => {
                     let game = active.game();
-                    game.shape().area() > 16
-                        && game.moves().len() >= table.terms().opening.len() + 2
+                    game.shape().area() > 16 && game.played().len() >= 2
                 }
                 kind => kind == GameKind::Binding,
             });

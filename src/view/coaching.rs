@@ -5,8 +5,8 @@ use std::fmt::Display;
 use super::names::Names;
 use super::phrases::{Sink, SquareLabel, join_with_and, list, say};
 use crate::computer::{Chance, GameValue, Hint, Mistake, Reason, Review, ReviewedMove};
-use crate::protocol::Room;
-use crate::rules::Player;
+use crate::protocol::{Room, StatedResult};
+use crate::rules::{Game, Outcome, Player, Shape};
 
 pub fn hint(hint: &Hint, to: Sink) {
     let &Hint { shape, reason, also, outlook, .. } = hint;
@@ -81,8 +81,37 @@ pub fn heading(review: &Review) -> &'static str {
     }
 }
 
+/// Returns the first line of a record's review.
+pub fn board_and_rule(shape: Shape) -> String {
+    let rule = match shape.line() {
+        line if shape.is_exact() => format!("exactly {line}"),
+        line if line < shape.columns().max(shape.rows()) => format!("{line} or more"),
+        line => line.to_string(),
+    };
+    format!("The board is {}, where {rule} in a row win.", shape.short_name())
+}
+
+/// Returns the last line of a record's review.
+pub fn result(game: &Game, stated: StatedResult) -> String {
+    let side = |player| format!("{player} ({})", game.mark(player));
+    match (game.outcome(), stated) {
+        (Some(Outcome::Win(winner)), _) => format!("{} won.", side(winner)),
+        (Some(Outcome::Draw), _) => "The game was drawn.".into(),
+        (None, StatedResult::Unknown) => "On the board, the game is unfinished.".into(),
+        (None, StatedResult::Win(winner)) => {
+            format!("On the board the game is unfinished; the record says {} won.", side(winner))
+        }
+        (None, StatedResult::Draw) => {
+            "On the board the game is unfinished; the record says it was drawn.".into()
+        }
+    }
+}
+
 pub fn played(review: &Review, index: usize, names: &Names) -> String {
     let square = SquareLabel(review.game.shape(), review.game.moves()[index]);
+    if index < review.game.opening() {
+        return format!("{} was set up at {square}", review.game.mark(Player::of_move(index)));
+    }
     format!("{} played {square}", names.call(Player::of_move(index)))
 }
 

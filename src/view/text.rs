@@ -11,7 +11,9 @@ use super::phrases::menu_label;
 use super::wrap::wrap;
 use super::{coaching, grid, help, spoken, standings, words};
 use crate::computer::{Judgement, Review, ReviewedMove};
-use crate::protocol::{BoardPart, Event, Identity, Prompt, Room, StartReason, Viewer};
+use crate::protocol::{
+    BoardPart, Event, Identity, Prompt, ReviewContext, Room, StartReason, Viewer,
+};
 use crate::rules::Game;
 use crate::view::chart::Chart;
 
@@ -84,7 +86,7 @@ impl TextView {
                 words::tell(event, viewer, names, &mut |text| out.sentence(text));
                 standings::table(all, flavor != Flavor::Spoken, &mut |text| out.sentence(text))
             }
-            Event::Review(judged, room) => review(self, judged, room.as_ref(), out),
+            Event::Review(judged, context) => review(self, judged, context, out),
             Event::Chat(chat) => {
                 // With the prefix on every line, no part of it can pass for the server's.
                 let prefix = words::chat_prefix(chat);
@@ -122,13 +124,16 @@ fn board(view: &TextView, game: &Game, out: &mut OutputBuffer) {
     }
 }
 
-fn review(view: &TextView, review: &Review, room: Option<&Room>, out: &mut OutputBuffer) {
+fn review(view: &TextView, review: &Review, context: &ReviewContext, out: &mut OutputBuffer) {
     /// Only the worst moves are shown, since there could be hundreds. No solved board has more.
     const MAX_SHOWN: usize = 16;
     let mut worst: Vec<usize> = review.mistakes().map(|(index, _)| index).collect();
     worst.sort_by_key(|&index| Reverse(review.moves[index].fall()));
     let left_out = worst.split_off(MAX_SHOWN.min(worst.len())).len();
     let names = &view.names.in_game(&review.game);
+    if context.record.is_some() {
+        out.sentence(coaching::board_and_rule(review.game.shape()));
+    }
     out.sentence(coaching::heading(review));
     if !review.moves.is_empty() && !review.is_exact() {
         chart(view.flavor, review, names, out);
@@ -146,7 +151,7 @@ fn review(view: &TextView, review: &Review, room: Option<&Room>, out: &mut Outpu
             coaching::played(review, index, names)
         ));
         if mistake.as_ref().is_some_and(|mistake| mistake.judgement > Judgement::Inaccuracy) {
-            explain_mistake(view, review, index, names, room, out);
+            explain_mistake(view, review, index, names, context.room.as_ref(), out);
         }
     }
     if left_out > 0 && !review.game.shape().is_numbered() {
@@ -157,6 +162,9 @@ fn review(view: &TextView, review: &Review, room: Option<&Room>, out: &mut Outpu
     }
     if let Some(conclusion) = coaching::conclusion(review) {
         out.sentence(conclusion);
+    }
+    if let Some(stated) = context.record {
+        out.sentence(coaching::result(&review.game, stated));
     }
 }
 

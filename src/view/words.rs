@@ -152,7 +152,8 @@ pub fn tell(event: &Event, viewer: Viewer, names: &Names, to: Sink) {
         Event::Undone(ref game) => say!(to, "{}'s move is taken back.", names.call(game.to_move())),
         Event::Thinking => say!(to, "Thinking..."),
         Event::Clock { seconds, can_change } => {
-            let how = if can_change { " To change that, type: clock 300, or clock off" } else { "" };
+            let how =
+                if can_change { " To change that, type: clock 300, or clock off" } else { "" };
             say!(to, "Each move has {}.{how}", Count(seconds, "second"))
         }
         Event::TimeWarning { player, seconds } | Event::TimeToMove(player, seconds)

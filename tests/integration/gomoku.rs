@@ -50,7 +50,9 @@ async fn a_file_is_reviewed_however_it_was_saved() {
 async fn a_file_that_cannot_be_reviewed_is_one_line_with_the_cause() {
     for (flags, input, cause) in [
         ("--review -", "h8 ".repeat(400_000), "it is over 1 MiB"),
-        ("--review -", "(".repeat(100_000), "over 4000 nodes"),
+        ("--review -", "(".repeat(100_000), "cut off or misspelt"),
+        ("--review -", "(;RU[Renju];B[hh])".into(), "renju"),
+        ("--review -", "\n\nPiskvorky 9x9, 1:1, 0\n10,1,0\nJos\u{e9}".into(), "line 4,"),
         ("--review -", "h8 i9 h8".into(), "at move 3, h8 is already taken"),
         ("--review -", "h8 i9 p16".into(), "at move 3, p16 is out of range"),
         ("--review -", String::new(), "it has no moves"),
@@ -127,4 +129,34 @@ async fn under_a_name_that_starts_with_pbrain_it_is_an_engine() {
         .await
         .unwrap();
     assert!(ended.status.success() && ended.stdout.is_empty(), "{ended:?}");
+}
+
+#[tokio::test]
+async fn a_record_is_judged_by_its_own_rule_unless_the_user_names_a_board() {
+    let moves = "1. h8 g8 2. i8 n8 3. j8 h10 4. l8 j11 5. m8 f12 6. i9 i10 *";
+    let record = format!("[Site \"PlayOK\"]\n[GameType \"61,15\"]\n\n{moves}");
+    let text = run("--review -", &record).await.output;
+    assert!(
+        text.starts_with("The board is gomoku-exact, where exactly 5 in a row win.\n"),
+        "{text}"
+    );
+    assert!(text.ends_with("On the board, the game is unfinished.\n"), "{text}");
+    let marks = run("--review - --view bot", &record).await.output;
+    assert!(marks.lines().skip(9).all(|line| line.contains("judgement=blunder")), "{marks}");
+
+    for record in [&record, "(;RU[Renju]C[\u{ff3d}]RE[W+R];B[hh])"] {
+        let text = run("--review - --board gomoku", record).await.output;
+        assert!(text.starts_with("The board is gomoku, where 5 or more in a row win.\n"), "{text}");
+        assert_eq!(text.ends_with("the record says Player 2 (O) won.\n"), record.contains("RE["));
+    }
+    assert!(run("--review -", "1 4 2 5 3").await.output.ends_with("Player 1 (X) won.\n"));
+}
+
+#[tokio::test]
+async fn end_stops_a_search_and_nothing_follows_it() {
+    let mut engine = Process::tictactoe("--gomocup --think-time 3600000");
+    engine.io.ask("START 15 15", "OK\n").await;
+    engine.io.send("BOARD\n7,7,1\n8,8,2\nDONE\nEND").await;
+    assert_eq!(crate::process::exit_code(&mut engine.child).await, 0);
+    assert!(!engine.io.receive().await);
 }

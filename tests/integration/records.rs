@@ -91,3 +91,13 @@ async fn every_command_that_takes_moves_takes_a_record() {
         server.connect().await.ask(line, answer).await;
     }
 }
+
+#[tokio::test]
+async fn moves_that_were_set_up_are_nobodys_mistake() {
+    let mut client = serve("--menu").connect().await;
+    client.ask("play advanced second from 1,2\nresign", AGAIN).await;
+    let review = client.ask("review", AGAIN).await;
+    assert!(review.contains("2. O was set up at 2.") && !review.contains("was better"), "{review}");
+    client.ask("review (;SZ[3]AB[aa]AW[ba];B[bb])", "No move threw away").await;
+    client.ask("review (;RU[4];B[hh])", "renju").await;
+}

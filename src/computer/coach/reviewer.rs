@@ -52,11 +52,14 @@ impl Reviewer {
     ) -> Option<Review> {
         if let Some(index) = self.game.moves().len().checked_sub(self.judged.len() + 1) {
             let (before, after) = (self.game.rewound(index), self.game.rewound(index + 1));
-            let reviewed = if perfect::can_solve(before.shape()) {
+            let mut reviewed = if perfect::can_solve(before.shape()) {
                 judge_exactly(&before, &after, shared)
             } else {
                 self.judge_by_search(&before, &after, abandoned)
             };
+            if index < self.game.opening() {
+                reviewed.mistake = None;
+            }
             self.judged.push(reviewed);
         }
         (self.judged.len() == self.game.moves().len()).then(|| Review {

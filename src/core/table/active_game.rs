@@ -22,8 +22,6 @@ use crate::rules::{Game, Mark, Outcome, Player, Square};
 pub struct ActiveGame {
     /// Events share the game, so each move makes a new one.
     game: Arc<Game>,
-    /// How many of the moves were on the board at the start. They are never taken back.
-    opening: usize,
     kind: GameKind,
     /// Only a game that is timed or paced has a clock.
     clock: Option<Box<Clock>>,
@@ -62,7 +60,7 @@ impl ActiveGame {
             members.tell_those(|viewer| viewer != Viewer::Onlooker, news);
         }
         members.tell_all(Event::Board(game.clone()));
-        let mut active = ActiveGame::new(game.clone(), game.moves().len(), kind, timing, cx.now);
+        let mut active = ActiveGame::new(game.clone(), kind, timing, cx.now);
         active.next_turn(members, cx);
         active
     }
@@ -70,20 +68,12 @@ impl ActiveGame {
     /// Takes up a game without telling anyone.
     pub fn new(
         game: Arc<Game>,
-        opening: usize,
         kind: GameKind,
         timing: Option<Timing>,
         now: Instant,
     ) -> ActiveGame {
         let clock = timing.map(|timing| Box::new(Clock::new(timing, now)));
-        ActiveGame {
-            game,
-            opening,
-            kind,
-            clock,
-            search: SearchState::NotWanted,
-            offers: Offers::default(),
-        }
+        ActiveGame { game, kind, clock, search: SearchState::NotWanted, offers: Offers::default() }
     }
 
     /// Plays `square` for the side to move. Every move, by anyone, goes through here.
@@ -95,7 +85,7 @@ impl ActiveGame {
     ) -> Result<(), Refusal> {
         self.game = Arc::new(self.game.with_move(square)?);
         self.offers.on_move(!self.game.to_move());
-        if self.kind == GameKind::Provisional && self.game.moves().len() >= self.opening + 2 {
+        if self.kind == GameKind::Provisional && self.game.played().len() >= 2 {
             self.kind = GameKind::Binding;
         }
         members.tell_all(Event::Moved(self.game.clone()));
@@ -198,9 +188,8 @@ impl ActiveGame {
         let is_agreed = self.offers.would_agree(player, &any_undo)?;
         let asker = if is_agreed { !player } else { player };
         let is_theirs =
-            |&index: &usize| takeback == Takeback::AnyMove || Player::of_move(index) == asker;
-        let kept =
-            (self.opening..self.game.moves().len()).rfind(is_theirs).ok_or(Refusal::NoUndo)?;
+            |&(_, mover): &(usize, Player)| takeback == Takeback::AnyMove || mover == asker;
+        let (kept, _) = self.game.played().rfind(is_theirs).ok_or(Refusal::NoUndo)?;
         if takeback == Takeback::ByAgreement && !is_agreed {
             let squares = self.game.moves()[kept..].into();
             members.tell_all(self.offers.add(player, Offer::Undo { shape, squares }));
@@ -276,12 +265,7 @@ impl ActiveGame {
     pub fn played(&self, ending: Ending, seats: &Seats) -> Played {
         // A move may be on its way even in a pause, from a bot that answers before its turn.
         let is_awaited = self.ending().is_none() && seats.client(self.game.to_move()).is_some();
-        Played {
-            game: self.game.clone(),
-            ending,
-            opening: self.opening,
-            awaited: is_awaited.then(|| self.game.to_move()),
-        }
+        Played { game: self.game.clone(), ending, awaited: is_awaited.then(|| self.game.to_move()) }
     }
 
     /// The events that describe this turn: its offers, any warning given, and whose turn it is.

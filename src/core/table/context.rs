@@ -60,8 +60,6 @@ pub enum Exit {
 pub struct Played {
     pub game: Arc<Game>,
     pub ending: Ending,
-    /// How many of the moves were on the board at the start.
-    pub opening: usize,
     /// The client that was next to move, if the game did not end on the board. It may yet send a move.
     pub awaited: Option<Player>,
 }

@@ -40,14 +40,9 @@ impl FinishedGame {
     }
 
     /// The game as it was before its end, if it ended on the board.
-    pub fn reopen(
-        &self,
-        opening: usize,
-        timing: Option<Timing>,
-        now: Instant,
-    ) -> Option<ActiveGame> {
+    pub fn reopen(&self, timing: Option<Timing>, now: Instant) -> Option<ActiveGame> {
         let game = &self.lineup.game;
-        game.outcome().map(|_| ActiveGame::new(game.clone(), opening, self.kind, timing, now))
+        game.outcome().map(|_| ActiveGame::new(game.clone(), self.kind, timing, now))
     }
 
     /// Takes a `y`, which turns down any other board. Returns whether nobody is left to answer.

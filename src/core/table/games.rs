@@ -77,7 +77,8 @@ impl Match {
 
     /// The event that says how long a move has, if there is a limit.
     pub fn clock_event(&self) -> Option<Event> {
-        let has_begun = self.phase.active_game().is_some_and(|active| active.game().moves().len() > self.start.opening.len());
+        let has_begun =
+            self.phase.active_game().is_some_and(|active| active.game().played().len() > 0);
         let can_change = self.policy.is_room && !has_begun;
         Some(Event::Clock { seconds: self.clock().0?.as_secs(), can_change })
     }
@@ -148,7 +149,7 @@ impl Match {
         cx: &mut Context,
     ) -> Result<Next, Refusal> {
         let Phase::Finished(finished) = &self.phase else { return Err(Refusal::NoGame) };
-        let reopened = finished.reopen(self.start.opening.len(), self.timing, cx.now);
+        let reopened = finished.reopen(self.timing, cx.now);
         let mut active = reopened.ok_or(Refusal::NoReopening)?;
         active.undo(player, self.policy.takeback, members, cx)?;
         members.seats.retract(finished.ending);
@@ -243,6 +244,7 @@ impl StartPosition {
         for &square in &self.opening {
             game.play(square).expect("the opening was checked when it was asked for");
         }
+        game.end_opening();
         game
     }
 }

@@ -753,7 +753,7 @@ impl Table {
             takeback: self.policy.takeback,
             board: Some(self.games.start.rules.shape),
             offer,
-            opening: self.games.start.opening.len() as u16,
+            has_opening: !self.games.start.opening.is_empty(),
             holds_seat: matches!(viewer, Viewer::Player(player) if self.would_hold_seat(player)),
             may_claim_seat: viewer == Viewer::Onlooker
                 && self.policy.is_room

@@ -280,10 +280,10 @@ impl RoundRobin {
         let pairing = self.pairings.iter_mut().find(|pairing| pairing.table() == Some(table))?;
         let seats = pairing.seats();
         pairing.end_game(played, &state.config, now);
-        let Played { ending, opening, .. } = *played;
+        let ending = played.ending;
         let resigned =
             if let Ending::Forfeit(loser, Cause::Resigned) = ending { Some(loser) } else { None };
-        let mistakes = count_mistakes(&played.game, opening, resigned);
+        let mistakes = count_mistakes(&played.game, resigned);
         let mut result = GameResult {
             players: seats.map(|entrant| self.entrants.name(entrant)),
             ending,
@@ -293,8 +293,7 @@ impl RoundRobin {
         };
         for player in Player::BOTH {
             let entrant = seats[player];
-            let has_moved =
-                (opening..played.game.moves().len()).any(|index| Player::of_move(index) == player);
+            let has_moved = played.game.played().any(|(_, mover)| mover == player);
             if has_moved || resigned == Some(player) {
                 self.entrants.on_answer(entrant);
                 if let Some(mistakes) = mistakes {

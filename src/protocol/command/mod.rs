@@ -12,7 +12,7 @@ use std::borrow::Cow;
 pub use self::arguments::is_bidi_control;
 use self::arguments::strip_words;
 use self::table::Feature;
-pub use self::table::{COMMANDS, CommandSpec};
+pub use self::table::{COMMANDS, CommandSpec, HELP, WATCH};
 use super::event::{BoardPart, ServerKind, ViewKind};
 use super::moves::{MoveList, SquareName};
 use super::names::{Room, TableId, Token};
@@ -117,13 +117,15 @@ impl Command<'_> {
         Command::to_half_width(line).into()
     }
 
-    /// Replaces each full-width character by the ASCII one that it stands for.
+    /// Replaces each full-width character by the ASCII one that it stands for. An SGF is left alone,
+    /// since a full-width bracket in one of its comments is no bracket.
     pub fn to_half_width(text: &str) -> String {
+        let (text, record) = text.split_at(text.find('(').unwrap_or(text.len()));
         let narrow = |c| match c {
             '\u{ff01}'..='\u{ff5e}' => char::from((c as u32 - 0xfee0) as u8),
             _ => c,
         };
-        text.chars().map(narrow).collect()
+        text.chars().map(narrow).chain(record.chars()).collect()
     }
 
     /// Returns whether the command is of no use without a game. In a queue, such a command starts

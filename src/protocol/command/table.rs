@@ -98,6 +98,8 @@ impl CommandSpec {
     }
 }
 
+pub const HELP: &str = "help [COMMAND]";
+pub const WATCH: &str = "watch [ID]";
 pub(super) const PLAY_COMPUTER: &str =
     "play computer [LEVEL] [first|second] [x|o] [BOARD] [from 5,1,9]";
 
@@ -160,7 +162,7 @@ pub const COMMANDS: &[CommandSpec] = &[
     spec(&["watch room"], "watch room NAME", "watch a room without ever taking a seat", watch_room).rare().needs(Feature::Lobby)
         .details(&["If nobody is there yet, you wait until someone is. To stop, start a game with play."])
         .examples(&["watch room den"]),
-    spec(&["watch"], "watch [ID]", "watch the newest public game, or one from 'games'", watch).needs(Feature::Network)
+    spec(&["watch"], WATCH, "watch the newest public game, or one from 'games'", watch).needs(Feature::Network)
         .details(&["To stop, start a game with play. In a tournament, you watch instead of playing."])
         .examples(&["watch 12", "watch"]),
     spec(&["name"], "name [1|2] NAME", "set your name; at one keyboard, say whose", name)
@@ -195,6 +197,6 @@ pub const COMMANDS: &[CommandSpec] = &[
             "If you have lost the token of a room, join the room and type resume alone. Your friend is asked to let you in."])
         .examples(&["resume 7kq2m9x4c1vb8e5td0hr"]),
     spec(&["mute"], "mute", "hide chat, or show it again", |rest| no_arguments(rest, Command::Mute)).rare().needs(Feature::Chat),
-    spec(&["help", "h", "?"], "help [COMMAND]", "list the commands, or explain one", help).rare()
+    spec(&["help", "h", "?"], HELP, "list the commands, or explain one", help).rare()
         .examples(&["help join", "help play computer"]),
 ];

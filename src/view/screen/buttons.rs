@@ -3,7 +3,7 @@
 use super::picker::Pick;
 use crate::computer::Level;
 use crate::protocol::{GameKind, GameStatus, Location, Menu, Prompt, Status, Takeback};
-use crate::rules::{Game, Outcome, Player, Shape};
+use crate::rules::{Game, Outcome, Shape};
 use crate::view::phrases::menu_label;
 
 /// A choice that can be clicked.
@@ -108,7 +108,7 @@ impl Dialog {
             Dialog::Board => {
                 let present = status.table.board.map(Shape::short_name);
                 for board in Menu::BOARDS.map(menu_label) {
-                    if Some(&board) != present.as_ref() || status.table.opening > 0 {
+                    if Some(&board) != present.as_ref() || status.table.has_opening {
                         buttons.push(Button::send(&board, &format!("play {board}")));
                     } else if status.is_between_games() {
                         buttons.push(Button::send(&board, "y"));
@@ -258,6 +258,5 @@ pub fn toolbar(status: &Status) -> Vec<Button> {
 
 /// Returns whether the client has made a move since the opening.
 fn has_moved(status: &Status, game: &Game) -> bool {
-    let mut played = usize::from(status.table.opening)..game.moves().len();
-    played.any(|index| status.viewer.is(Player::of_move(index)))
+    game.played().any(|(_, mover)| status.viewer.is(mover))
 }

@@ -91,11 +91,11 @@ impl ScreenModel {
     fn show_text(&mut self, event: &Event, viewer: Viewer) {
         let mut lines = sentences(event, viewer, &self.names);
         match event {
-            Event::Review(review, room) => {
+            Event::Review(review, context) => {
                 self.replay = Some(Replay::new(
                     Review::clone(review),
                     self.names.in_game(&review.game),
-                    room.clone(),
+                    context.clone(),
                 ));
             }
             Event::Help(_) | Event::Games { total: 1.., .. } => {

@@ -9,7 +9,7 @@ use super::layout::Layout;
 use super::theme;
 use super::tiles::{self, Pointers};
 use crate::computer::{GameValue, Hint, Judgement, Review};
-use crate::protocol::Room;
+use crate::protocol::ReviewContext;
 use crate::rules::Shape;
 use crate::view::chart::{Chart, SCALE_WIDTH};
 use crate::view::names::Names;
@@ -20,8 +20,7 @@ use crate::view::{Orientation, coaching};
 pub struct Replay {
     review: Review,
     names: Names,
-    /// The room of the friend who would be offered a position.
-    room: Option<Room>,
+    context: ReviewContext,
     /// How many moves are on show.
     shown: usize,
     /// Which of [`Replay::choices`] Enter presses.
@@ -30,11 +29,11 @@ pub struct Replay {
 
 impl Replay {
     /// Opens the review at its first mistake, or else at the end of the game.
-    pub fn new(review: Review, names: Names, room: Option<Room>) -> Replay {
+    pub fn new(review: Review, names: Names, context: ReviewContext) -> Replay {
         let first =
             review.mistakes().find(|(_, mistake)| mistake.judgement > Judgement::Inaccuracy);
         let shown = first.map_or(review.moves.len(), |(index, _)| index + 1);
-        Replay { review, names, room, shown, focus: 0 }
+        Replay { review, names, context, shown, focus: 0 }
     }
 
     pub fn shape(&self) -> Shape {
@@ -60,13 +59,13 @@ impl Replay {
 
     /// Returns the command that plays on from that many moves.
     pub fn play_on(&self, moves: usize) -> String {
-        coaching::play_on(&self.review, moves, self.room.as_ref())
+        coaching::play_on(&self.review, moves, self.context.room.as_ref())
     }
 
     /// Returns the ways to leave the review: as it is, or for a game from before or after the move
     /// that is on show.
     fn choices(&self) -> Vec<(&'static str, Target)> {
-        let [again, on] = match self.room {
+        let [again, on] = match self.context.room {
             Some(_) => ["Offer a retry", "Offer to play on"],
             None => ["Try it again", "Play on"],
         };
@@ -164,6 +163,10 @@ impl Replay {
                 last.and_then(|index| coaching::consequence(review, index, &self.names)),
             ),
             (theme::FAINT, Some(self.summary())),
+            (
+                theme::FAINT,
+                self.context.record.map(|stated| coaching::result(&review.game, stated)),
+            ),
         ];
         let mut lines = Vec::new();
         for (style, text) in paragraphs {
