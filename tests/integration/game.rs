@@ -207,6 +207,9 @@ async fn hints_are_for_the_computers_opponent_and_reviews_for_after_a_game() {
 
     one.ask("play computer from 5,2,1,9", PROMPT_1).await;
     one.ask("hint", &format!("Hint: play 4. It forks: you make two threats, and only one can be blocked.\r\nTo win, you play 4, they play 6 and you play 7.\r\n{PROMPT_1}")).await;
-    one.ask("resign\nreview", "  2. Player 2 played 2 and threw away a draw; 1 was better.\r\n")
-        .await;
+    one.ask(
+        "resign\nreview 5,2,1,9",
+        "  2. Player 2 played 2 and threw away a draw; 1 was better.\r\n",
+    )
+    .await;
 }

@@ -75,7 +75,7 @@ async fn every_command_that_takes_moves_takes_a_record() {
         ("review 1. d11 e13 2. e14 white 3. -- d10 4. e9 f9 1-0", "review count=6"),
         (
             "play from 1. h8 i9 2. j10 black 3. -- g7 * easy",
-            "columns=15 rows=15 line=5 computer2=easy",
+            "columns=15 rows=15 line=5 overline=no computer2=easy",
         ),
         ("play computer from (;SZ[20]C[the first one];B[hh]) second", "you=2 mark=O columns=20"),
         ("join den from (;GM[4]SZ[9]C[no clock];B[ee]) clock 9", "rows=9 line=5 clock=9"),

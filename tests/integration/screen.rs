@@ -313,8 +313,8 @@ async fn an_enter_that_was_meant_as_a_move_accepts_no_rematch() {
 #[tokio::test]
 async fn a_review_steps_through_the_game_on_the_board_and_a_move_can_be_tried_again() {
     let mut telnet = ScreenClient::connect(&serve("-c 2")).await;
-    telnet.press("play computer from 5,2,1,9\rresign\r", "Play again?").await;
-    insta::assert_snapshot!("review", telnet.click("Review", "Move 2 of 4").await);
+    telnet.press("resign\r", "Play again?").await;
+    insta::assert_snapshot!("review", telnet.press("review 5,2,1,9\r", "Move 2 of 4").await);
     telnet.press("\x1b[C", "Move 3 of 4").await;
     telnet.click("Back", "Move 2 of 4").await;
     telnet.click("Try it again", "Your move.").await;

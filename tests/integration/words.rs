@@ -69,7 +69,9 @@ async fn a_hint_gives_every_reason_and_the_outlook() {
 async fn a_review_shows_each_mistake_and_its_line_tries_the_move_again() {
     let mut client = serve("").connect().await;
     client.ask("play computer from 5,2,1,9\nresign", TIP).await;
-    client.ask("review", "1 was better.\r\nGame Board:      Positions:\r\n\r\n   | O |  ").await;
+    client
+        .ask("review 5,2,1,9", "1 was better.\r\nGame Board:      Positions:\r\n\r\n   | O |  ")
+        .await;
     client.until("It let Player 1 play 1, which wins in the end.\r\nTo try again: ").await;
     let line = client.line().await;
     client.ask(&format!("{line}\nmoves"), "You are Player 2 (O).").await;

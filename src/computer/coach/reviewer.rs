@@ -1,8 +1,7 @@
 //! Works out a review, a move at a time, so that a thread can take turns between several.
 //!
 //! It goes from the last move back. A position is worth the better of the move that was played from
-//! it and the best other move, so the review cannot contradict itself, and what it has proved of
-//! one position helps with the one before.
+//! it and the best other move, so the review cannot contradict itself.
 
 use std::sync::Arc;
 
@@ -21,13 +20,14 @@ const MAX_CHECKS: usize = 3;
 const TABLE_BYTES: usize = 2 << 20;
 
 /// A review that is being worked out. It depends on the game alone: it counts positions and not
-/// time, and has a table of its own.
+/// time, and each move is searched with an empty table.
 pub struct Reviewer {
     game: Arc<Game>,
     /// The moves that have been judged, last move first.
     judged: Vec<ReviewedMove>,
     /// The best move in the earliest position that has been searched, with that position's score.
     reply: Option<Estimate>,
+    /// It takes memory only during a step, so any number of reviews can be under way.
     transpositions: TranspositionTable,
 }
 
@@ -60,6 +60,7 @@ impl Reviewer {
             if index < self.game.opening() {
                 reviewed.mistake = None;
             }
+            self.transpositions = TranspositionTable::within(TABLE_BYTES);
             self.judged.push(reviewed);
         }
         (self.judged.len() == self.game.moves().len()).then(|| Review {

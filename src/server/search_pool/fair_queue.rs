@@ -51,16 +51,15 @@ impl<J> FairQueue<J> {
         self.changed.notify_one();
     }
 
-    /// Waits for the first job of the next address whose first job `can_start`. The caller must
+    /// Waits for the first job of the next address that has one. The caller must
     /// call [`FairQueue::finish`] for it. Returns `None` once the queue is closed.
-    pub fn pop(&self, mut can_start: impl FnMut(&mut J) -> bool) -> Option<(Subnet, J)> {
+    pub fn pop(&self) -> Option<(Subnet, J)> {
         let mut state = self.lock();
         while !state.is_closed {
             for turn in 0..state.turns.len() {
                 let from = state.turns[turn];
                 let jobs = state.addresses.get_mut(&from)?;
-                if jobs.waiting.front_mut().is_some_and(&mut can_start) {
-                    let job = jobs.waiting.pop_front()?;
+                if let Some(job) = jobs.waiting.pop_front() {
                     jobs.running += 1;
                     state.send_to_the_back(from);
                     return Some((from, job));
@@ -134,7 +133,7 @@ mod tests {
     fn addresses_take_turns_however_many_jobs_each_has() {
         let queue = queue_of(&[(1, "a1"), (1, "a2"), (1, "a3"), (2, "b1"), (3, "c1"), (2, "b2")]);
         let served = [(); 6].map(|()| {
-            let (from, job) = queue.pop(|_| true).unwrap();
+            let (from, job) = queue.pop().unwrap();
             queue.finish(from);
             job
         });
@@ -144,8 +143,8 @@ mod tests {
 
     #[test]
     fn an_unfinished_job_goes_on_before_the_rest_of_its_address_and_after_the_others() {
-        let queue = queue_of(&[(1, "long"), (1, "later"), (2, "blocked"), (3, "other")]);
-        let next = || queue.pop(|job| *job != "blocked").unwrap();
+        let queue = queue_of(&[(1, "long"), (1, "later"), (3, "other")]);
+        let next = || queue.pop().unwrap();
         let (from, long) = next();
         queue.push(from, |waiting| waiting.push_front(long));
         queue.finish(from);

@@ -136,6 +136,20 @@ mod tests {
     }
 
     #[tokio::test]
+    async fn any_number_of_addresses_have_their_reviews_under_way_together() {
+        let pool = SearchPool::start(Duration::ZERO).unwrap();
+        let review = |moves: &[usize]| Question::Review(Game::after("15x15", moves).into());
+        // Its last move wins, so the first step of this review is quick, and the later ones are not.
+        let mut long: Vec<usize> = (0..40).map(|index| index * 37 % 180 + 1).collect();
+        long.extend([211, 196, 212, 197, 213, 198, 214, 199, 215]);
+        let mut searches: Vec<_> =
+            (1..=40).map(|number| pool.submit(host(number), review(&long))).collect();
+        for search in searches.iter_mut().rev() {
+            assert!(matches!(search.answer().await, Some(Answer::Progress(1))));
+        }
+    }
+
+    #[tokio::test]
     async fn nothing_quick_and_no_other_address_waits_for_a_flood_of_reviews() {
         let pool = SearchPool::start(Duration::from_millis(10)).unwrap();
         let review = |shape, moves: &[usize]| Question::Review(Game::after(shape, moves).into());

@@ -42,7 +42,7 @@ impl Moves {
     /// A thread's whole life.
     pub fn work(&self) {
         let mut table = TranspositionTable::default();
-        while let Some((from, job)) = self.queue.pop(|_| true) {
+        while let Some((from, job)) = self.queue.pop() {
             let answer =
                 if job.responder.is_wanted() { self.run(from, &job, &mut table) } else { None };
             self.queue.finish(from);
@@ -124,7 +124,7 @@ mod tests {
                 );
                 pending.push(search);
             }
-            let (from, job) = moves.queue.pop(|_| true).unwrap();
+            let (from, job) = moves.queue.pop().unwrap();
             let answer = moves.run(from, &job, &mut TranspositionTable::default());
             assert!(matches!(answer, Some(Answer::Hint(hint)) if hint.is_hurried == (others > 0)));
         }

@@ -3,40 +3,32 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
-
 use super::fair_queue::FairQueue;
 use super::pending::Responder;
 use crate::computer::{Answer, Reviewer, TranspositionTable, can_solve};
 use crate::core::Subnet;
 use crate::rules::Game;
 
-/// A review that searches has a table of its own once it has begun, so this bounds their memory.
-const MAX_UNDER_WAY: usize = 16;
-
 /// The reviews that are waiting or under way. The `SearchPool` and its review threads hold it.
 pub struct Reviews {
     pub queue: FairQueue<Box<ReviewJob>>,
-    tables: Arc<Semaphore>,
 }
 
 pub struct ReviewJob {
     reviewer: Reviewer,
-    /// A solved board takes milliseconds, and needs no table of its own.
+    /// A solved board takes milliseconds.
     is_solved: bool,
-    table_permit: Option<OwnedSemaphorePermit>,
     responder: Responder,
 }
 
 impl Reviews {
     pub fn new() -> Reviews {
-        Reviews { queue: FairQueue::new(), tables: Arc::new(Semaphore::new(MAX_UNDER_WAY)) }
+        Reviews { queue: FairQueue::new() }
     }
 
     pub fn submit(&self, from: Subnet, game: Arc<Game>, responder: Responder) {
         let is_solved = can_solve(game.shape());
-        let job =
-            ReviewJob { reviewer: Reviewer::new(game), is_solved, table_permit: None, responder };
+        let job = ReviewJob { reviewer: Reviewer::new(game), is_solved, responder };
         self.queue.push(from, |waiting| {
             waiting.retain(|job| job.responder.is_wanted());
             // Quick reviews go before long ones.
@@ -48,7 +40,7 @@ impl Reviews {
     /// A thread's whole life.
     pub fn work(&self) {
         let mut shared_table = TranspositionTable::default();
-        while let Some((from, job)) = self.queue.pop(|job| self.can_start(job)) {
+        while let Some((from, job)) = self.queue.pop() {
             if let Ok(Some(job)) = catch_unwind(AssertUnwindSafe(|| job.step(&mut shared_table))) {
                 // It goes on before the others of its kind from that address.
                 self.queue.push(from, |waiting| {
@@ -58,13 +50,6 @@ impl Reviews {
             }
             self.queue.finish(from);
         }
-    }
-
-    fn can_start(&self, job: &mut ReviewJob) -> bool {
-        if !job.is_solved && job.table_permit.is_none() {
-            job.table_permit = self.tables.clone().try_acquire_owned().ok();
-        }
-        job.is_solved || job.table_permit.is_some()
     }
 }
 
