@@ -1,4 +1,4 @@
-//! Arithmetic on times that are handed in: deadlines, a token bucket, and seconds as people count them.
+//! Arithmetic on times that are handed in: deadlines, and seconds as people count them.
 
 use std::time::{Duration, Instant};
 
@@ -41,39 +41,5 @@ impl PauseGrace {
             self.until = Some(now + Self::EXTRA);
         }
         self.apply(due) <= now
-    }
-}
-
-/// A token bucket whose tokens are time, which it earns back as time passes. It stores when it will
-/// be full instead of a count, so it needs no timer to refill it.
-#[derive(Clone, Copy, Debug)]
-pub struct TokenBucket {
-    capacity: Duration,
-    full_at: Instant,
-}
-
-impl TokenBucket {
-    pub fn full(capacity: Duration, now: Instant) -> TokenBucket {
-        TokenBucket { capacity, full_at: now }
-    }
-
-    pub fn is_full(&self, now: Instant) -> bool {
-        self.full_at <= now
-    }
-
-    /// Takes `cost`, whether or not the bucket has it. Returns any debt that this leaves.
-    pub fn take(&mut self, cost: Duration, now: Instant) -> Option<Duration> {
-        self.full_at = self.full_at.max(now) + cost;
-        (self.full_at - now).checked_sub(self.capacity).filter(|debt| !debt.is_zero())
-    }
-
-    /// Takes `cost` only if the bucket has it, and returns whether it did.
-    pub fn try_take(&mut self, cost: Duration, now: Instant) -> bool {
-        let mut after = *self;
-        let has_enough = after.take(cost, now).is_none();
-        if has_enough {
-            *self = after;
-        }
-        has_enough
     }
 }

@@ -13,7 +13,6 @@ use tracing_subscriber::layer::{Context, Layer, SubscriberExt};
 use tracing_subscriber::util::SubscriberInitExt;
 
 use crate::server::LIFECYCLE;
-use crate::time::TokenBucket;
 
 /// After a burst of this many lines, one more is allowed each `REFILL_INTERVAL`. At worst that is
 /// about 20 MB a day for each budget.
@@ -117,19 +116,22 @@ impl<S: Subscriber> Layer<S> for RateLimitLayer {
 
 /// The lines that one part of the log may still write, and how many it has had to skip.
 struct LineBudget {
-    bucket: TokenBucket,
+    /// This is a token bucket. It keeps when it will be full in place of a count, and so needs no timer.
+    full_at: Instant,
     skipped: u64,
 }
 
 impl LineBudget {
     fn new(now: Instant) -> LineBudget {
-        LineBudget { bucket: TokenBucket::full(REFILL_INTERVAL * BURST, now), skipped: 0 }
+        LineBudget { full_at: now, skipped: 0 }
     }
 
     /// Allows a line, and returns how many were skipped since the last one. Returns `None` if this
     /// one has to be skipped too.
     fn take(&mut self, now: Instant) -> Option<u64> {
-        if self.bucket.try_take(REFILL_INTERVAL, now) {
+        let full_at = self.full_at.max(now) + REFILL_INTERVAL;
+        if full_at <= now + REFILL_INTERVAL * BURST {
+            self.full_at = full_at;
             return Some(std::mem::take(&mut self.skipped));
         }
         self.skipped += 1;

@@ -28,8 +28,6 @@ pub struct Handler<'a> {
     pub now: Instant,
     /// What the client had not yet been told when it sent the request.
     pub unseen: &'a [Update],
-    /// Set if the request turns out to be a legal move.
-    pub has_moved: bool,
 }
 
 impl Handler<'_> {
@@ -113,7 +111,6 @@ impl Handler<'_> {
                     return Err(Refusal::NoGame);
                 }
                 self.try_call_table(|table, cx| table.play(square, cx))?;
-                self.has_moved = true;
             }
             Command::Undo if status.may_reopen() => self.act(Action::Undo)?,
             Command::Undo => self.act_in_game(Action::Undo, status)?,

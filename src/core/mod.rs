@@ -6,7 +6,6 @@
 
 mod challengers;
 mod handler;
-mod ledger;
 mod lobby;
 mod mode;
 mod rate_limit;
@@ -20,7 +19,6 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use handler::Handler;
-use ledger::Ledger;
 use mode::Mode;
 use session::Session;
 pub use session::{ClientId, Presence};
@@ -47,7 +45,6 @@ use crate::time::is_earlier;
 pub struct Core {
     state: State,
     mode: Mode,
-    ledger: Ledger,
     /// The deadline that the timer's task is waiting for.
     timer_deadline: Option<Instant>,
 }
@@ -77,8 +74,6 @@ pub struct Reply {
     /// What the request caused.
     pub from_request: Vec<Update>,
     pub follow_up: Option<FollowUp>,
-    /// Whether the request was a legal move, which counts against nobody's share of the server.
-    pub was_a_move: bool,
 }
 
 /// The part of a command that the connection has to do itself, outside the lock.
@@ -94,12 +89,7 @@ pub enum FollowUp {
 
 impl Core {
     pub fn new(config: Arc<Config>) -> Core {
-        Core {
-            mode: Mode::new(&config),
-            state: State::new(config),
-            ledger: Ledger::default(),
-            timer_deadline: None,
-        }
+        Core { mode: Mode::new(&config), state: State::new(config), timer_deadline: None }
     }
 
     /// Adds a client, which is idle until [`Core::connect`].
@@ -129,23 +119,10 @@ impl Core {
         if matches!(request, Request::Poll) || self.state.sessions[client].is_closing() {
             return Reply { from_others, ..Reply::default() };
         }
-        let (follow_up, was_a_move) = self.change(now, |state, mode| {
-            let mut handler =
-                Handler { client, state, mode, now, unseen: &from_others, has_moved: false };
-            (handler.handle(request), handler.has_moved)
+        let follow_up = self.change(now, |state, mode| {
+            Handler { client, state, mode, now, unseen: &from_others }.handle(request)
         });
-        Reply {
-            from_others,
-            from_request: self.state.sessions[client].take_updates(),
-            follow_up,
-            was_a_move,
-        }
-    }
-
-    /// Charges a client's address for work that the client has caused. If the address is now over
-    /// its share, returns when the client may be read again.
-    pub fn charge(&mut self, client: ClientId, cost: Duration, now: Instant) -> Option<Instant> {
-        self.ledger.charge(self.state.sessions[client].subnet, cost, now)
+        Reply { from_others, from_request: self.state.sessions[client].take_updates(), follow_up }
     }
 
     fn on_presence_change(&mut self, client: ClientId, now: Instant) {

@@ -19,7 +19,6 @@ pub struct Deadlines {
     frame: Option<Instant>,
     wait: Option<Instant>,
     next_move: Option<Instant>,
-    pause: Option<Instant>,
     progress: Option<Instant>,
 }
 
@@ -50,18 +49,12 @@ impl Deadlines {
             frame: output.renderer.next_frame(),
             wait: input.deadline(output.flow.allows_input()),
             next_move: output.next_move_due(!activity.config.pace.is_zero()),
-            pause: input.paused_until,
             progress: activity.review().map(|review| review.next_report),
         }
     }
 
     pub fn next(&self, grace: &PauseGrace) -> Option<Instant> {
-        earliest([
-            self.for_client().map(|due| grace.apply(due)),
-            self.next_move,
-            self.pause,
-            self.progress,
-        ])
+        earliest([self.for_client().map(|due| grace.apply(due)), self.next_move, self.progress])
     }
 
     /// Returns the most pressing deadline that has passed.

@@ -23,8 +23,6 @@ pub struct Input {
     /// What was decoded while the computer was thinking, oldest first.
     held: VecDeque<OrderedInput>,
     wait: Option<(Wait, Instant)>,
-    /// No input is read or acted on until then, because the address has had its share of the server.
-    pub paused_until: Option<Instant>,
 }
 
 /// Input that has to be acted on in the order that it came, even if that means waiting.
@@ -82,12 +80,11 @@ impl Input {
             is_after_control_c: false,
             held: VecDeque::new(),
             wait: None,
-            paused_until: None,
         }
     }
 
     pub fn wants_bytes(&self) -> bool {
-        self.paused_until.is_none() && !self.has_bytes() && !self.has_ended && !self.is_full()
+        !self.has_bytes() && !self.has_ended && !self.is_full()
     }
 
     /// Takes the result of a read. No bytes is the end of input.
@@ -181,14 +178,6 @@ impl Input {
         self.wait = Some((wait, now + wait.limit()));
     }
 
-    pub fn end_pause_if_due(&mut self, now: Instant) {
-        let has_ended = self.paused_until.take_if(|until| *until <= now).is_some();
-        // The rest of an escape sequence could not be read during the pause.
-        if has_ended && self.awaited() == Some(Wait::Escape) {
-            self.wait_for(Wait::Escape, now);
-        }
-    }
-
     /// Whether telnet's Ctrl-C has come, and only its timing mark is awaited.
     pub fn is_interrupted(&self) -> bool {
         self.awaited() == Some(Wait::TimingMark)
@@ -200,8 +189,7 @@ impl Input {
 
     /// When the wait ends. While the client is not being read, the rest of an escape sequence may
     /// already have arrived, so that wait has no end.
-    pub fn deadline(&self, output_allows_input: bool) -> Option<Instant> {
-        let is_being_read = output_allows_input && self.paused_until.is_none();
+    pub fn deadline(&self, is_being_read: bool) -> Option<Instant> {
         let (wait, until) = self.wait?;
         (wait != Wait::Escape || is_being_read).then_some(until)
     }

@@ -35,7 +35,7 @@ const NOTHING_MORE: Taken = Taken::Answered(None);
 impl Intake<'_> {
     /// Takes one piece of input, if there is any that can be taken now.
     pub fn take_next(&mut self) -> Option<Taken> {
-        if self.input.paused_until.is_some() || !self.output.flow.allows_input() {
+        if !self.output.flow.allows_input() {
             return None;
         }
         if !self.activity.holds_lines() {

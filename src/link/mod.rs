@@ -7,19 +7,17 @@ mod agenda;
 mod deadlines;
 mod input;
 mod intake;
-mod meter;
 mod output;
 mod progress;
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use activity::Activity;
 use agenda::Agenda;
 use deadlines::{Deadlines, Timeout};
 use input::Input;
 use intake::{Intake, Taken};
-use meter::WorkMeter;
 use output::Output;
 pub use output::{MAX_STALL, Peer, refusal_bytes};
 
@@ -42,7 +40,6 @@ pub struct Link {
     output: Output,
     activity: Activity,
     agenda: Agenda,
-    meter: WorkMeter,
     pause_grace: PauseGrace,
     bye: Option<Bye>,
 }
@@ -69,7 +66,6 @@ impl Link {
             output: Output::new(peer, config.view),
             activity: Activity::new(config, now),
             agenda: Agenda::new(),
-            meter: WorkMeter::default(),
             pause_grace: PauseGrace::default(),
             bye: None,
         }
@@ -92,7 +88,6 @@ impl Link {
     /// Takes note of what has woken the task.
     pub fn on_wakeup(&mut self, wakeup: Wakeup, now: Instant) {
         self.activity.on_wakeup(now);
-        self.input.end_pause_if_due(now);
         if let Wakeup::Written(count) = wakeup {
             self.output.on_written(count);
         }
@@ -135,9 +130,6 @@ impl Link {
                 || (line.is_some() && self.agenda.had_dialog_open()),
         };
         let request = self.agenda.choose(line, presence)?;
-        if !matches!(request, Request::Poll) {
-            self.meter.on_input();
-        }
         Some((request, presence))
     }
 
@@ -146,7 +138,6 @@ impl Link {
     fn next_line(&mut self, now: Instant) -> Option<Request> {
         while !self.agenda.has_request() && self.bye.is_none() {
             let taken = self.intake(now).take_next()?;
-            self.meter.on_input();
             if let Some(line) = self.on_taken(taken, now) {
                 return Some(line);
             }
@@ -180,9 +171,6 @@ impl Link {
 
     /// Renders the core's reply. Returns a search for the task to start, if the reply asks for one.
     pub fn show(&mut self, reply: Reply, now: Instant) -> Option<Question> {
-        if reply.was_a_move {
-            self.meter.on_move();
-        }
         for update in reply.from_others {
             self.show_update(update, true, now);
         }
@@ -246,7 +234,6 @@ impl Link {
         }
         let record = self.activity.review().and_then(|review| review.record);
         self.activity.end_search();
-        self.meter.on_input();
         self.output.flow.start_reply();
         match answer {
             Some(Answer::Hint(hint)) => self.show_event(&Event::Hint(hint), now),
@@ -337,17 +324,6 @@ impl Link {
         } else if self.output.is_socket() && (self.input.is_full() || self.input.has_ended()) {
             self.show_event(&Event::Ping, now);
         }
-    }
-
-    /// Ends a step that took `time`. Returns what to charge the client's address, if anything.
-    pub fn cost_of_step(&mut self, time: impl FnOnce() -> Option<Duration>) -> Option<Duration> {
-        let owes_frame = self.output.renderer.owes_frame();
-        self.meter.end_step(owes_frame, time).filter(|_| self.output.is_socket())
-    }
-
-    /// Leaves the client's input alone until then. Its output goes on as usual.
-    pub fn pause_input(&mut self, until: Option<Instant>) {
-        self.input.paused_until = until;
     }
 
     pub fn is_playing(&self) -> bool {

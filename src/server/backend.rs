@@ -1,7 +1,7 @@
 //! What the tasks' steps need from the server. It is a trait so that the simulation, which has no
 //! runtime and no real time, can run the same steps.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::search_pool::PendingSearch;
 use crate::computer::Question;
@@ -19,8 +19,4 @@ pub trait Backend {
 
     /// Starts a search on behalf of that address.
     fn start_search(&mut self, from: Subnet, question: Question) -> PendingSearch;
-
-    /// How long the step that began at `start` has taken, or `None` if only one address is
-    /// connected, whose work then costs nobody anything.
-    fn contested_time_since(&self, start: Instant) -> Option<Duration>;
 }

@@ -115,19 +115,8 @@ impl Connection {
         server.with_core(|core, now| core.connect(self.id, now));
     }
 
-    /// Serves one request, and charges its time to the client's address, so that a flood from there
-    /// is read slowly. Returns false if there was no request.
-    pub fn step(&mut self, start: Instant, server: &mut impl Backend) -> bool {
-        let has_served = self.serve_request(start, server);
-        if let Some(cost) = self.link.cost_of_step(|| server.contested_time_since(start)) {
-            let until = server.with_core(|core, now| core.charge(self.id, cost, now));
-            self.link.pause_input(until);
-        }
-        has_served
-    }
-
     /// Takes one line, or one batch of updates from others. Returns false if there is neither.
-    fn serve_request(&mut self, now: Instant, server: &mut impl Backend) -> bool {
+    pub fn step(&mut self, now: Instant, server: &mut impl Backend) -> bool {
         // 1. Read a line, from the bytes that have arrived. If the core has woken this task, as it
         //    does after the opponent's move, the request only asks for the client's updates.
         let Some((request, presence)) = self.link.next_request(now) else { return false };

@@ -195,8 +195,4 @@ impl Backend for Arc<Shared> {
     fn start_search(&mut self, from: Subnet, question: Question) -> PendingSearch {
         self.searches.submit(from, question)
     }
-
-    fn contested_time_since(&self, start: Instant) -> Option<Duration> {
-        self.competitors.are_several().then(|| now() - start)
-    }
 }

@@ -33,7 +33,7 @@ pub struct Competitors(Arc<AtomicUsize>);
 
 impl Competitors {
     /// Whether there is anyone to take turns with. An address that is alone is never slowed.
-    pub fn are_several(&self) -> bool {
+    fn are_several(&self) -> bool {
         self.0.load(Relaxed) > 1
     }
 

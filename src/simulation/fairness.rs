@@ -311,65 +311,6 @@ fn a_room_that_is_waiting_for_its_host_to_read_does_not_change_its_board() {
     assert!(script.catch_up(host).1.ends_with("turn player=1 board=.........\n"));
 }
 
-/// Has that many clients at one address flood for ten seconds, at a millisecond a step. Returns how
-/// many times `answer` came back.
-fn flood(script: &mut Script, clients: usize, lines: &str, answer: &str) -> usize {
-    script.network.step_time = Duration::from_millis(1);
-    let pests: Vec<_> = (0..clients).map(|_| script.network.connect(2)).collect();
-    for &pest in &pests {
-        script.network.socket(pest).typed.extend(lines.repeat(2000).bytes());
-    }
-    script.wait(10);
-    assert!(pests.iter().all(|&pest| script.network.socket(pest).link().is_some()));
-    pests.iter().map(|&pest| script.shown(pest).matches(answer).count()).sum()
-}
-
-#[test]
-fn an_address_gets_a_tenth_of_the_time_however_many_connections_it_has() {
-    for clients in [1, 20] {
-        for (lines, answer, steps) in [
-            ("who\n", "who ", 1),
-            ("junk\nmute\n", "error ", 2),
-            // The view's whole state takes a step of its own.
-            ("view bot\n", "menu ", 2),
-            ("play computer basic second\n", "start ", 1),
-        ] {
-            let answers = flood(&mut Script::new("--menu"), clients, lines, answer);
-            // A second of work, the burst, and a line or two for each client.
-            assert!((1000..=1100).contains(&(answers * steps)), "{clients} x {lines:?}: {answers}");
-        }
-    }
-}
-
-#[test]
-fn a_flood_slows_neither_another_address_nor_the_moves_from_its_own() {
-    let mut script = Script::new("-c 2 -a");
-    flood(&mut script, 20, "who\n", "who ");
-    let stranger = script.network.connect(3);
-    assert_eq!(script.ask(stranger, &"who\n".repeat(40)).matches("who ").count(), 40);
-
-    // The clock stands still, so any pause would cut these games short.
-    script.network.step_time = Duration::from_micros(100);
-    let neighbour = script.network.connect(2);
-    let shown = script.ask(neighbour, &("1\n2\n4\ny\n".repeat(500) + "1"));
-    assert_eq!(shown.matches("end winner=2").count(), 500);
-}
-
-#[test]
-fn a_pause_in_the_middle_of_an_escape_sequence_does_not_make_it_the_esc_key() {
-    let mut script = Script::new("-c 2");
-    let player = script.bot("");
-    script.network.socket(player).typed.extend(SCREEN);
-    script.wait(1);
-    script.network.socket(player).typed.extend(b"view bot\x1b");
-    script.network.settle();
-    let until = script.network.now + Duration::from_millis(700);
-    script.network.socket(player).connection.as_mut().unwrap().link.pause_input(Some(until));
-    script.network.socket(player).typed.extend(b"[A\r");
-    script.wait(1);
-    assert!(script.shown(player).ends_with("turn player=1 board=.........\n"));
-}
-
 #[test]
 fn after_the_process_was_stopped_a_hurry_gives_the_time_that_is_really_left() {
     for (stopped, expected) in [(110, "hurry player=1 seconds=9\n"), (130, "end winner=2")] {

@@ -34,8 +34,6 @@ pub struct Network {
     pub now: Instant,
     /// While this is false, every search goes on.
     pub searches_end: bool,
-    /// How long each step of a connection is said to have taken. The clock does not move for it.
-    pub step_time: Duration,
     pub core: Core,
     pub sockets: BTreeMap<ClientId, FakeSocket>,
     pub matches: BTreeMap<TableId, MatchTask>,
@@ -91,10 +89,6 @@ impl Backend for Network {
         self.searches.push((question, reply));
         search
     }
-
-    fn contested_time_since(&self, _: Instant) -> Option<Duration> {
-        Some(self.step_time)
-    }
 }
 
 impl Network {
@@ -105,7 +99,6 @@ impl Network {
         Network {
             now: Instant::now(),
             searches_end: true,
-            step_time: Duration::ZERO,
             core: Core::new(Arc::from(config)),
             sockets: BTreeMap::new(),
             matches: BTreeMap::new(),

@@ -162,11 +162,6 @@ impl Renderer {
         }
     }
 
-    /// Whether the full screen has changes that are not drawn yet.
-    pub fn owes_frame(&self) -> bool {
-        self.is_full_screen() && self.buffer.owes_prompt()
-    }
-
     pub fn next_frame(&self) -> Option<Instant> {
         self.view.next_frame(&self.buffer)
     }
