@@ -34,6 +34,7 @@ pub use shared::Shared;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Semaphore;
 
+use self::socket::SocketReader;
 use self::turns::TURN;
 use crate::config::{Config, Flags, Roster, RunMode};
 use crate::link::{self, Peer};
@@ -342,6 +343,7 @@ impl Server {
         self.shared.tasks.spawn(async move {
             let serve = pin!(async {
                 let (reader, writer) = stream.split();
+                let reader = SocketReader::new(reader);
                 let (bye, last_bytes) = connection.run(shared, &permit.share, reader, writer).await;
                 // A task is as large as the largest future in it. Unboxed, this one would enlarge every
                 // connection for the whole of its life.

@@ -1,11 +1,11 @@
 //! Reads and closes an accepted socket in the ways that real clients need.
 
 use std::future::poll_fn;
-use std::io;
+use std::io::{self, Read};
 use std::time::Duration;
 
 use socket2::SockRef;
-use tokio::io::{AsyncReadExt, AsyncWriteExt, DuplexStream};
+use tokio::io::{AsyncReadExt, AsyncWriteExt, DuplexStream, Interest};
 use tokio::net::TcpStream;
 use tokio::net::tcp::ReadHalf;
 use tokio::time::timeout;
@@ -13,6 +13,7 @@ use tokio::time::timeout;
 use crate::link::MAX_STALL;
 use crate::os;
 use crate::protocol::Bye;
+use crate::protocol::input::telnet::IAC;
 
 /// How long a client gets to read the goodbye and close its own side. It allows for a slow round
 /// trip, and leaves shutdown within its two seconds.
@@ -30,16 +31,42 @@ impl ByteSource for DuplexStream {
     }
 }
 
-/// The kernel ends a read at telnet's urgent mark. `read` would take that short read to mean that
-/// the socket is empty, and leave the rest there until more arrives. `try_read` believes only the
-/// kernel's own word for that.
-impl ByteSource for ReadHalf<'_> {
+/// The reading half of a client's socket.
+///
+/// A read that does not fill its buffer has normally emptied the socket, so there is no need to try
+/// again until more arrives. But the kernel also ends a read at the urgent mark of telnet's Synch.
+/// A client that may be telnet is therefore read until the kernel says that nothing is left.
+pub struct SocketReader<'a> {
+    stream: ReadHalf<'a>,
+    may_be_telnet: bool,
+}
+
+impl SocketReader<'_> {
+    pub fn new(stream: ReadHalf<'_>) -> SocketReader<'_> {
+        SocketReader { stream, may_be_telnet: false }
+    }
+}
+
+impl ByteSource for SocketReader<'_> {
     async fn receive(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let stream = self.stream.as_ref();
         loop {
-            poll_fn(|cx| self.as_ref().poll_read_ready(cx)).await?;
-            match self.try_read(buffer) {
-                Err(error) if error.kind() == io::ErrorKind::WouldBlock => {}
-                read => return read,
+            poll_fn(|cx| stream.poll_read_ready(cx)).await?;
+            let mut length = None;
+            // `WouldBlock` is how to tell tokio that the socket is empty.
+            let result = stream.try_io(Interest::READABLE, || {
+                let read = (&*SockRef::from(stream)).read(buffer)?;
+                length = Some(read);
+                self.may_be_telnet |= buffer[..read].iter().any(|byte| [b'\r', IAC].contains(byte));
+                let is_empty = (1..buffer.len()).contains(&read) && !self.may_be_telnet;
+                if is_empty { Err(io::ErrorKind::WouldBlock.into()) } else { Ok(()) }
+            });
+            match (length, result) {
+                (Some(length), _) => return Ok(length),
+                (None, Err(error)) if error.kind() != io::ErrorKind::WouldBlock => {
+                    return Err(error);
+                }
+                (None, _) => {}
             }
         }
     }
@@ -70,14 +97,23 @@ enum CloseWith {
 /// Sends `bytes` and then the end of file. Input is discarded all the while, because closing with
 /// any unread would reset the connection before the client had seen the bytes.
 async fn send_last_bytes(stream: &mut TcpStream, bytes: &[u8]) -> io::Result<CloseWith> {
-    let (mut reader, mut writer) = stream.split();
+    let (reader, mut writer) = stream.split();
     let send = async {
         writer.write_all(bytes).await?;
         let is_sent = os::all_sent(writer.as_ref()).await?;
         writer.shutdown().await.map(|()| is_sent)
     };
-    let mut sink = tokio::io::sink();
-    let discard = tokio::io::copy(&mut reader, &mut sink);
+    let discard = async {
+        loop {
+            poll_fn(|cx| reader.as_ref().poll_read_ready(cx)).await?;
+            // No `await` holds this buffer, so it is on the stack, and not in every closing task.
+            match reader.try_read(&mut [0; 4096]) {
+                Ok(0) => return Ok(()),
+                Err(error) if error.kind() != io::ErrorKind::WouldBlock => return Err(error),
+                Ok(_) | Err(_) => {}
+            }
+        }
+    };
     tokio::pin!(send, discard);
     let is_sent = tokio::select! {
         sent = &mut send => sent?,
