@@ -158,7 +158,7 @@ pub struct Flags {
     #[arg(conflicts_with_all = ["computer", "advanced", "level", "think_time", "seed", "board"])]
     #[arg(conflicts_with_all = ["early_draw", "menu", "local", "port", "bind", "move_time"])]
     #[arg(conflicts_with_all = ["grace", "idle_timeout", "max_connections", "max_per_address"])]
-    connect: Option<Address>,
+    connect: Option<HostAndPort>,
     /// The port to listen on; 0 picks a free one
     #[arg(long, value_name = "N", help_heading = "Network")]
     #[arg(default_value_t = DEFAULT_PORT)]
@@ -208,7 +208,7 @@ pub enum RunMode {
     /// Host games, as a server or with `--local`.
     Play(Box<Config>),
     /// Be a client of the server at this address, in the view that `--view` names, if any.
-    Connect(Address, Option<ViewKind>),
+    Connect(HostAndPort, Option<ViewKind>),
     /// Print a review of the game in this file, on the board that `--board` names, if any.
     Review(PathBuf, Option<Shape>, ViewKind),
     Gomocup(EngineConfig),
@@ -226,7 +226,7 @@ pub struct EngineConfig {
 }
 
 /// A host's name or IP address, and a port.
-pub type Address = (String, u16);
+pub type HostAndPort = (String, u16);
 
 impl Flags {
     /// Parses the arguments after the program's name. Every error has the usage line.
@@ -337,7 +337,7 @@ impl Flags {
 }
 
 /// Parses `HOST[:PORT]`, where either part may be left out.
-fn parse_address(text: &str) -> Result<Address, &'static str> {
+fn parse_address(text: &str) -> Result<HostAndPort, &'static str> {
     let (host, port) = match text.rsplit_once(':') {
         // Without brackets, all of an IPv6 address is the host.
         Some((host, port)) if host.ends_with(']') || !host.contains(':') => (host, Some(port)),

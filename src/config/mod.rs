@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use flags::{Address, EngineConfig, Flags, RunMode};
+pub use flags::{EngineConfig, Flags, HostAndPort, RunMode};
 use rand::SeedableRng;
 pub use roster::{Roster, Student};
 

@@ -8,11 +8,10 @@ use super::lobby::{Destination, choose_terms};
 use super::mode::Mode;
 use super::session::Session;
 use super::state::State;
-use super::table::{Action, Context, Table};
-use super::{ClientId, FollowUp, Request};
+use super::table::{Context, PlayerAction, Table};
+use super::{ClientEffect, ClientId, Request};
 use crate::ViewKind;
 use crate::computer::{Answer, Level, Question, can_solve};
-use crate::core::table::Signal;
 use crate::protocol::{
     self, BoardChoice, Bye, Cause, Chat, Command, ComputerGame, Event, GameKind, Location, Menu,
     MoveList, Name, RecordError, Refusal, ReviewContext, Room, RoomOptions, Setup, StatedResult,
@@ -31,7 +30,7 @@ pub struct Handler<'a> {
 }
 
 impl Handler<'_> {
-    pub fn handle(&mut self, request: Request) -> Option<FollowUp> {
+    pub fn handle(&mut self, request: Request) -> Option<ClientEffect> {
         let client = self.client;
         match request {
             Request::Line(line) => {
@@ -39,21 +38,21 @@ impl Handler<'_> {
                 let result = self.handle_line(&line);
                 self.session().has_sent_a_line = true;
                 match result {
-                    Ok(follow_up) => return follow_up,
+                    Ok(effect) => return effect,
                     Err(refusal) => self.refuse(Some(&line), refusal),
                 }
             }
             Request::Refuse(refusal) => self.refuse(None, refusal),
             Request::ViewChanged => self.describe_everything(),
-            Request::Recap => self.signal(Signal::Recap(client)),
-            Request::NextMove => self.signal(Signal::NextMove),
+            Request::Recap => self.call_table(|table, cx| table.recap(client, cx)),
+            Request::NextMove => self.call_table(Table::move_computer),
             Request::Poll => {}
         }
         None
     }
 
     /// A line that is refused has changed nothing, but in a queue it may have started a game.
-    fn handle_line(&mut self, line: &str) -> Result<Option<FollowUp>, Refusal> {
+    fn handle_line(&mut self, line: &str) -> Result<Option<ClientEffect>, Refusal> {
         let parsed = protocol::parse(line, self.state.config.server_kind());
         // In a queue, a command that needs a game starts one now, if there is anyone to play.
         if parsed.as_ref().is_ok_and(Command::needs_game)
@@ -63,7 +62,7 @@ impl Handler<'_> {
             lobby.try_pair_now(self.client, self.state, self.now);
         }
         let status = self.state.status(self.client);
-        let follow_up = match (parsed, status.menu) {
+        let effect = match (parsed, status.menu) {
             (Ok(Command::Move(_)) | Err(Refusal::Unknown(_)), Some(menu)) => {
                 self.answer_menu(menu, line, &status)?;
                 None
@@ -78,11 +77,11 @@ impl Handler<'_> {
             }
             (Ok(mut command), _) => {
                 let assumed = self.assume_board(&mut command, &status)?;
-                let follow_up = self.run(command, &status)?;
+                let effect = self.run(command, &status)?;
                 if let Some(shape) = assumed {
                     self.state.sessions.tell_first(self.client, Event::AssumedBoard(shape));
                 }
-                follow_up
+                effect
             }
             (Err(mut refusal), _) => {
                 if matches!(refusal, Refusal::Unknown(_)) && status.must_answer_rematch() {
@@ -92,10 +91,10 @@ impl Handler<'_> {
             }
         };
         self.session().limits.on_accepted();
-        Ok(follow_up)
+        Ok(effect)
     }
 
-    fn run(&mut self, command: Command, status: &Status) -> Result<Option<FollowUp>, Refusal> {
+    fn run(&mut self, command: Command, status: &Status) -> Result<Option<ClientEffect>, Refusal> {
         if let Mode::Tournament(_) = self.mode
             && self.run_in_tournament(&command, status)?
         {
@@ -112,18 +111,18 @@ impl Handler<'_> {
                 }
                 self.try_call_table(|table, cx| table.play(square, cx))?;
             }
-            Command::Undo if status.may_reopen() => self.act(Action::Undo)?,
-            Command::Undo => self.act_in_game(Action::Undo, status)?,
-            Command::Draw => self.act_in_game(Action::Draw, status)?,
+            Command::Undo if status.may_reopen() => self.act(PlayerAction::Undo)?,
+            Command::Undo => self.act_in_game(PlayerAction::Undo, status)?,
+            Command::Draw => self.act_in_game(PlayerAction::Draw, status)?,
             Command::Resign => {
                 let (_, player) = status.playing()?;
                 self.call_table(|table, cx| table.forfeit(player, Cause::Resigned, cx));
             }
-            Command::Mark(mark) => self.act_in_game(Action::ChooseMark(mark), status)?,
+            Command::Mark(mark) => self.act_in_game(PlayerAction::ChooseMark(mark), status)?,
             Command::Swap if status.game_kind() != Some(GameKind::OneKeyboard) => {
                 return Err(Refusal::NoSwap);
             }
-            Command::Swap => self.act(Action::Swap)?,
+            Command::Swap => self.act(PlayerAction::Swap)?,
             Command::Accept => self.answer_offer(true, status)?,
             Command::Decline => self.answer_offer(false, status)?,
             Command::Yes => self.answer_yes_or_no(true, status)?,
@@ -225,9 +224,9 @@ impl Handler<'_> {
                 }
             }
             Command::View(ViewKind::Bot) if self.is_a_bots_first_line() => {
-                return Ok(Some(FollowUp::ConfirmBotView));
+                return Ok(Some(ClientEffect::ConfirmBotView));
             }
-            Command::View(kind) => return Ok(Some(FollowUp::SwitchView(kind))),
+            Command::View(kind) => return Ok(Some(ClientEffect::SwitchView(kind))),
             Command::Help(Some(index)) => self.tell(Event::Help(Topic::Command(index))),
             Command::Help(None) => self.tell(Event::Help(Topic::Commands(config.server_kind()))),
             Command::Rules => {
@@ -327,7 +326,7 @@ impl Handler<'_> {
             return Err(Refusal::NoOffer);
         }
         if is_yes {
-            self.act(Action::AcceptRematch)?;
+            self.act(PlayerAction::AcceptRematch)?;
         } else {
             self.tell(Event::Bye(Bye::Quit));
         }
@@ -359,9 +358,9 @@ impl Handler<'_> {
         if status.table.offer.is_none() {
             Err(advise(Refusal::NothingToAnswer, "", status, self.state.config.chat))
         } else if accepts {
-            self.act(Action::Accept)
+            self.act(PlayerAction::Accept)
         } else {
-            self.act(Action::Decline)
+            self.act(PlayerAction::Decline)
         }
     }
 
@@ -383,7 +382,7 @@ impl Handler<'_> {
         question: Question,
         record: Option<StatedResult>,
         status: &Status,
-    ) -> Option<FollowUp> {
+    ) -> Option<ClientEffect> {
         match question.answer_at_once() {
             Some(Answer::Hint(hint)) => self.tell(Event::Hint(hint)),
             Some(Answer::Review(review)) => self.tell(Event::Review(
@@ -394,7 +393,7 @@ impl Handler<'_> {
                 if !can_solve(question.game().shape()) {
                     self.tell(Event::Thinking);
                 }
-                return Some(FollowUp::Search(question, record));
+                return Some(ClientEffect::Search(question, record));
             }
         }
         None
@@ -444,7 +443,7 @@ impl Handler<'_> {
             if !status.may_offer_a_board() {
                 return Err(Refusal::TermsFixed);
             }
-            return self.act(Action::OfferTerms(terms.into()));
+            return self.act(PlayerAction::OfferTerms(terms.into()));
         }
         // A code that someone has typed has to exist already.
         let may_create = !room.as_ref().is_some_and(Room::is_code);
@@ -458,7 +457,7 @@ impl Handler<'_> {
         };
         if present.is_some_and(differs) {
             // The client is in the room even if there is nothing to offer, as for a watcher.
-            let _ = self.act(Action::OfferTerms(terms.into()));
+            let _ = self.act(PlayerAction::OfferTerms(terms.into()));
         }
         Ok(())
     }
@@ -514,7 +513,7 @@ impl Handler<'_> {
         )?;
         // At the same table, the two keep their names and their score.
         if status.is_between_games() && status.shown_game()?.shape() != shape {
-            return self.act(Action::OfferTerms(terms.into()));
+            return self.act(PlayerAction::OfferTerms(terms.into()));
         }
         let config = &self.state.config;
         let setup = Setup { against_computer: false, shape, ..config.setup() };
@@ -597,7 +596,7 @@ impl Handler<'_> {
             self.tell(Event::Audience(standings.unasked(None)));
         }
         match status.location {
-            Location::Table(_) => self.signal(Signal::Recap(client)),
+            Location::Table(_) => self.call_table(|table, cx| table.recap(client, cx)),
             Location::Idle if status.menu.is_some() => {}
             Location::Idle => self.tell(Event::Idle),
             Location::Queue(_) => self.state.sessions.tell_waiting(client),
@@ -641,12 +640,12 @@ impl Handler<'_> {
     }
 
     /// Asks the match for something that needs the client to be playing a game.
-    fn act_in_game(&mut self, action: Action, status: &Status) -> Result<(), Refusal> {
+    fn act_in_game(&mut self, action: PlayerAction, status: &Status) -> Result<(), Refusal> {
         status.playing()?;
         self.act(action)
     }
 
-    fn act(&mut self, action: Action) -> Result<(), Refusal> {
+    fn act(&mut self, action: PlayerAction) -> Result<(), Refusal> {
         let client = self.client;
         self.try_call_table(|table, cx| table.act(client, action, cx))?;
         // Whoever has turned back to their table has no more use for the menu.
@@ -654,10 +653,6 @@ impl Handler<'_> {
             self.close_menu();
         }
         Ok(())
-    }
-
-    fn signal(&mut self, signal: Signal) {
-        self.call_table(|table, cx| table.signal(signal, cx));
     }
 
     /// Calls the client's table with something that it may refuse.

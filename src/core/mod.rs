@@ -29,14 +29,15 @@ use state::State;
 pub use state::State;
 pub use state::{Effect, MatchNeeds};
 pub use subnet::Subnet;
-use table::Report;
+#[cfg(not(any(test, feature = "fuzz")))]
+use table::Table;
 #[cfg(any(test, feature = "fuzz"))]
 pub use table::Table;
+use table::TableEvent;
 pub use tournament::{ConsoleNote, Diagnosis, GameResult, RefusedLine, Withdrawal, Withdrawals};
 
 use crate::computer::{Answer, Question};
 use crate::config::Config;
-use crate::core::table::Signal;
 use crate::protocol::{Bye, Event, Refusal, Standings, StatedResult, TableId, Update, ViewKind};
 use crate::time::is_earlier;
 
@@ -73,12 +74,12 @@ pub struct Reply {
     pub from_others: Vec<Update>,
     /// What the request caused.
     pub from_request: Vec<Update>,
-    pub follow_up: Option<FollowUp>,
+    pub effect: Option<ClientEffect>,
 }
 
 /// The part of a command that the connection has to do itself, outside the lock.
 #[derive(Debug)]
-pub enum FollowUp {
+pub enum ClientEffect {
     SwitchView(ViewKind),
     /// Say only that this is the bot view. The greeting has brought the whole present state, and a
     /// bot that heard of its turn twice would move twice.
@@ -119,16 +120,16 @@ impl Core {
         if matches!(request, Request::Poll) || self.state.sessions[client].is_closing() {
             return Reply { from_others, ..Reply::default() };
         }
-        let follow_up = self.change(now, |state, mode| {
+        let effect = self.change(now, |state, mode| {
             Handler { client, state, mode, now, unseen: &from_others }.handle(request)
         });
-        Reply { from_others, from_request: self.state.sessions[client].take_updates(), follow_up }
+        Reply { from_others, from_request: self.state.sessions[client].take_updates(), effect }
     }
 
     fn on_presence_change(&mut self, client: ClientId, now: Instant) {
         self.change(now, |state, mode| {
             if let Some(id) = state.sessions[client].location.table() {
-                state.signal(id, Signal::PresenceChanged, now);
+                state.with_table(id, now, Table::on_presence_change);
             }
             mode.on_presence_change(client, state, now);
         });
@@ -152,16 +153,16 @@ impl Core {
 
     /// Meets a table's deadline, if it has passed.
     pub fn on_timeout(&mut self, id: TableId, now: Instant) {
-        self.change(now, |state, _| state.signal(id, Signal::Timeout, now));
+        self.change(now, |state, _| state.with_table(id, now, Table::on_timeout));
     }
 
     /// Takes the answer to a table's search. `None` is a search that panicked.
     pub fn on_search(&mut self, id: TableId, answer: Option<Answer>, now: Instant) {
         self.change(now, |state, _| match answer {
             Some(Answer::Move(squares)) => {
-                state.signal(id, Signal::SearchResult(squares), now);
+                state.with_table(id, now, |table, cx| table.on_search(&squares, cx));
             }
-            _ => state.reports.push_back((id, Report::Failed)),
+            _ => state.table_events.push_back((id, TableEvent::Failed)),
         });
     }
 
@@ -197,7 +198,7 @@ impl Core {
         self.change(now, |state, mode| {
             mode.drain(state, now);
             for id in state.table_ids() {
-                state.signal(id, Signal::Drain, now);
+                state.with_table(id, now, Table::drain);
             }
         });
     }
@@ -213,7 +214,7 @@ impl Core {
                 state.sessions.tell(client, Event::Bye(bye));
             }
             for id in state.table_ids() {
-                state.signal(id, Signal::CutShort(bye.code()), now);
+                state.with_table(id, now, |table, cx| table.cut_short(bye.code(), cx));
             }
         });
     }
@@ -271,8 +272,8 @@ impl Core {
         is_mode_empty && self.state.sessions.len() == 0 && self.state.table_ids().is_empty()
     }
 
-    /// Makes a change, and then works off the reports that tables have left. The timer's own call
-    /// does so too, so no report is waiting while the core is unlocked.
+    /// Makes a change, and then works off the events that tables have left. The timer's own call
+    /// does so too, so none is waiting while the core is unlocked.
     fn change<T>(&mut self, now: Instant, change: impl FnOnce(&mut State, &mut Mode) -> T) -> T {
         let result = change(&mut self.state, &mut self.mode);
         self.mode.settle(&mut self.state, now);

@@ -8,13 +8,13 @@ use std::time::{Duration, Instant};
 use rustc_hash::FxHashMap;
 
 use super::session::Sessions;
-use super::table::{Context, Report, StartPosition, Table, TableKind};
+use super::table::{Context, StartPosition, Table, TableEvent, TableKind};
 use super::{ClientId, ConsoleNote, GameResult, Withdrawal};
 use crate::computer::{GameRng, Question};
 use crate::config::Config;
 use crate::core::Subnet;
 use crate::core::challengers::Challengers;
-use crate::core::table::{ActiveGame, Arrival, Signal};
+use crate::core::table::{ActiveGame, Arrival};
 use crate::protocol::{Bye, Event, Location, Menu, Standings, Status, TableId, Update};
 use crate::time::is_earlier;
 
@@ -26,7 +26,7 @@ pub struct State {
     pub sessions: Sessions,
     pub challengers: Challengers,
     /// What tables have left for the lobby or tournament to do, oldest first.
-    pub reports: VecDeque<(TableId, Report)>,
+    pub table_events: VecDeque<(TableId, TableEvent)>,
     pub effects: VecDeque<Effect>,
     /// Boxed, since a hash table has up to twice as many slots as it has entries.
     tables: FxHashMap<TableId, Box<OpenTable>>,
@@ -75,7 +75,7 @@ impl State {
             config,
             sessions: Sessions::default(),
             challengers: Challengers::default(),
-            reports: VecDeque::new(),
+            table_events: VecDeque::new(),
             effects: VecDeque::new(),
             tables: FxHashMap::default(),
             last_table: 0,
@@ -126,20 +126,20 @@ impl State {
             table: id,
             sessions: &mut self.sessions,
             challengers: &mut self.challengers,
-            reports: &mut self.reports,
+            table_events: &mut self.table_events,
             now,
         };
-        let result = catch_unwind(AssertUnwindSafe(|| call(&mut open.table, cx)));
+        let result = catch_unwind(AssertUnwindSafe(|| {
+            let result = call(&mut open.table, cx);
+            open.table.flush(cx);
+            result
+        }));
         if result.is_err() {
-            cx.report(Report::Failed);
+            cx.emit(TableEvent::Failed);
         } else if open.needs_its_task() {
             self.effects.push_back(Effect::WakeMatch(id));
         }
         result.ok()
-    }
-
-    pub fn signal(&mut self, id: TableId, signal: Signal, now: Instant) {
-        self.with_table(id, now, |table, cx| table.signal(signal, cx));
     }
 
     /// Brings a client to a table, and returns whether it is now there.

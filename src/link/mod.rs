@@ -23,7 +23,7 @@ pub use output::{MAX_STALL, Peer, refusal_bytes};
 
 use crate::computer::{Answer, Question};
 use crate::config::Config;
-use crate::core::{FollowUp, Presence, Reply, Request, Subnet};
+use crate::core::{ClientEffect, Presence, Reply, Request, Subnet};
 use crate::protocol::{Bye, Event, Refusal, ReviewContext, Update};
 use crate::time::PauseGrace;
 
@@ -179,10 +179,12 @@ impl Link {
             self.show_update(update, false, now);
         }
         let mut search = None;
-        match reply.follow_up {
-            Some(FollowUp::SwitchView(kind)) => self.agenda.add(self.output.switch_view(kind, now)),
-            Some(FollowUp::ConfirmBotView) => self.output.renderer.confirm_view(),
-            Some(FollowUp::Search(question, record)) => {
+        match reply.effect {
+            Some(ClientEffect::SwitchView(kind)) => {
+                self.agenda.add(self.output.switch_view(kind, now))
+            }
+            Some(ClientEffect::ConfirmBotView) => self.output.renderer.confirm_view(),
+            Some(ClientEffect::Search(question, record)) => {
                 self.activity.start_search(&question, record, now);
                 search = Some(question);
             }

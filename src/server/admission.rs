@@ -26,13 +26,13 @@ pub struct Admission {
 #[derive(Default)]
 struct ConnectionCounts {
     total: usize,
-    by_subnet: HashMap<Subnet, Address>,
+    by_subnet: HashMap<Subnet, AddressEntry>,
     /// The one share of all the refused connections that are still closing, while there are any.
     refused: Weak<Share>,
 }
 
 /// An address that has connections.
-struct Address {
+struct AddressEntry {
     connections: usize,
     share: Arc<Share>,
 }
@@ -61,7 +61,8 @@ impl Admission {
             return Err(Bye::AddressFull);
         }
         counts.total += 1;
-        let new_address = || Address { connections: 0, share: Arc::new(self.competitors.join()) };
+        let new_address =
+            || AddressEntry { connections: 0, share: Arc::new(self.competitors.join()) };
         let address = counts.by_subnet.entry(subnet).or_insert_with(new_address);
         address.connections += 1;
         Ok(Permit { admission: self.clone(), subnet, share: address.share.clone() })

@@ -142,7 +142,11 @@ impl Referee {
         }
         self.told.retain(|&client, _| state.sessions.contains(client));
         self.seen.retain(|&client, _| state.sessions.contains(client));
-        assert!(state.reports.is_empty(), "reports were left waiting: {:?}", state.reports);
+        assert!(
+            state.table_events.is_empty(),
+            "reports were left waiting: {:?}",
+            state.table_events
+        );
         self.stories.retain(|&client, _| state.sessions.contains(client));
         for (client, session) in state.sessions.iter() {
             let updates = session.waiting_updates();

@@ -12,7 +12,7 @@ use super::dial::{self, STEP_TIMEOUT};
 use super::telnet_client::{ResumeOutcome, TelnetClient};
 use super::{Console, GOODBYE_TIMEOUT, ignore_broken_pipe};
 use crate::app::StopSignal;
-use crate::config::Address;
+use crate::config::HostAndPort;
 use crate::os;
 use crate::protocol::input::{CONTROL_C, Size};
 use crate::protocol::{Bye, ResumeTicket, Token, ViewKind};
@@ -27,7 +27,7 @@ const MAX_OPENING: usize = 64 * 1024;
 
 /// Plays until the server says goodbye or `stop` completes. An error names the cause in one line.
 /// If a seat is still held, the last line printed is the command that takes it back.
-pub async fn run(address: Address, view: Option<ViewKind>, stop: StopSignal) -> io::Result<()> {
+pub async fn run(address: HostAndPort, view: Option<ViewKind>, stop: StopSignal) -> io::Result<()> {
     let mut held = None;
     let result = play(address, view, stop, &mut held).await;
     let Some(token) = held else { return result };
@@ -40,7 +40,7 @@ pub async fn run(address: Address, view: Option<ViewKind>, stop: StopSignal) -> 
 
 /// `held` is left with the token of any seat that the server is keeping.
 async fn play(
-    address: Address,
+    address: HostAndPort,
     view: Option<ViewKind>,
     mut stop: StopSignal,
     held: &mut Option<Token>,
@@ -121,7 +121,7 @@ async fn relay(
 
 /// Makes the first connection. For the full screen, it also waits until the server opens that.
 async fn open(
-    address: &Address,
+    address: &HostAndPort,
     window: Option<Size>,
     view: Option<ViewKind>,
 ) -> io::Result<(TcpStream, TelnetClient)> {
@@ -143,7 +143,7 @@ async fn open(
 
 /// Reconnects and takes the seat back, trying for as long as the server could be holding it.
 async fn resume(
-    address: &Address,
+    address: &HostAndPort,
     window: Option<Size>,
     ticket: &ResumeTicket,
 ) -> io::Result<(TcpStream, TelnetClient)> {
@@ -178,7 +178,10 @@ async fn resume(
 
 /// Connects, sends what `telnet` has queued, and checks by the greeting that a tic-tac-toe server
 /// has answered and has room.
-async fn reach_server((host, port): &Address, telnet: &mut TelnetClient) -> io::Result<TcpStream> {
+async fn reach_server(
+    (host, port): &HostAndPort,
+    telnet: &mut TelnetClient,
+) -> io::Result<TcpStream> {
     let failed = |cause: &dyn std::fmt::Display| {
         io::Error::other(format!("cannot connect to {host:?}, port {port}: {cause}"))
     };

@@ -31,7 +31,7 @@ const MAX_LINES_AHEAD: usize = 1024;
 
 /// Answers commands until `END`, or the end of the input.
 pub fn run(config: EngineConfig) -> io::Result<()> {
-    let mut engine = Engine::new(config);
+    let mut engine = Brain::new(config);
     let (sender, lines) = mpsc::sync_channel(MAX_LINES_AHEAD);
     let has_ended = engine.has_ended.clone();
     // The reading has a thread of its own, so that `END` can stop a search.
@@ -75,8 +75,8 @@ enum Answered {
     Other(String),
 }
 
-/// The engine's side of the conversation with one manager.
-struct Engine {
+/// The engine's side of the conversation with one manager. The protocol calls it the brain.
+struct Brain {
     config: EngineConfig,
     limits: Limits,
     /// `None` until a game has been started.
@@ -90,10 +90,10 @@ struct Engine {
     has_ended: Arc<AtomicBool>,
 }
 
-impl Engine {
-    fn new(config: EngineConfig) -> Engine {
+impl Brain {
+    fn new(config: EngineConfig) -> Brain {
         let rng = GameRng::seed_from_u64(config.seed);
-        Engine {
+        Brain {
             config,
             limits: Limits::default(),
             marks: None,

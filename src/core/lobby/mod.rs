@@ -18,7 +18,7 @@ use self::missed::MissedResults;
 use crate::core::ClientId;
 use crate::core::challengers::Challengers;
 use crate::core::state::State;
-use crate::core::table::{Arrival, Exit, Report, Signal, StartPosition, TableKind};
+use crate::core::table::{Arrival, Exit, StartPosition, TableEvent, TableKind};
 use crate::protocol::{
     Bye, Event, Headcount, Identity, Listing, Location, Menu, Refusal, Room, Status, TableId,
     Terms, Token, Viewer,
@@ -117,7 +117,7 @@ impl Lobby {
             location => self.stop_waiting(client, location, state, now),
         }
         // Whoever is left behind goes first, and so gets the next opponent before the leaver does.
-        self.handle_reports(Some(client), state, now);
+        self.handle_table_events(Some(client), state, now);
     }
 
     /// Shows a client that is nowhere how the game of its token ended, and leaves it idle.
@@ -265,7 +265,7 @@ impl Lobby {
         let pairs = queue.pair_up(eager, &self.abandons, &mut state.sessions, now);
         let someone_waits = queue.someone_waits();
         for id in queue.take_tables_to_tell() {
-            state.signal(id, Signal::QueueChanged { someone_waits }, now);
+            state.with_table(id, now, |table, cx| table.on_queue_change(someone_waits, cx));
         }
         if queue.is_unused() {
             self.queues.remove(&shape);
@@ -298,46 +298,46 @@ impl Lobby {
         }
     }
 
-    /// Works off the tables' reports, and closes the tables that nobody needs any more.
+    /// Works off the tables' events, and closes the tables that nobody needs any more.
     pub fn settle(&mut self, state: &mut State, now: Instant) {
-        self.handle_reports(None, state, now);
+        self.handle_table_events(None, state, now);
         while let Some(id) = self.maybe_unused.pop() {
             self.close_if_unused(id, state, now);
-            self.handle_reports(None, state, now);
+            self.handle_table_events(None, state, now);
         }
     }
 
     /// `leaver` has left its table of its own accord, and the caller will place it.
-    fn handle_reports(&mut self, leaver: Option<ClientId>, state: &mut State, now: Instant) {
-        while let Some((id, report)) = state.reports.pop_front() {
-            match report {
-                Report::Left(client, exit) => {
+    fn handle_table_events(&mut self, leaver: Option<ClientId>, state: &mut State, now: Instant) {
+        while let Some((id, event)) = state.table_events.pop_front() {
+            match event {
+                TableEvent::Left(client, exit) => {
                     self.maybe_unused.push(id);
                     if Some(client) != leaver {
                         self.send_on(client, exit, state, now);
                     }
                 }
-                Report::Changed => {
+                TableEvent::Changed => {
                     let Some(table) = state.table(id) else { continue };
                     self.directory.update(table);
                     if table.members().len() == 0 {
                         self.maybe_unused.push(id);
                     }
                 }
-                Report::Abandoned { by, against, after } => {
+                TableEvent::Abandoned { by, against, after } => {
                     // People behind one address never lock each other out.
                     if by != against && self.abandons.record(by, after, now) {
                         self.pair_up_everywhere(state, now);
                     }
                 }
-                Report::WatchQueue { someone_waits } => {
+                TableEvent::WatchQueue { someone_waits } => {
                     let Some(shape) = state.table(id).map(|table| table.shape()) else { continue };
                     self.queues.entry(shape).or_default().tell_when(someone_waits, id);
                     self.pair_up(shape, None, state, now);
                 }
-                Report::Missed(result) => self.missed.add(*result, now),
-                Report::Failed => self.close(id, state),
-                Report::Played(_) => unreachable!("only a tournament's tables report that"),
+                TableEvent::Missed(result) => self.missed.add(*result, now),
+                TableEvent::Failed => self.close(id, state),
+                TableEvent::Played(_) => unreachable!("only a tournament's tables emit that"),
             }
         }
     }
@@ -359,7 +359,7 @@ impl Lobby {
         };
         if table.members().seats.held_until().is_some() {
             let Err(limit) = self.directory.keep_deserted(table, &state.config) else { return };
-            state.signal(id, Signal::CutShort(limit.code()), now);
+            state.with_table(id, now, |table, cx| table.cut_short(limit.code(), cx));
         }
         self.close(id, state);
     }

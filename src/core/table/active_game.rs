@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::clock::{Clock, ClockNotice, ClockTimeout, Timing};
-use super::context::{Context, Played, Report};
+use super::context::{Context, Played, TableEvent};
 use super::members::Members;
 use super::offers::Offers;
 use super::seats::{Occupant, Seats};
@@ -354,7 +354,7 @@ impl ActiveGame {
     /// Tells the lobby, if `player` is giving up a start between strangers.
     pub fn report_abandoned(&self, player: Player, members: &Members, cx: &mut Context) {
         if let (GameKind::Provisional, Some(clock)) = (self.kind, &self.clock) {
-            cx.report(Report::Abandoned {
+            cx.emit(TableEvent::Abandoned {
                 by: members.seats.subnet(player),
                 against: members.seats.subnet(!player),
                 after: clock.time_taken(player, self.game.to_move(), cx.now),
@@ -370,7 +370,7 @@ impl ActiveGame {
             }
             ClockNotice::Reprieve => members.tell_all(Event::TimeExtended(player)),
             ClockNotice::WatchQueue { someone_waits } => {
-                cx.report(Report::WatchQueue { someone_waits })
+                cx.emit(TableEvent::WatchQueue { someone_waits })
             }
         }
     }

@@ -7,35 +7,35 @@ use std::time::{Duration, Instant};
 use crate::core::challengers::Challengers;
 use crate::core::session::Sessions;
 use crate::core::{ClientId, Subnet};
-use crate::protocol::{Ending, Lineup, Name, Score, TableId, Token};
-use crate::rules::{ByPlayer, Game, Player, Shape, Square};
+use crate::protocol::{Ending, Lineup, TableId, Token};
+use crate::rules::{Game, Player, Shape};
 
 /// The rest of the core, lent to a table for the length of one call.
 pub struct Context<'a> {
     pub table: TableId,
     pub sessions: &'a mut Sessions,
     pub challengers: &'a mut Challengers,
-    pub reports: &'a mut VecDeque<(TableId, Report)>,
+    pub table_events: &'a mut VecDeque<(TableId, TableEvent)>,
     pub now: Instant,
 }
 
 impl Context<'_> {
-    pub fn report(&mut self, report: Report) {
-        self.reports.push_back((self.table, report));
+    pub fn emit(&mut self, event: TableEvent) {
+        self.table_events.push_back((self.table, event));
     }
 }
 
 /// Work that a table leaves for the lobby or tournament. A table cannot call them, since they call
-/// it. They work off every report before the core is unlocked.
+/// it. They work off every one before the core is unlocked.
 #[derive(Debug)]
-pub enum Report {
+pub enum TableEvent {
     /// The client is no longer at the table, and needs somewhere to go.
     Left(ClientId, Exit),
     /// The people at a table that others can come to may have changed.
     Changed,
     /// A start at a public table came to nothing, after that much of the leaver's own time on turn.
     Abandoned { by: Subnet, against: Subnet, after: Duration },
-    /// Asks for one [`Signal::QueueChanged`], as soon as `someone_waits` has this value.
+    /// Asks for one call of `Table::on_queue_change`, as soon as `someone_waits` has this value.
     WatchQueue { someone_waits: bool },
     /// A tournament's game has ended.
     Played(Played),
@@ -85,27 +85,4 @@ pub enum Arrival {
     Watch,
     /// For the seat that has this token.
     Resume(Token),
-}
-
-/// Something that happens to a table, and is not a player's doing.
-#[derive(Debug)]
-pub enum Signal {
-    /// The table's deadline may have passed.
-    Timeout,
-    /// The computer's search has ended, and likes these squares equally.
-    SearchResult(Vec<Square>),
-    /// The watcher of two computers is ready for their next move.
-    NextMove,
-    /// That client needs to be told the whole present state.
-    Recap(ClientId),
-    /// The answer to a [`Report::WatchQueue`].
-    QueueChanged { someone_waits: bool },
-    /// A client at the table has spoken for the first time, or stopped or started reading.
-    PresenceChanged,
-    /// A tournament's game is to start, now that its players and watchers have arrived.
-    Begin(ByPlayer<Name>, Score),
-    /// The server is stopping. Any game that is on is the last, and nobody can resume it.
-    Drain,
-    /// Everyone is sent away, with no word of any game that this ends. The log gets the reason.
-    CutShort(&'static str),
 }

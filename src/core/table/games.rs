@@ -27,7 +27,7 @@ pub struct Match {
 
 /// What a seated player can ask for, beside a move.
 #[derive(Debug)]
-pub enum Action {
+pub enum PlayerAction {
     ChooseMark(Mark),
     Undo,
     Draw,
@@ -43,7 +43,7 @@ pub enum Action {
 
 /// What an action leaves for the table to do.
 #[must_use]
-pub enum Next {
+pub enum Transition {
     Nothing,
     /// Tell everyone the whole present state.
     Recap,
@@ -87,56 +87,60 @@ impl Match {
     pub fn act(
         &mut self,
         (client, player): (ClientId, Player),
-        action: Action,
+        action: PlayerAction,
         members: &mut Members,
         cx: &mut Context,
-    ) -> Result<Next, Refusal> {
+    ) -> Result<Transition, Refusal> {
         match (action, &mut self.phase) {
-            (Action::ChooseMark(mark), Phase::Playing(active)) => {
+            (PlayerAction::ChooseMark(mark), Phase::Playing(active)) => {
                 active.choose_mark(player, mark, members, cx)?;
                 self.start.first_mark = mark;
-                Ok(Next::Nothing)
+                Ok(Transition::Nothing)
             }
-            (Action::Undo, Phase::Playing(active)) => {
+            (PlayerAction::Undo, Phase::Playing(active)) => {
                 let is_undone = active.undo(player, self.policy.takeback, members, cx)?;
-                Ok(if is_undone { Next::Recap } else { Next::Nothing })
+                Ok(if is_undone { Transition::Recap } else { Transition::Nothing })
             }
-            (Action::Undo, _) => self.reopen(player, members, cx),
-            (Action::Draw, Phase::Playing(active)) => {
+            (PlayerAction::Undo, _) => self.reopen(player, members, cx),
+            (PlayerAction::Draw, Phase::Playing(active)) => {
                 let is_drawn = active.draw(player, members)?;
-                Ok(if is_drawn { Next::EndGame(Ending::Agreed) } else { Next::Nothing })
+                Ok(if is_drawn { Transition::EndGame(Ending::Agreed) } else { Transition::Nothing })
             }
-            (Action::AcceptRematch, Phase::Finished(finished)) => {
+            (PlayerAction::AcceptRematch, Phase::Finished(finished)) => {
                 let is_settled = finished.accept_rematch(client, members);
-                Ok(if is_settled { Next::Regroup } else { Next::Nothing })
+                Ok(if is_settled { Transition::Regroup } else { Transition::Nothing })
             }
-            (Action::ChooseMark(_) | Action::Draw | Action::AcceptRematch, _) => {
+            (PlayerAction::ChooseMark(_) | PlayerAction::Draw | PlayerAction::AcceptRematch, _) => {
                 Err(Refusal::NoGame)
             }
-            (Action::OfferTerms(terms), _) => {
+            (PlayerAction::OfferTerms(terms), _) => {
                 self.offer_terms((client, player), terms, members, cx)
             }
-            (Action::Accept, phase) => {
+            (PlayerAction::Accept, phase) => {
                 let offer = phase.offers().and_then(|offers| offers.to_answer(player));
                 let same = match offer.ok_or(Refusal::NothingToAnswer)? {
-                    Offer::Undo { .. } => Action::Undo,
-                    Offer::Draw => Action::Draw,
-                    Offer::Terms(terms) => Action::OfferTerms(terms.clone()),
+                    Offer::Undo { .. } => PlayerAction::Undo,
+                    Offer::Draw => PlayerAction::Draw,
+                    Offer::Terms(terms) => PlayerAction::OfferTerms(terms.clone()),
                     Offer::Seat => unreachable!("the table answers a claim itself"),
                 };
                 self.act((client, player), same, members, cx)
             }
-            (Action::Decline, phase) => {
+            (PlayerAction::Decline, phase) => {
                 let declined = phase.offers_mut().and_then(|offers| offers.decline(player));
                 members.tell_all(declined.ok_or(Refusal::NothingToAnswer)?);
-                Ok(Next::Nothing)
+                Ok(Transition::Nothing)
             }
-            (Action::Swap, Phase::Playing(active)) if !active.game().moves().is_empty() => {
+            (PlayerAction::Swap, Phase::Playing(active)) if !active.game().moves().is_empty() => {
                 Err(Refusal::NoSwap)
             }
-            (Action::Swap, phase) => {
+            (PlayerAction::Swap, phase) => {
                 members.seats.swap();
-                Ok(if phase.active_game().is_some() { Next::Recap } else { Next::StartGame })
+                Ok(if phase.active_game().is_some() {
+                    Transition::Recap
+                } else {
+                    Transition::StartGame
+                })
             }
         }
     }
@@ -147,14 +151,14 @@ impl Match {
         player: Player,
         members: &mut Members,
         cx: &mut Context,
-    ) -> Result<Next, Refusal> {
+    ) -> Result<Transition, Refusal> {
         let Phase::Finished(finished) = &self.phase else { return Err(Refusal::NoGame) };
         let reopened = finished.reopen(self.timing, cx.now);
         let mut active = reopened.ok_or(Refusal::NoReopening)?;
         active.undo(player, self.policy.takeback, members, cx)?;
         members.seats.retract(finished.ending);
         self.phase = Phase::Playing(active);
-        Ok(Next::Recap)
+        Ok(Transition::Recap)
     }
 
     /// The board, opening and clock of the next game.
@@ -179,7 +183,7 @@ impl Match {
         terms: Arc<Terms>,
         members: &mut Members,
         cx: &mut Context,
-    ) -> Result<Next, Refusal> {
+    ) -> Result<Transition, Refusal> {
         if *terms == self.terms() {
             return Err(Refusal::AlreadyThere);
         }
@@ -194,7 +198,7 @@ impl Match {
             if !offers.would_agree(player, &offer)? {
                 members.seats.allow_chat(player, cx.now)?;
                 members.tell_all(offers.add(player, offer));
-                return Ok(Next::Nothing);
+                return Ok(Transition::Nothing);
             }
         }
         members.seats.allow_chat(player, cx.now)?;
@@ -215,12 +219,12 @@ impl Match {
         members.tell_all(Event::NewTerms(terms));
         if self.phase.active_game().is_some() {
             self.set_up_board(members, cx);
-            return Ok(Next::Nothing);
+            return Ok(Transition::Nothing);
         }
         for client in opponent.into_iter().chain([client]) {
             members.seats.make_ready(client);
         }
-        Ok(Next::Regroup)
+        Ok(Transition::Regroup)
     }
 }
 

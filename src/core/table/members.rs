@@ -3,7 +3,7 @@
 use std::mem::take;
 use std::sync::Arc;
 
-use super::context::{Context, Exit, Report};
+use super::context::{Context, Exit, TableEvent};
 use super::seats::Seats;
 use crate::core::{ClientId, Subnet};
 use crate::protocol::{Chat, Event, Location, Refusal, Status, Viewer};
@@ -14,7 +14,7 @@ const USUAL_EVENTS: usize = 6;
 
 /// A table's players and watchers.
 ///
-/// During a call to the table, the events for each member gather here. `Table::send_updates` then
+/// During a call to the table, the events for each member gather here. `Table::flush` then
 /// sends them as one update, so that a move costs each client a single write.
 #[derive(Debug)]
 pub struct Members {
@@ -78,7 +78,7 @@ impl Members {
         let viewer = self.seats.viewer(client);
         let status = Status { viewer, ..Status::without_game(Location::Idle) };
         cx.sessions.send_from_table(client, events, status, cx.now);
-        cx.report(Report::Left(client, exit));
+        cx.emit(TableEvent::Left(client, exit));
     }
 
     pub fn dismiss_watchers(&mut self, cx: &mut Context) {

@@ -17,10 +17,10 @@ use std::time::{Duration, Instant};
 
 pub use active_game::ActiveGame;
 use claim::Claim;
-pub use context::{Arrival, Context, Exit, MissedResult, Played, Report, Signal};
+pub use context::{Arrival, Context, Exit, MissedResult, Played, TableEvent};
 use finished_game::{FinishedGame, log_end};
-pub use games::{Action, StartPosition};
-use games::{Match, Next};
+use games::{Match, Transition};
+pub use games::{PlayerAction, StartPosition};
 pub use kind::TableKind;
 use kind::{Policy, Seating};
 use members::Members;
@@ -43,7 +43,7 @@ pub const MAX_WATCHERS: usize = 50;
 /// The place where a match is played: two seats, and any watchers. The core's `State` holds it,
 /// from when the lobby or the tournament opens it until they close it.
 ///
-/// Each call that changes the table ends by sending an update to all who have news. A call that is
+/// `State::with_table` follows each call with [`Table::flush`]. A call that is
 /// refused has changed nothing. Whether a client may ask for something at all, such as whether it
 /// is their turn, has already been checked against their [`Table::status`].
 #[derive(Debug)]
@@ -88,18 +88,10 @@ impl Table {
             active.game().with_move(square)?;
             let token = self.members.seats.issue_token(mover);
             self.members.tell_all(Event::Token(token));
-            cx.report(Report::Changed);
         }
         active.play(square, &mut self.members, cx)?;
-        if let Some(ending) = active.ending() {
-            self.end_game(ending, cx);
-            self.send_updates(cx);
-        } else {
-            if self.members.seats.held_until().is_some() {
-                self.tell_countdown(cx);
-            }
-            // Nobody has come or gone, so the lobby needs no report.
-            self.deliver(cx);
+        if active.ending().is_none() && self.members.seats.held_until().is_some() {
+            self.tell_countdown(cx);
         }
         Ok(())
     }
@@ -108,38 +100,34 @@ impl Table {
     pub fn act(
         &mut self,
         client: ClientId,
-        action: Action,
+        action: PlayerAction,
         cx: &mut Context,
     ) -> Result<(), Refusal> {
         let player = match self.status(client).playing() {
             Ok((_, player)) => player,
             Err(_) => self.members.seats.of_client(client).ok_or(Refusal::Watching)?.0,
         };
-        let is_answer = matches!(action, Action::Accept | Action::Decline);
+        let is_answer = matches!(action, PlayerAction::Accept | PlayerAction::Decline);
         let next = if is_answer && let Some((claimant, seat)) = self.claim.take() {
-            self.answer_claim(matches!(action, Action::Accept), claimant, seat, cx);
-            Next::Nothing
+            self.answer_claim(matches!(action, PlayerAction::Accept), claimant, seat, cx);
+            Transition::Nothing
         } else {
             self.games.act((client, player), action, &mut self.members, cx)?
         };
         match next {
-            Next::Nothing if is_answer => self.ask_again(client, cx),
-            Next::Nothing => {}
-            Next::Recap => self.recap_all(cx),
-            Next::EndGame(ending) => self.end_game(ending, cx),
-            Next::StartGame => self.start_game(cx),
-            Next::Regroup => self.regroup(cx),
+            Transition::Nothing if is_answer => self.ask_again(client, cx),
+            Transition::Nothing => {}
+            Transition::Recap => self.recap_all(cx),
+            Transition::EndGame(ending) => self.end_game(ending, cx),
+            Transition::StartGame => self.start_game(cx),
+            Transition::Regroup => self.regroup(cx),
         }
-        self.end_game_if_decided(cx);
-        self.send_updates(cx);
         Ok(())
     }
 
     /// Asks the player who is here to give the held seat to a watcher.
     pub fn claim_seat(&mut self, client: ClientId, cx: &mut Context) -> Result<(), Refusal> {
-        self.claim.make(client, &mut self.members, cx.now)?;
-        self.send_updates(cx);
-        Ok(())
+        self.claim.make(client, &mut self.members, cx.now)
     }
 
     fn answer_claim(&mut self, accepts: bool, claimant: ClientId, seat: Player, cx: &mut Context) {
@@ -175,15 +163,7 @@ impl Table {
                 None => return false,
             },
         }
-        self.end_game_if_decided(cx);
-        self.send_updates(cx);
         true
-    }
-
-    /// Ends the game against `player`, who keeps their seat if the game has a result.
-    pub fn forfeit(&mut self, player: Player, cause: Cause, cx: &mut Context) {
-        self.lose(player, cause, cx);
-        self.send_updates(cx);
     }
 
     /// Takes a client away, which ends any game that it is playing. `bye` says why its connection
@@ -195,36 +175,39 @@ impl Table {
             }
             _ => self.leave(client, Cause::Left, cx),
         }
-        self.send_updates(cx);
     }
 
-    pub fn signal(&mut self, signal: Signal, cx: &mut Context) {
-        let members = &mut self.members;
-        match (signal, self.games.phase.active_game_mut()) {
-            (Signal::Timeout, _) => self.on_timeout(cx),
-            (Signal::SearchResult(squares), Some(active)) => {
-                active.on_search(&squares, members, cx)
-            }
-            (Signal::NextMove, Some(active)) => active.move_computer(members, cx),
-            (Signal::QueueChanged { someone_waits }, Some(active)) => {
-                active.on_queue_change(someone_waits, members, cx)
-            }
-            (Signal::SearchResult(_) | Signal::NextMove | Signal::QueueChanged { .. }, None) => {}
-            (Signal::PresenceChanged, Some(active)) => active.on_presence_change(members, cx),
-            (Signal::PresenceChanged, None) => _ = self.try_start_first_game(cx),
-            (Signal::Recap(client), _) => self.recap(client, cx),
-            (Signal::Begin(names, score), _) => self.begin(names, score, cx),
-            (Signal::Drain, _) => self.drain(cx),
-            (Signal::CutShort(reason), _) => self.cut_short(reason, cx),
+    /// Takes the squares that the computer's search likes equally.
+    pub fn on_search(&mut self, squares: &[Square], cx: &mut Context) {
+        if let Some(active) = self.games.phase.active_game_mut() {
+            active.on_search(squares, &mut self.members, cx);
         }
-        self.end_game_if_decided(cx);
-        self.send_updates(cx);
+    }
+
+    /// Has the computer move, if it is its turn.
+    pub fn move_computer(&mut self, cx: &mut Context) {
+        if let Some(active) = self.games.phase.active_game_mut() {
+            active.move_computer(&mut self.members, cx)
+        }
+    }
+
+    /// Takes the lobby's word on whether someone is waiting for a game.
+    pub fn on_queue_change(&mut self, someone_waits: bool, cx: &mut Context) {
+        if let Some(active) = self.games.phase.active_game_mut() {
+            active.on_queue_change(someone_waits, &mut self.members, cx);
+        }
+    }
+
+    /// A client here has spoken for the first time, or has stopped or started reading.
+    pub fn on_presence_change(&mut self, cx: &mut Context) {
+        match self.games.phase.active_game_mut() {
+            Some(active) => active.on_presence_change(&mut self.members, cx),
+            None => _ = self.try_start_first_game(cx),
+        }
     }
 
     pub fn say(&mut self, client: ClientId, text: String, cx: &mut Context) -> Result<(), Refusal> {
-        self.members.say(client, text, cx)?;
-        self.send_updates(cx);
-        Ok(())
+        self.members.say(client, text, cx)
     }
 
     /// Gives a name to a seat: to `player`'s at one keyboard, and elsewhere to the client's own.
@@ -249,32 +232,20 @@ impl Table {
         {
             self.members.tell_all_but(player, Event::Renamed(player, name));
         }
-        self.send_updates(cx);
     }
 
-    /// Ends the game if a move, the computer's included, has won it or filled the board.
-    fn end_game_if_decided(&mut self, cx: &mut Context) {
+    /// Ends every call. It ends a game that a move has decided, and sends each client all that it has
+    /// been told during the call, as one update.
+    pub fn flush(&mut self, cx: &mut Context) {
         if let Some(ending) = self.active_game().and_then(ActiveGame::ending) {
             self.end_game(ending, cx);
         }
-    }
-
-    /// Ends a call that may have changed who is here.
-    fn send_updates(&mut self, cx: &mut Context) {
         if let Some(seat) = self.claim.take_if_moot(&self.members) {
             self.members.tell_all(Event::ClaimLapsed(seat));
             if let Some(client) = self.members.seats.client(!seat) {
                 self.ask_again(client, cx);
             }
         }
-        self.deliver(cx);
-        if self.policy.is_resumable {
-            cx.report(Report::Changed);
-        }
-    }
-
-    /// Sends each client all that it has been told during this call, as one update.
-    fn deliver(&mut self, cx: &mut Context) {
         while let Some((client, mut events)) = self.members.take_events() {
             let status = self.status(client);
             if self.policy.mentions_challengers
@@ -284,10 +255,13 @@ impl Table {
             }
             cx.sessions.send_from_table(client, events, status, cx.now);
         }
+        if self.policy.is_resumable {
+            cx.emit(TableEvent::Changed);
+        }
     }
 
     /// Tells a client the whole present state.
-    fn recap(&mut self, client: ClientId, cx: &Context) {
+    pub fn recap(&mut self, client: ClientId, cx: &Context) {
         let is_playing =
             self.active_game().is_some() && self.members.seats.of_client(client).is_some();
         let clock = self.games.clock_event().filter(|_| is_playing);
@@ -427,12 +401,11 @@ impl Table {
             self.members.tell_all_but(player, countdown);
         }
         self.recap(client, cx);
-        if let Some(active) = self.games.phase.active_game_mut() {
-            active.move_computer(&mut self.members, cx);
-        }
+        self.move_computer(cx);
     }
 
-    fn begin(&mut self, names: ByPlayer<Name>, score: Score, cx: &mut Context) {
+    /// Starts a tournament's game, now that its players and watchers have arrived.
+    pub fn begin(&mut self, names: ByPlayer<Name>, score: Score, cx: &mut Context) {
         self.members.seats.introduce(names, score);
         if self.kind.computers().iter().all(Option::is_some) {
             self.games.phase = Phase::Scheduled(cx.now);
@@ -503,7 +476,7 @@ impl Table {
     }
 
     /// Ends the game against `player`. Only a stranger who gives up a start loses their seat by it.
-    fn lose(&mut self, player: Player, cause: Cause, cx: &mut Context) {
+    pub fn forfeit(&mut self, player: Player, cause: Cause, cx: &mut Context) {
         let seats = &self.members.seats;
         let is_provisional = self.game_kind() == Some(GameKind::Provisional);
         match seats.client(player) {
@@ -541,7 +514,8 @@ impl Table {
         }
     }
 
-    fn cut_short(&mut self, reason: &str, cx: &mut Context) {
+    /// Sends everyone away, with no word of any game that this ends. The log gets the reason.
+    pub fn cut_short(&mut self, reason: &str, cx: &mut Context) {
         if let Some(active) = self.games.phase.active_game() {
             log_end(&self.members.seats.lineup(self.id, active.game()), None, reason);
         }
@@ -560,7 +534,7 @@ impl Table {
 
     // What happens without anyone at the table asking.
 
-    /// When the match's task should next call the table with [`Signal::Timeout`]. It is worked out from the
+    /// When the match's task should next call [`Table::on_timeout`]. It is worked out from the
     /// state, so there is no timer to set or cancel.
     pub fn deadline(&self) -> Option<Instant> {
         self.due().map(|due| self.pause_grace.apply(due))
@@ -586,7 +560,7 @@ impl Table {
     }
 
     /// Meets the nearest deadline, if it has passed. The task comes straight back for any other.
-    fn on_timeout(&mut self, cx: &mut Context) {
+    pub fn on_timeout(&mut self, cx: &mut Context) {
         let Some(due) = self.due() else { return };
         if !self.pause_grace.has_passed(due, cx.now) {
             return;
@@ -596,7 +570,7 @@ impl Table {
             (Some((player, _)), _) => self.vacate(player, Cause::Left, cx),
             (None, Phase::Playing(active)) => {
                 if let Some(player) = active.on_timeout(&mut self.members, cx) {
-                    self.lose(player, Cause::OutOfTime, cx);
+                    self.forfeit(player, Cause::OutOfTime, cx);
                 }
             }
             (None, Phase::Scheduled(_)) => self.start_game(cx),
@@ -604,7 +578,8 @@ impl Table {
         }
     }
 
-    fn drain(&mut self, cx: &mut Context) {
+    /// The server is stopping. Any game that is on is the last, and nobody can resume it.
+    pub fn drain(&mut self, cx: &mut Context) {
         self.games.is_draining = true;
         let absent = self.members.seats.held().next();
         match (&self.games.phase, absent) {
@@ -669,11 +644,11 @@ impl Table {
             self.members.tell_all(Event::Score(lineup.score));
         }
         if self.policy.reports_result {
-            cx.report(Report::Played(active.played(ending, &self.members.seats)));
+            cx.emit(TableEvent::Played(active.played(ending, &self.members.seats)));
         }
         for (player, token, until) in tokens {
             let missed = MissedResult { token, until, player, lineup: lineup.clone(), ending };
-            cx.report(Report::Missed(Box::new(missed)));
+            cx.emit(TableEvent::Missed(Box::new(missed)));
         }
         if self.games.is_draining || self.policy.reports_result {
             return self.clear(cx);

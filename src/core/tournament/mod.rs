@@ -41,7 +41,7 @@ use crate::core::ClientId;
 use crate::core::lobby::Destination;
 use crate::core::session::Session;
 use crate::core::state::{Effect, State};
-use crate::core::table::{Arrival, Played, Report, Signal, StartPosition, TableKind};
+use crate::core::table::{Arrival, Played, StartPosition, TableEvent, TableKind};
 use crate::protocol::{
     Bye, Cause, Ending, Event, Excerpt, Headcount, Location, Name, Refusal, Standings, TableId,
     Update,
@@ -129,7 +129,7 @@ impl Tournament {
             state.publish(ConsoleNote::Closed(round_robin.entrants().name(entrant), bye));
         }
         // Any game that the entrant has just lost is recorded first.
-        self.handle_reports(state, now);
+        self.handle_table_events(state, now);
         let Stage::Playing(round_robin) = &mut self.stage else { return };
         let comeback = Comeback { round_robin, audience: &mut self.audience, state, now };
         if self.is_draining || (bye != Bye::Quit && comeback.call_stand_in(entrant)) {
@@ -271,24 +271,24 @@ impl Tournament {
         self.deadline.map(|due| self.pause_grace.apply(due))
     }
 
-    /// Works off the tables' reports, and does whatever is due.
+    /// Works off the tables' events, and does whatever is due.
     pub fn settle(&mut self, state: &mut State, now: Instant) {
         // After a pause of the process, nothing is due until what was sent meanwhile has been read.
         if self.deadline.is_some_and(|due| due <= now && !self.pause_grace.has_passed(due, now)) {
             self.ranked.take();
-            return self.handle_reports(state, now);
+            return self.handle_table_events(state, now);
         }
         if let Stage::Playing(round_robin) = &mut self.stage
             && self.has_changed
             && !self.is_draining
-            && state.reports.is_empty()
+            && state.table_events.is_empty()
             && round_robin.give_up_on_one(state, now)
         {
             self.audience.on_standings_change(now);
         }
-        // Starting a game can end it too, and so lead to more reports.
-        while std::mem::take(&mut self.has_changed) || !state.reports.is_empty() {
-            self.handle_reports(state, now);
+        // Starting a game can end it too, and so lead to more events.
+        while std::mem::take(&mut self.has_changed) || !state.table_events.is_empty() {
+            self.handle_table_events(state, now);
             self.let_keys_take_over(state, now);
             self.try_start(state, now);
             self.start_due_games(state, now);
@@ -318,22 +318,24 @@ impl Tournament {
         }
     }
 
-    fn handle_reports(&mut self, state: &mut State, now: Instant) {
-        while let Some((table, report)) = state.reports.pop_front() {
-            match report {
-                Report::Played(played) => self.on_game_over(table, &played, state, now),
-                Report::Left(client, _) if self.audience.contains(client) => {
+    fn handle_table_events(&mut self, state: &mut State, now: Instant) {
+        while let Some((table, event)) = state.table_events.pop_front() {
+            match event {
+                TableEvent::Played(played) => self.on_game_over(table, &played, state, now),
+                TableEvent::Left(client, _) if self.audience.contains(client) => {
                     let standings = Event::Standings(self.standings().unasked(None));
                     state.sessions.place(client, Location::Audience, Some(standings));
                 }
-                Report::Left(client, _) => state.sessions.place(client, Location::Entrant, None),
+                TableEvent::Left(client, _) => {
+                    state.sessions.place(client, Location::Entrant, None)
+                }
                 // That game's result is unknown, so no standings could be true.
-                Report::Failed => self.close(Bye::Fault, state, now),
-                Report::Changed
-                | Report::Missed(_)
-                | Report::Abandoned { .. }
-                | Report::WatchQueue { .. } => {
-                    unreachable!("only the lobby's tables report that")
+                TableEvent::Failed => self.close(Bye::Fault, state, now),
+                TableEvent::Changed
+                | TableEvent::Missed(_)
+                | TableEvent::Abandoned { .. }
+                | TableEvent::WatchQueue { .. } => {
+                    unreachable!("only the lobby's tables emit that")
                 }
             }
         }
@@ -384,7 +386,7 @@ impl Tournament {
                 }
                 Stage::Over(..) => {}
             }
-            self.handle_reports(state, now);
+            self.handle_table_events(state, now);
         }
     }
 
@@ -455,7 +457,7 @@ impl Tournament {
             self.audience.send_to(table, state, now);
         }
         for (id, Fixture { names, score }) in fixtures {
-            state.signal(id, Signal::Begin(names, score), now);
+            state.with_table(id, now, |table, cx| table.begin(names, score, cx));
         }
     }
 
@@ -487,7 +489,7 @@ impl Tournament {
             state.sessions.send(client, goodbye(own_standings, bye));
         }
         for id in state.table_ids() {
-            state.signal(id, Signal::CutShort(bye.code()), now);
+            state.with_table(id, now, |table, cx| table.cut_short(bye.code(), cx));
             state.close_table(id);
         }
         self.stage = Stage::Over(standings, bye);

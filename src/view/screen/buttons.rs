@@ -10,12 +10,12 @@ use crate::view::phrases::menu_label;
 #[derive(PartialEq)]
 pub struct Button {
     pub label: String,
-    pub action: Action,
+    pub action: ButtonAction,
 }
 
 /// What pressing a button does.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Action {
+pub enum ButtonAction {
     /// Sends this line, as if it had been typed.
     Send(String),
     Open(Dialog),
@@ -37,24 +37,24 @@ pub enum Dialog {
     Name,
 }
 
-impl Action {
+impl ButtonAction {
     /// Whether it closes the connection, and with it the screen.
     pub fn leaves(&self) -> bool {
-        matches!(self, Action::Send(line) if line == "quit" || line == "n")
+        matches!(self, ButtonAction::Send(line) if line == "quit" || line == "n")
     }
 }
 
 impl Button {
     pub fn send(label: &str, line: &str) -> Button {
-        Button { label: label.into(), action: Action::Send(line.into()) }
+        Button { label: label.into(), action: ButtonAction::Send(line.into()) }
     }
 
     pub fn open(label: &str, dialog: Dialog) -> Button {
-        Button { label: label.into(), action: Action::Open(dialog) }
+        Button { label: label.into(), action: ButtonAction::Open(dialog) }
     }
 
     pub fn close(label: &str) -> Button {
-        Button { label: label.into(), action: Action::CloseDialog }
+        Button { label: label.into(), action: ButtonAction::CloseDialog }
     }
 }
 

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use anstyle::Style;
 
-use super::buttons::Action;
+use super::buttons::ButtonAction;
 use crate::rules::Square;
 use crate::view::buffer::OutputBuffer;
 
@@ -45,7 +45,7 @@ impl Rect {
 #[derive(Clone, Debug)]
 pub enum Target {
     Square(Square),
-    Button(Action),
+    Button(ButtonAction),
     /// Turns or closes the page, or closes the replay.
     Page,
     /// Has the replay show this many moves.

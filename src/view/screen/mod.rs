@@ -22,7 +22,7 @@ mod tiles;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use buttons::Action;
+use buttons::ButtonAction;
 use frame::{Frame, Target};
 use model::{Page, ScreenModel};
 
@@ -62,7 +62,7 @@ pub struct Screen {
     last_click: Option<Click>,
     /// A button that closes the screen acts when it is let go. If it acted on the press, the terminal
     /// would report the release to the shell.
-    held: Option<Action>,
+    held: Option<ButtonAction>,
     /// The last frame drawn. The next is sent as changes to it, and clicks are looked up in it.
     shown: Frame,
     /// `None` until the first call to [`Screen::set_status`]. No frame is due before then.
@@ -72,7 +72,7 @@ pub struct Screen {
 /// A click that pressed a button.
 struct Click {
     cell: (usize, usize),
-    action: Action,
+    action: ButtonAction,
     at: Instant,
 }
 
@@ -280,7 +280,7 @@ impl Screen {
         let is_reflex = self.model.prompt == Some(Prompt::PlayAgain)
             && self.prompted_at.is_some_and(|since| now < since + REMATCH_GUARD);
         match self.focused() {
-            Some(Target::Button(Action::Send(line))) if is_reflex && line == "y" => None,
+            Some(Target::Button(ButtonAction::Send(line))) if is_reflex && line == "y" => None,
             Some(target) => self.activate(target),
             None => matches!(self.model.prompt, Some(Prompt::Menu(_))).then_some(typed),
         }
@@ -315,9 +315,9 @@ impl Screen {
         self.model.tabbed = None;
         self.model.set_dialog(None);
         match (target, &mut self.model.details) {
-            (Target::Button(Action::Send(line)), _) => return Some(line),
-            (Target::Button(Action::Open(dialog)), _) => self.model.set_dialog(Some(dialog)),
-            (Target::Button(Action::CloseDialog), _) => {}
+            (Target::Button(ButtonAction::Send(line)), _) => return Some(line),
+            (Target::Button(ButtonAction::Open(dialog)), _) => self.model.set_dialog(Some(dialog)),
+            (Target::Button(ButtonAction::CloseDialog), _) => {}
             (Target::Step(by), _) => self.model.replay.as_mut()?.step(by),
             (Target::ShowMoves(moves), _) => self.model.replay.as_mut()?.show(moves),
             (Target::PlayOn(moves), _) => return Some(self.model.replay.take()?.play_on(moves)),

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::buttons::{self, Action, Button, Dialog};
+use super::buttons::{self, Button, ButtonAction, Dialog};
 use super::messages::{Message, Messages, Subject};
 use super::picker::Pick;
 use super::replay::Replay;
@@ -255,7 +255,7 @@ impl ScreenModel {
             _ if self.dialog.is_some() => Some(0),
             // A default board may not be among the buttons, and Enter takes it all the same.
             (Some(Prompt::Menu(menu)), _) => {
-                let default = Action::Send(menu.default_answer());
+                let default = ButtonAction::Send(menu.default_answer());
                 self.choices().iter().position(|button| button.action == default)
             }
             // A stray Enter must not agree to an offer.

@@ -1,6 +1,6 @@
 //! The picker: the level and the board of a game against the computer, on one screen.
 
-use super::buttons::{Action, Button, Dialog};
+use super::buttons::{Button, ButtonAction, Dialog};
 use super::frame::{Frame, Rect};
 use super::status_line::draw_button;
 use super::theme;
@@ -58,8 +58,8 @@ impl Pick {
         let foot = levels + 2;
         for (index, button) in self.buttons().into_iter().enumerate() {
             let (left, row, width) = match &button.action {
-                Action::Open(_) if index <= levels => (0, index, half),
-                Action::Open(_) => (half + 1, index - levels, half),
+                ButtonAction::Open(_) if index <= levels => (0, index, half),
+                ButtonAction::Open(_) => (half + 1, index - levels, half),
                 _ => (index.saturating_sub(levels + boards) * (third + 1), foot, third),
             };
             let area = Rect { left: stage.left + left, top: stage.top + row, width, height: 1 };
