@@ -65,6 +65,8 @@ pub struct MatchNeeds {
 #[derive(Debug)]
 struct OpenTable {
     table: Table,
+    /// A table gets its task when it first has something to wait for, which many never do.
+    has_task: bool,
     task_deadline: Option<Instant>,
     task_is_searching: bool,
 }
@@ -137,7 +139,12 @@ impl State {
         if result.is_err() {
             cx.emit(TableEvent::Failed);
         } else if open.needs_its_task() {
-            self.effects.push_back(Effect::WakeMatch(id));
+            let has_task = std::mem::replace(&mut open.has_task, true);
+            self.effects.push_back(if has_task {
+                Effect::WakeMatch(id)
+            } else {
+                Effect::SpawnMatch(id)
+            });
         }
         result.ok()
     }
@@ -147,25 +154,27 @@ impl State {
         self.with_table(id, now, |table, cx| table.admit(client, arrival, cx)) == Some(true)
     }
 
-    /// Opens a table that nobody is at yet, and has a task spawned for it.
+    /// Opens a table that nobody is at yet.
     pub fn open_table(&mut self, kind: TableKind, start: StartPosition, rng: GameRng) -> TableId {
         self.last_table += 1;
         let id = TableId(self.last_table);
         let table = Table::new(id, self.config.clone(), kind, start, rng);
-        let open = OpenTable { table, task_deadline: None, task_is_searching: false };
+        let open =
+            OpenTable { table, has_task: false, task_deadline: None, task_is_searching: false };
         self.tables.insert(id, Box::new(open));
-        self.effects.push_back(Effect::SpawnMatch(id));
         id
     }
 
-    /// Closes a table, which ends its task. Anyone who is still there has seen it fail, and is told
+    /// Closes a table, which ends any task of its. Anyone who is still there has seen it fail, and is told
     /// goodbye.
     pub fn close_table(&mut self, id: TableId) {
         let Some(open) = self.tables.remove(&id) else { return };
         for client in open.table.members().clients() {
             self.sessions.place(client, Location::Idle, Some(Event::Bye(Bye::Fault)));
         }
-        self.effects.push_back(Effect::WakeMatch(id));
+        if open.has_task {
+            self.effects.push_back(Effect::WakeMatch(id));
+        }
     }
 
     /// What the table's task should wait for next, or `None` if the table has closed.

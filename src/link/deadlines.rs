@@ -14,6 +14,7 @@ pub struct Deadlines {
     idle_warning: Option<Instant>,
     /// Unsent output counts as backed up then, or later as stalled.
     output: Option<Instant>,
+    lapse: Option<Instant>,
     stall: Option<Instant>,
     agreement: Option<Instant>,
     frame: Option<Instant>,
@@ -26,6 +27,8 @@ pub struct Deadlines {
 pub enum Timeout {
     Idle,
     IdleWarning,
+    /// The offer of a rematch has lapsed.
+    Lapse,
     /// The client has stopped reading.
     Stalled,
     /// The client has not agreed to the full screen.
@@ -44,6 +47,7 @@ impl Deadlines {
             idle: activity.idle_deadline(),
             idle_warning: activity.idle_warning_due(),
             output: output.flow.deadline(),
+            lapse: activity.status.lapse(),
             stall: output.flow.stall_deadline(),
             agreement: output.renderer.agreement_due(),
             frame: output.renderer.next_frame(),
@@ -68,6 +72,8 @@ impl Deadlines {
             Some(Timeout::Idle)
         } else if has_passed(self.idle_warning) {
             Some(Timeout::IdleWarning)
+        } else if has_passed(self.lapse) {
+            Some(Timeout::Lapse)
         } else if has_passed(self.stall) {
             Some(Timeout::Stalled)
         } else if has_passed(self.agreement) {
@@ -79,6 +85,14 @@ impl Deadlines {
 
     /// The nearest deadline that the client could meet by sending or reading something.
     fn for_client(&self) -> Option<Instant> {
-        earliest([self.idle, self.idle_warning, self.output, self.agreement, self.frame, self.wait])
+        earliest([
+            self.idle,
+            self.idle_warning,
+            self.lapse,
+            self.output,
+            self.agreement,
+            self.frame,
+            self.wait,
+        ])
     }
 }

@@ -299,6 +299,7 @@ impl Link {
                     self.show_event(&warning, now);
                 }
             }
+            Some(Timeout::Lapse) => self.agenda.add(Some(Request::Lapse)),
             Some(Timeout::Stalled) => self.end(Bye::Slow),
             Some(Timeout::Agreement) => self.agenda.add(self.output.give_up_on_screen()),
             Some(Timeout::Wait) => {

@@ -12,7 +12,8 @@ use super::timer::{Timer, now};
 use crate::computer::Answer;
 use crate::protocol::TableId;
 
-/// What the task of one table's match is waiting for. It lives until the table closes.
+/// What the task of one table's match is waiting for. It lives from when there first is
+/// something, until the table closes.
 pub struct MatchTask {
     table: TableId,
     pub deadline: Option<Instant>,

@@ -128,7 +128,7 @@ impl Crowd {
             let table_has_one = status.location.table().is_some_and(|table| {
                 let mut members =
                     clients.filter(|other| other.status().location == status.location);
-                self.network.matches[&table].deadline.is_some()
+                self.network.matches.get(&table).is_some_and(|task| task.deadline.is_some())
                     || members.any(|other| other.deadline().is_some())
             });
             assert!(client.deadline().is_some() || table_has_one, "{id:?} may wait for ever");

@@ -555,7 +555,9 @@ impl Table {
             }
             // Friends may talk for as long as they like, and keep nobody waiting.
             Phase::Finished(_) if self.policy.is_room => self.members.seats.held_until(),
-            Phase::Finished(finished) => self.config.network.then(|| finished.deadline()),
+            // A lone player's own connection times this, so that the table needs no task for it.
+            Phase::Finished(_) if self.policy.is_private => None,
+            Phase::Finished(finished) => Some(finished.deadline()),
         }
     }
 
@@ -667,7 +669,7 @@ impl Table {
     }
 
     /// Sends away those who have not answered the offer of a rematch in time.
-    fn lapse(&mut self, cx: &mut Context) {
+    pub fn lapse(&mut self, cx: &mut Context) {
         for player in Player::BOTH {
             let seats = &self.members.seats;
             let Occupant::Client(client, Readiness::Undecided) = seats.occupant(player) else {
@@ -734,7 +736,12 @@ impl Table {
                 && self.policy.is_room
                 && self.claim.seat().is_none()
                 && Claim::seat_to_claim(&self.members).is_ok(),
-            deadline: self.first_deadline(),
+            deadline: match &self.games.phase {
+                Phase::Finished(finished) if self.policy.is_private => {
+                    self.config.network.then(|| finished.deadline())
+                }
+                _ => self.first_deadline(),
+            },
         };
         let game = self.games.phase.status(seats, client);
         Status { location: Location::Table(self.id), viewer, game, table, menu: None }

@@ -93,7 +93,8 @@ pub fn frame(model: &ScreenModel, size: Size, typed: &str, now: Instant) -> Fram
             Pointers { cursor: playing.then_some(details.cursor), hint: details.hint, line: &[] },
         );
         let rest = players(&mut frame, layout.panel, game, details, model.viewer);
-        let rest = clock(&mut frame, rest, model.status.table.deadline, now);
+        let deadline = model.status.table.deadline.filter(|_| model.status.lapse().is_none());
+        let rest = clock(&mut frame, rest, deadline, now);
         let rest = token(&mut frame, rest, details);
         messages(&mut frame, rest, model);
         status_line::draw(&mut frame, status_line, model, game, details);
