@@ -96,10 +96,10 @@ impl<S: Subscriber> Layer<S> for RateLimitLayer {
         Interest::sometimes()
     }
 
-    /// `tracing` calls this before it works out a line's fields and span, so a dropped line is
+    /// `tracing` calls this before it works out a line's fields, so a dropped line is
     /// cheap.
     fn enabled(&self, metadata: &Metadata, _: Context<S>) -> bool {
-        if metadata.is_span() || metadata.target() == LIFECYCLE {
+        if metadata.target() == LIFECYCLE {
             return true;
         }
         let budget = if *metadata.level() == Level::WARN { &self.warnings } else { &self.others };

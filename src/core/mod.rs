@@ -250,11 +250,6 @@ impl Core {
         }
     }
 
-    /// How many clients are playing or watching at a table.
-    pub fn clients_at_tables(&self) -> usize {
-        self.state.sessions.iter().filter(|(_, session)| session.location.table().is_some()).count()
-    }
-
     pub fn games_in_progress(&self) -> usize {
         self.state.games_in_progress()
     }

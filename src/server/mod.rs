@@ -88,8 +88,8 @@ pub struct Server {
 pub struct Load {
     /// Admitted connections, including those that are closing.
     pub connections: usize,
-    /// One for each game, lone connection and closing connection.
-    pub tasks: usize,
+    /// Games in progress, including any that wait for a player who has dropped.
+    pub games: usize,
     /// Queues, rooms, resume tokens and listed games.
     pub lobby_entries: usize,
 }
@@ -187,11 +187,9 @@ impl Server {
 
     /// What it is holding at this moment.
     pub fn load(&self) -> Load {
-        let (lobby_entries, at_tables) =
-            self.shared.with_core(|core, _| (core.lobby_entries(), core.clients_at_tables()));
-        // Those at a table count with their game.
-        let tasks = self.shared.tasks.len().saturating_sub(at_tables);
-        Load { connections: self.admission.connections(), tasks, lobby_entries }
+        let (games, lobby_entries) =
+            self.shared.with_core(|core, _| (core.games_in_progress(), core.lobby_entries()));
+        Load { connections: self.admission.connections(), games, lobby_entries }
     }
 
     /// Serves until `shutdown` completes, then tells everyone and returns within two seconds.
@@ -239,17 +237,16 @@ impl Server {
             () = self.log_load() => NO_SIGNAL,
             signal = shutdown => signal,
         };
-        let count_games = || self.shared.with_core(|core, _| core.games_in_progress());
         if !self.shared.config.drain.is_zero() {
             self.listener().take();
-            let games = count_games();
+            let games = self.load().games;
             tracing::info!(target: LIFECYCLE, %signal, games, "draining");
             tokio::select! {
                 () = self.shared.drain() => {}
                 second = hurry => signal = second,
             }
         }
-        let games = count_games();
+        let games = self.load().games;
         self.shared.close(Bye::Shutdown).await;
         tracing::info!(target: LIFECYCLE, %signal, games, "stopped");
         self.shared.finish_files()?;
@@ -265,9 +262,8 @@ impl Server {
         const SLOWED: Duration = Duration::from_secs(1);
         loop {
             tokio::time::sleep(LOAD_INTERVAL).await;
-            let connections = self.admission.connections();
+            let Load { connections, games, .. } = self.load();
             if connections > 0 {
-                let games = self.shared.with_core(|core, _| core.games_in_progress());
                 let searches_waiting = self.shared.searches.waiting();
                 let addresses_slowed = self.admission.take_slowed(SLOWED);
                 tracing::info!(target: LIFECYCLE, connections, games, searches_waiting, addresses_slowed, "load");

@@ -81,10 +81,16 @@ async fn a_search_stops_when_its_player_leaves() {
     });
     // The match's task runs the first search, and the connection's task the second.
     for lines in ["h8\n", "play computer from h8,h9\nhint\n"] {
-        let mut player = connect_and_send(&server, lines).await;
-        until_searches(&server, 1).await;
-        player.write_all(b"\x03").await.unwrap();
-        until_searches(&server, 0).await;
+        for presses_control_c in [true, false] {
+            let mut player = connect_and_send(&server, lines).await;
+            until_searches(&server, 1).await;
+            if presses_control_c {
+                player.write_all(b"\x03").await.unwrap();
+            } else {
+                drop(player);
+            }
+            until_searches(&server, 0).await;
+        }
     }
 }
 

@@ -88,8 +88,8 @@ async fn lines_wait_their_turn_while_the_computer_searches_and_estimates_say_so(
 }
 
 #[tokio::test]
-async fn a_search_holds_up_nobody_else_and_ends_with_its_player() {
-    let server = serve("-c 2 -a --board 19x19 --think-time 3600000 --view bot --grace 0");
+async fn a_search_holds_up_nobody_else() {
+    let server = serve("-c 2 -a --board 19x19 --think-time 3600000 --view bot");
     let mut thinkers = Vec::new();
     for _ in 0..10 {
         let mut bot = server.connect().await;
@@ -100,8 +100,6 @@ async fn a_search_holds_up_nobody_else_and_ends_with_its_player() {
     for board in ["3x3", "4x4"] {
         server.connect().await.ask(&format!("play computer {board}\n1"), "move player=2").await;
     }
-    drop(thinkers);
-    server.until_empty().await;
 }
 
 #[tokio::test]

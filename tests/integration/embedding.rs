@@ -41,13 +41,13 @@ async fn a_config_that_makes_no_sense_is_refused() {
 }
 
 #[tokio::test]
-async fn the_load_counts_a_task_for_each_game_and_each_lone_connection() {
+async fn the_load_counts_connections_games_and_the_lobbys_entries() {
     let server = serve("");
     let _players = server.pair().await;
     let _lone = server.connect_until(WAITING).await;
     let load = server.server.load();
     // One queue, two tokens and a listed game.
-    assert_eq!((load.connections, load.tasks, load.lobby_entries), (3, 2, 4));
+    assert_eq!((load.connections, load.games, load.lobby_entries), (3, 1, 4));
 }
 
 #[test]

@@ -136,7 +136,8 @@ async fn only_a_few_refused_connections_linger() {
     let mut refused = Vec::new();
     for _ in 0..100 {
         refused.push(server.connect_until("protocol 1\r\nbye reason=server_full\r\n").await);
-        assert!(server.server.load().tasks <= 1 + 32);
+        // The server's own task, the admitted connection's, and those that linger.
+        assert!(tokio::runtime::Handle::current().metrics().num_alive_tasks() <= 2 + 32);
     }
 }
 

@@ -67,7 +67,6 @@ async fn the_log_has_a_line_for_each_game_and_each_limit_and_no_secret() {
         "{log}"
     );
     assert!(lines[1].ends_with("refused address=127.0.0.1 limit=server_full"), "{log}");
-    assert!(lines[0].contains(" table{id=1}: ") && lines[1].contains(" connection{peer="), "{log}");
     assert!(["hideout", "psst", &token].iter().all(|secret| !log.contains(secret)));
 
     assert_eq!(log_of_a_game("export RUST_LOG=warn").await.0.lines().count(), 1);

@@ -62,12 +62,9 @@ impl FinishedGame {
     }
 }
 
-/// Logs the end of a game. The span is made here, since one that every task kept would add a fifth
-/// to a connection's memory.
 pub fn log_end(lineup: &Lineup, ending: Option<Ending>, reason: &str) {
     let Lineup { id: TableId(id), game, players, .. } = lineup;
     tracing::info!(
-        parent: &tracing::info_span!("table", id),
         game = id,
         board = %game.shape(),
         computer = players.iter().any(|who| matches!(who, Identity::Computer(_))),

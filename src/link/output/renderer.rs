@@ -241,8 +241,7 @@ impl Renderer {
     /// Logs that this connection has met one of the server's limits.
     pub fn log_limit(&self, limit: impl Display) {
         if let Peer::Socket(peer) = self.peer {
-            let span = || tracing::warn_span!("connection", %peer);
-            tracing::warn!(parent: &span(), address = %peer.ip(), limit = %limit, "refused");
+            tracing::warn!(address = %peer.ip(), limit = %limit, "refused");
         }
     }
 
