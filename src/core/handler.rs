@@ -303,7 +303,7 @@ impl Handler<'_> {
                 self.tell(Event::Entrant(self.state.config.move_time))
             }
             Command::Watch(_) if status.is_in_audience() => {
-                if let Mode::Tournament(tournament) = self.mode {
+                if let Some(tournament) = self.mode.tournament_mut() {
                     tournament.on_watch(self.client, self.state);
                 }
                 _ = self.run(Command::Standings, status)?
@@ -546,10 +546,8 @@ impl Handler<'_> {
             return self.rename(None, &format!("{} {text}", player.number()), status);
         }
         let client = self.client;
-        let name = match (&mut *self.mode, player) {
-            (Mode::Tournament(tournament), None) => {
-                tournament.identify(client, text, self.state, self.now)?
-            }
+        let name = match (self.mode.tournament_mut(), player) {
+            (Some(tournament), None) => tournament.identify(client, text, self.state, self.now)?,
             _ => Name::parse(text)?,
         };
         if status.game_kind() == Some(GameKind::OneKeyboard) {
@@ -622,7 +620,7 @@ impl Handler<'_> {
         // from a person only a bad square does, since other text is likelier to be chat.
         let was_a_move = matches!(refusal, Refusal::Occupied(_) | Refusal::OutOfRange(..))
             || self.session().presence.is_bot;
-        if let Mode::Tournament(tournament) = self.mode {
+        if let Some(tournament) = self.mode.tournament_mut() {
             tournament.on_refusal(self.client, line, &refusal, self.state, self.now);
         }
         self.tell(Event::Refused(Box::new(refusal)));

@@ -208,7 +208,7 @@ impl Core {
     /// Says goodbye to everyone, and ends every game with no result.
     pub fn close(&mut self, bye: Bye, now: Instant) {
         self.change(now, |state, mode| {
-            if let Mode::Tournament(tournament) = mode {
+            if let Some(tournament) = mode.tournament_mut() {
                 tournament.close(bye, state, now);
             }
             // The goodbyes come first, so that nobody hears of the tables being cleared.
@@ -224,7 +224,7 @@ impl Core {
     /// Takes a line from a tournament's organiser. An empty one starts it with whoever is there.
     pub fn on_console_line(&mut self, is_empty: bool, now: Instant) {
         self.change(now, |state, mode| {
-            if let Mode::Tournament(tournament) = mode {
+            if let Some(tournament) = mode.tournament_mut() {
                 tournament.on_console_line(is_empty, state);
             }
         });

@@ -29,8 +29,21 @@ impl Mode {
         }
     }
 
+    /// The tournament, if there is one, to be changed.
+    pub fn tournament_mut(&mut self) -> Option<&mut Tournament> {
+        if let Mode::Tournament(tournament) = self.for_change() { Some(tournament) } else { None }
+    }
+
+    /// Every change to a tournament starts here, so that it then looks for whatever has become due.
+    fn for_change(&mut self) -> &mut Mode {
+        if let Mode::Tournament(tournament) = self {
+            tournament.wake();
+        }
+        self
+    }
+
     pub fn connect(&mut self, client: ClientId, state: &mut State, now: Instant) {
-        match self {
+        match self.for_change() {
             Mode::Lobby(lobby) => lobby.connect(client, state, now),
             Mode::Tournament(tournament) => tournament.connect(client, state, now),
         }
@@ -44,7 +57,7 @@ impl Mode {
         state: &mut State,
         now: Instant,
     ) {
-        match self {
+        match self.for_change() {
             Mode::Lobby(lobby) => lobby.disconnect(client, session.location.clone(), state, now),
             Mode::Tournament(tournament) => tournament.disconnect(client, session, bye, state, now),
         }
@@ -57,14 +70,14 @@ impl Mode {
         state: &mut State,
         now: Instant,
     ) -> Result<(), Refusal> {
-        match self {
+        match self.for_change() {
             Mode::Lobby(lobby) => lobby.go(client, to, state, now),
             Mode::Tournament(tournament) => tournament.go(client, to, state, now),
         }
     }
 
     pub fn on_presence_change(&mut self, client: ClientId, state: &mut State, now: Instant) {
-        match self {
+        match self.for_change() {
             Mode::Lobby(lobby) => lobby.on_presence_change(client, state, now),
             Mode::Tournament(tournament) => tournament.on_presence_change(client, state),
         }
@@ -78,9 +91,9 @@ impl Mode {
     }
 
     pub fn on_timeout(&mut self, state: &mut State, now: Instant) {
-        match self {
+        match self.for_change() {
             Mode::Lobby(lobby) => lobby.on_timeout(state, now),
-            Mode::Tournament(tournament) => tournament.wake(),
+            Mode::Tournament(_) => {}
         }
     }
 
@@ -92,7 +105,7 @@ impl Mode {
     }
 
     pub fn drain(&mut self, state: &mut State, now: Instant) {
-        match self {
+        match self.for_change() {
             Mode::Lobby(lobby) => lobby.drain(state),
             Mode::Tournament(tournament) => tournament.drain(state, now),
         }

@@ -1,38 +1,39 @@
 //! Gives an entrant's place to a new connection, after the start.
 
-use std::time::Instant;
-
+use super::TournamentContext;
 use super::attendance::Credentials;
-use super::audience::Audience;
 use super::round_robin::RoundRobin;
-use crate::core::state::State;
 use crate::core::{ClientId, ConsoleNote};
 use crate::protocol::{Bye, Event, Location, Name};
 
 /// The parts of the core that a comeback changes, borrowed for one call.
 pub struct Comeback<'a> {
     pub round_robin: &'a mut RoundRobin,
-    pub audience: &'a mut Audience,
-    pub state: &'a mut State,
-    pub now: Instant,
+    pub cx: TournamentContext<'a>,
 }
 
 impl Comeback<'_> {
     /// Takes a watcher's `name`, and returns the name that it now has. It takes the place of an
     /// entrant that is away. If the entrant still seems to be there, it waits as a stand-in.
     pub fn identify(mut self, client: ClientId, name: Name, credentials: Credentials) -> Name {
-        self.audience.stand_ins.give_up(client, self.state);
+        self.cx.audience.stand_ins.give_up(client, self.cx.state);
         let attendance = self.round_robin.attendance();
         match attendance.find(&credentials) {
-            Some(_) if self.state.sessions[client].presence.has_ended_input => {}
+            Some(_) if self.cx.state.sessions[client].presence.has_ended_input => {}
             Some(entrant) if attendance.is_away(entrant) => {
                 return self.bring_back(entrant, client);
             }
             Some(_) => {
-                self.audience.latecomers.remove(client);
-                self.audience.stand_ins.add(client, name.clone(), credentials, self.state, self.now)
+                self.cx.audience.latecomers.remove(client);
+                self.cx.audience.stand_ins.add(
+                    client,
+                    name.clone(),
+                    credentials,
+                    self.cx.state,
+                    self.cx.now,
+                )
             }
-            None => self.audience.latecomers.report(client, Some(name.clone()), self.state),
+            None => self.cx.audience.latecomers.report(client, Some(name.clone()), self.cx.state),
         }
         name
     }
@@ -41,12 +42,12 @@ impl Comeback<'_> {
     pub fn call_stand_in(mut self, entrant: usize) -> bool {
         let fits =
             |credentials: &Credentials| self.round_robin.attendance().accepts(entrant, credentials);
-        let Some(client) = self.audience.stand_ins.take(fits, &self.state.sessions) else {
+        let Some(client) = self.cx.audience.stand_ins.take(fits, &self.cx.state.sessions) else {
             return false;
         };
         let name = self.bring_back(entrant, client);
-        self.state.sessions[client].name = Some(name.clone());
-        self.state.sessions.tell(client, Event::Named(name));
+        self.cx.state.sessions[client].name = Some(name.clone());
+        self.cx.state.sessions.tell(client, Event::Named(name));
         true
     }
 
@@ -61,29 +62,32 @@ impl Comeback<'_> {
     /// connection that the entrant still has is closed, and loses the game that it is in.
     fn bring_back(&mut self, entrant: usize, client: ClientId) -> Name {
         let old = self.round_robin.entrants().client(entrant);
-        self.round_robin.on_return(entrant, client, self.now);
-        self.audience.remove(client);
+        self.round_robin.on_return(entrant, client, self.cx.now);
+        self.cx.audience.remove(client);
         self.leave_table(client);
-        self.state.sessions.place(client, Location::Entrant, Some(Event::Rejoined));
-        if let Some(time) = self.state.config.move_time {
-            self.state
+        self.cx.state.sessions.place(client, Location::Entrant, Some(Event::Rejoined));
+        if let Some(time) = self.cx.state.config.move_time {
+            self.cx
+                .state
                 .sessions
                 .tell(client, Event::Clock { seconds: time.as_secs(), can_change: false });
         }
         if let Some(old) = old {
             self.leave_table(old);
-            self.state.sessions.tell(old, Event::Bye(Bye::Replaced));
+            self.cx.state.sessions.tell(old, Event::Bye(Bye::Replaced));
         }
         let name = self.round_robin.entrants().name(entrant);
-        self.state.publish(ConsoleNote::Back(name.clone(), self.state.sessions[client].subnet));
+        self.cx
+            .state
+            .publish(ConsoleNote::Back(name.clone(), self.cx.state.sessions[client].subnet));
         name
     }
 
     fn leave_table(&mut self, client: ClientId) {
         if let Some(id) =
-            self.state.sessions.get(client).and_then(|session| session.location.table())
+            self.cx.state.sessions.get(client).and_then(|session| session.location.table())
         {
-            self.state.with_table(id, self.now, |table, cx| table.remove(client, None, cx));
+            self.cx.state.with_table(id, self.cx.now, |table, cx| table.remove(client, None, cx));
         }
     }
 }

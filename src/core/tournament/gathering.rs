@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use super::TournamentContext;
 use super::attendance::{Attendance, Credentials};
-use super::audience::Audience;
 use super::entrants::{Entrants, Participant};
 use super::registrations::Registrations;
 use super::round_robin::RoundRobin;
@@ -44,66 +44,50 @@ impl Gathering {
     }
 
     /// Has a client wait for the start. With a roster, it is entered only once it has said who it is.
-    pub fn enter(
-        &mut self,
-        client: ClientId,
-        audience: &mut Audience,
-        state: &mut State,
-        now: Instant,
-    ) {
+    pub fn enter(&mut self, client: ClientId, cx: &mut TournamentContext) {
         if let Some(roster) = self.roster.clone() {
-            await_start(client, audience, state);
+            await_start(client, cx);
             // It may have said so before it went to watch. If its row has been taken since, it stays out.
-            let Session { name, subnet, .. } = &state.sessions[client];
+            let Session { name, subnet, .. } = &cx.state.sessions[client];
             if let Some(row) = roster.students().iter().find(|row| Some(&row.name) == name.as_ref())
             {
                 let credentials = Credentials::new(&row.name, row.has_key, *subnet);
-                if let Err(refusal) =
-                    self.identify(client, (&row.name, credentials), audience, state, now)
-                {
-                    state.sessions.tell(client, Event::Refused(Box::new(refusal)));
+                if let Err(refusal) = self.identify(client, (&row.name, credentials), cx) {
+                    cx.state.sessions.tell(client, Event::Refused(Box::new(refusal)));
                 }
             }
             return;
         }
-        let Session { name, subnet, .. } = &state.sessions[client];
+        let Session { name, subnet, .. } = &cx.state.sessions[client];
         let who = name.as_ref().map(|name| (name.clone(), Credentials::new(name, false, *subnet)));
-        self.register(client, who, audience, state, now);
+        self.register(client, who, cx);
     }
 
     fn register(
         &mut self,
         client: ClientId,
         who: Option<(Name, Credentials)>,
-        audience: &mut Audience,
-        state: &mut State,
-        now: Instant,
+        cx: &mut TournamentContext,
     ) {
-        self.registrations.add(client, state.sessions[client].subnet, who, now);
-        audience.on_standings_change(now);
-        await_start(client, audience, state);
+        self.registrations.add(client, cx.state.sessions[client].subnet, who, cx.now);
+        cx.audience.on_standings_change(cx.now);
+        await_start(client, cx);
     }
 
     /// Takes a client off the list. Any stand-in takes its place.
-    pub fn strike_off(
-        &mut self,
-        client: ClientId,
-        audience: &mut Audience,
-        state: &mut State,
-        now: Instant,
-    ) {
-        audience.on_standings_change(now);
+    pub fn strike_off(&mut self, client: ClientId, cx: &mut TournamentContext) {
+        cx.audience.on_standings_change(cx.now);
         let own = self.registrations.credentials().find(|&(entered, _)| entered == client);
         let who =
             self.registrations.name_of(client).zip(own.map(|(_, credentials)| credentials.clone()));
         if let Some(note) = self.registrations.remove(client) {
-            state.publish(note);
+            cx.state.publish(note);
         }
         if let Some((_, credentials)) = &who
             && let Some(stand_in) =
-                audience.stand_ins.take(|theirs| theirs == credentials, &state.sessions)
+                cx.audience.stand_ins.take(|theirs| theirs == credentials, &cx.state.sessions)
         {
-            self.register(stand_in, who, audience, state, now);
+            self.register(stand_in, who, cx);
         }
     }
 
@@ -112,39 +96,37 @@ impl Gathering {
         &mut self,
         client: ClientId,
         (name, credentials): (&Name, Credentials),
-        audience: &mut Audience,
-        state: &mut State,
-        now: Instant,
+        cx: &mut TournamentContext,
     ) -> Result<(), Refusal> {
-        audience.on_standings_change(now);
+        cx.audience.on_standings_change(cx.now);
         if self.roster.is_none() {
-            if let Some(note) = self.registrations.rename(client, name.clone(), now)? {
-                state.publish(note);
+            if let Some(note) = self.registrations.rename(client, name.clone(), cx.now)? {
+                cx.state.publish(note);
             }
             return Ok(());
         }
         // Watchers see each new name, so this is limited as chat is.
-        state.sessions[client].limits.allow_chat(now)?;
-        audience.stand_ins.give_up(client, state);
+        cx.state.sessions[client].limits.allow_chat(cx.now)?;
+        cx.audience.stand_ins.give_up(client, cx.state);
         match self.registrations.holder_of(name) {
             Some((holder, _)) if holder == client => return Ok(()),
             Some((_, theirs)) if *theirs != credentials => return Err(Refusal::NameTaken),
             Some(_) => {
-                self.strike_off(client, audience, state, now);
+                self.strike_off(client, cx);
                 if !credentials.has_key() {
-                    audience.add(
+                    cx.audience.add(
                         client,
                         Arc::new(self.standings()).unasked(None),
-                        &mut state.sessions,
+                        &mut cx.state.sessions,
                     );
                 }
-                audience.stand_ins.add(client, name.clone(), credentials, state, now);
+                cx.audience.stand_ins.add(client, name.clone(), credentials, cx.state, cx.now);
                 return Ok(());
             }
             None => {}
         }
-        self.strike_off(client, audience, state, now);
-        self.register(client, Some((name.clone(), credentials)), audience, state, now);
+        self.strike_off(client, cx);
+        self.register(client, Some((name.clone(), credentials)), cx);
         Ok(())
     }
 
@@ -153,17 +135,15 @@ impl Gathering {
         &mut self,
         client: ClientId,
         who: (Name, Credentials),
-        audience: &mut Audience,
-        state: &mut State,
-        now: Instant,
+        cx: &mut TournamentContext,
     ) {
         if let Some((holder, _)) = self.registrations.holder_of(&who.0) {
             if let Some(note) = self.registrations.remove(holder) {
-                state.publish(note);
+                cx.state.publish(note);
             }
-            state.sessions.tell(holder, Event::Bye(Bye::Replaced));
+            cx.state.sessions.tell(holder, Event::Bye(Bye::Replaced));
         }
-        self.register(client, Some(who), audience, state, now);
+        self.register(client, Some(who), cx);
     }
 
     /// If the organiser's line is empty, has the tournament start with whoever is there.
@@ -271,11 +251,11 @@ impl Gathering {
     }
 }
 
-fn await_start(client: ClientId, audience: &mut Audience, state: &mut State) {
-    audience.remove(client);
-    if state.sessions[client].location != Location::Entrant {
-        let event = Event::Entrant(state.config.move_time);
-        state.sessions.place(client, Location::Entrant, Some(event));
+fn await_start(client: ClientId, cx: &mut TournamentContext) {
+    cx.audience.remove(client);
+    if cx.state.sessions[client].location != Location::Entrant {
+        let event = Event::Entrant(cx.state.config.move_time);
+        cx.state.sessions.place(client, Location::Entrant, Some(event));
     }
 }
 

@@ -69,6 +69,23 @@ pub struct Tournament {
     seed: u64,
 }
 
+/// What lies around a stage of the tournament, lent to it for the length of one call.
+pub struct TournamentContext<'a> {
+    audience: &'a mut Audience,
+    state: &'a mut State,
+    now: Instant,
+}
+
+impl<'a> TournamentContext<'a> {
+    fn new(
+        audience: &'a mut Audience,
+        state: &'a mut State,
+        now: Instant,
+    ) -> TournamentContext<'a> {
+        TournamentContext { audience, state, now }
+    }
+}
+
 #[derive(Debug)]
 enum Stage {
     Gathering(Gathering),
@@ -83,7 +100,6 @@ impl Tournament {
             config,
             ranked: OnceCell::new(),
             audience: Audience::default(),
-
             is_draining: false,
             has_changed: true,
             deadline: None,
@@ -118,7 +134,6 @@ impl Tournament {
         state: &mut State,
         now: Instant,
     ) {
-        self.has_changed = true;
         self.audience.remove(client);
         self.audience.stand_ins.give_up(client, state);
         self.strike_off(client, state, now);
@@ -131,7 +146,8 @@ impl Tournament {
         // Any game that the entrant has just lost is recorded first.
         self.handle_table_events(state, now);
         let Stage::Playing(round_robin) = &mut self.stage else { return };
-        let comeback = Comeback { round_robin, audience: &mut self.audience, state, now };
+        let comeback =
+            Comeback { round_robin, cx: TournamentContext::new(&mut self.audience, state, now) };
         if self.is_draining || (bye != Bye::Quit && comeback.call_stand_in(entrant)) {
             return;
         }
@@ -154,7 +170,6 @@ impl Tournament {
         if state.sessions[client].presence.has_ended_input {
             self.audience.stand_ins.give_up(client, state);
         }
-        self.has_changed = true;
     }
 
     /// The only moves in a tournament are between its entrants and its audience.
@@ -205,14 +220,18 @@ impl Tournament {
             }
         };
         let credentials = Credentials::new(&name, has_key, state.sessions[client].subnet);
-        self.has_changed = true;
         match &mut self.stage {
             _ if is_fixed => return Err(Refusal::EntrantsFixed),
-            Stage::Gathering(gathering) => {
-                gathering.identify(client, (&name, credentials), &mut self.audience, state, now)?
-            }
+            Stage::Gathering(gathering) => gathering.identify(
+                client,
+                (&name, credentials),
+                &mut TournamentContext::new(&mut self.audience, state, now),
+            )?,
             Stage::Playing(round_robin) => {
-                let comeback = Comeback { round_robin, audience: &mut self.audience, state, now };
+                let comeback = Comeback {
+                    round_robin,
+                    cx: TournamentContext::new(&mut self.audience, state, now),
+                };
                 return Ok(comeback.identify(client, name, credentials));
             }
             Stage::Over(..) => {}
@@ -223,7 +242,6 @@ impl Tournament {
     pub fn on_console_line(&mut self, is_empty: bool, state: &mut State) {
         if let Stage::Gathering(gathering) = &mut self.stage {
             gathering.on_console_line(is_empty, state);
-            self.has_changed = true;
         }
     }
 
@@ -257,12 +275,11 @@ impl Tournament {
             && let Some(entrant) = round_robin.entrants().find(client)
         {
             round_robin.on_refusal(entrant, refused);
-            // The client's next game may have been waiting for its late move.
-            self.has_changed |= *refusal == Refusal::LateMove;
         }
     }
 
-    /// Has the next [`Tournament::settle`] look for whatever has become due.
+    /// Has the next [`Tournament::settle`] look for whatever has become due. `Mode` calls this whenever
+    /// it lends the tournament out to be changed.
     pub fn wake(&mut self) {
         self.has_changed = true;
     }
@@ -287,7 +304,8 @@ impl Tournament {
             self.audience.on_standings_change(now);
         }
         // Starting a game can end it too, and so lead to more events.
-        while std::mem::take(&mut self.has_changed) || !state.table_events.is_empty() {
+        let mut is_due = std::mem::take(&mut self.has_changed);
+        while is_due || !state.table_events.is_empty() {
             self.handle_table_events(state, now);
             self.let_keys_take_over(state, now);
             self.try_start(state, now);
@@ -296,10 +314,10 @@ impl Tournament {
             if self.audience.latecomers.deadline().is_some_and(|due| due <= now) {
                 self.audience.latecomers.report_until(now, state);
             }
-            if self.audience.deadline().is_some_and(|due| due <= now) {
+            // Watchers who were resting then need a table, so that takes another pass.
+            is_due = self.audience.deadline().is_some_and(|due| due <= now);
+            if is_due {
                 self.audience.refresh(self.standings().unasked(None), &mut state.sessions);
-                // Watchers who were resting now need a table.
-                self.has_changed = true;
             }
             let own_deadline = match &self.stage {
                 Stage::Gathering(gathering) => gathering.deadline(),
@@ -356,7 +374,10 @@ impl Tournament {
         }
         // A stand-in comes first, since it ends the run of timeouts that would withdraw its entrant.
         if let Ending::Forfeit(loser, Cause::OutOfTime) = played.ending {
-            let comeback = Comeback { round_robin, audience: &mut self.audience, state, now };
+            let comeback = Comeback {
+                round_robin,
+                cx: TournamentContext::new(&mut self.audience, state, now),
+            };
             comeback.call_stand_in(pair[loser as usize]);
         }
         for entrant in pair {
@@ -375,14 +396,14 @@ impl Tournament {
 
     fn let_keys_take_over(&mut self, state: &mut State, now: Instant) {
         while let Some((client, name, credentials)) = self.audience.stand_ins.take_due(now) {
-            let audience = &mut self.audience;
+            let mut cx = TournamentContext::new(&mut self.audience, state, now);
             match &mut self.stage {
-                _ if state.sessions[client].presence.has_ended_input => {}
+                _ if cx.state.sessions[client].presence.has_ended_input => {}
                 Stage::Gathering(gathering) => {
-                    gathering.take_over(client, (name, credentials), audience, state, now)
+                    gathering.take_over(client, (name, credentials), &mut cx)
                 }
                 Stage::Playing(round_robin) => {
-                    Comeback { round_robin, audience, state, now }.take_over(client, &credentials)
+                    Comeback { round_robin, cx }.take_over(client, &credentials)
                 }
                 Stage::Over(..) => {}
             }
@@ -394,20 +415,19 @@ impl Tournament {
         self.strike_off(client, state, now);
         self.audience.stand_ins.give_up(client, state);
         self.audience.add(client, self.standings().unasked(None), &mut state.sessions);
-        self.has_changed = true;
     }
 
     fn add_entrant(&mut self, client: ClientId, state: &mut State, now: Instant) {
         if let Stage::Gathering(gathering) = &mut self.stage {
-            gathering.enter(client, &mut self.audience, state, now);
-            self.has_changed = true;
+            gathering.enter(client, &mut TournamentContext::new(&mut self.audience, state, now));
         }
     }
 
     /// Takes a client off the list, if the tournament has yet to start.
     fn strike_off(&mut self, client: ClientId, state: &mut State, now: Instant) {
         if let Stage::Gathering(gathering) = &mut self.stage {
-            gathering.strike_off(client, &mut self.audience, state, now);
+            gathering
+                .strike_off(client, &mut TournamentContext::new(&mut self.audience, state, now));
             self.ranked.take();
         }
     }
@@ -464,7 +484,6 @@ impl Tournament {
     /// Starts no more games, and ends when those that are going on have.
     pub fn drain(&mut self, state: &mut State, now: Instant) {
         self.is_draining = true;
-        self.has_changed = true;
         if !matches!(self.stage, Stage::Playing(_)) {
             self.close(Bye::Shutdown, state, now);
         }
