@@ -3,9 +3,9 @@
 
 use std::time::Instant;
 
-use super::activity::Activity;
-use super::input::Input;
+use super::client_state::ClientState;
 use super::output::Output;
+use super::read_buffer::ReadBuffer;
 use crate::time::{PauseGrace, earliest};
 
 /// All that one link is waiting for at this moment.
@@ -42,18 +42,18 @@ pub enum Timeout {
 }
 
 impl Deadlines {
-    pub fn of(input: &Input, output: &Output, activity: &Activity) -> Deadlines {
+    pub fn of(input: &ReadBuffer, output: &Output, client: &ClientState) -> Deadlines {
         Deadlines {
-            idle: activity.idle_deadline(),
-            idle_warning: activity.idle_warning_due(),
+            idle: client.idle_deadline(),
+            idle_warning: client.idle_warning_due(),
             output: output.flow.deadline(),
-            lapse: activity.status.lapse(),
+            lapse: client.status.lapse(),
             stall: output.flow.stall_deadline(),
             agreement: output.renderer.agreement_due(),
             frame: output.renderer.next_frame(),
             wait: input.deadline(output.flow.allows_input()),
-            next_move: output.next_move_due(!activity.config.pace.is_zero()),
-            progress: activity.review().map(|review| review.next_report),
+            next_move: output.next_move_due(!client.config.pace.is_zero()),
+            progress: client.review().map(|review| review.next_report),
         }
     }
 

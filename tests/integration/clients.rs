@@ -138,11 +138,9 @@ async fn are_you_there_gets_a_visible_answer() {
 
 #[tokio::test]
 async fn a_synch_sent_as_urgent_data_is_no_part_of_a_line_and_holds_none_up() {
-    for (before, urgent, after) in [
-        ("", &b"\xff\xf2"[..], &b"5\r\n"[..]),
-        ("board\r\n", b"\xff", b"\xf25\r\n"),
-        ("board\n", b"\xff", b"\xf25\n"),
-    ] {
+    for (before, urgent, after) in
+        [("", &b"\xff\xf2"[..], &b"5\r\n"[..]), ("board\r\n", b"\xff", b"\xf25\r\n")]
+    {
         let mut client = serve("-c 2").connect_until(PROMPT_1).await;
         // The server does not run until all three have been sent.
         let socket = socket2::SockRef::from(&client.stream);

@@ -29,7 +29,7 @@ const DELETE: u8 = 0x7f;
 
 /// One complete piece of a client's input.
 #[derive(Debug, PartialEq, Eq)]
-pub enum Decoded {
+pub enum InputEvent {
     Line(String),
     /// A line that cannot be read.
     Unreadable(Refusal),
@@ -80,18 +80,18 @@ impl Decoder {
     }
 
     /// Takes the next byte, and returns whatever it completes.
-    pub fn feed(&mut self, byte: u8) -> Option<Decoded> {
+    pub fn feed(&mut self, byte: u8) -> Option<InputEvent> {
         self.unterminated_bytes = self.unterminated_bytes.saturating_add(1);
         let input = self.telnet.feed(byte).and_then(|event| self.handle_telnet(event));
         if self.unterminated_bytes >= MAX_UNTERMINATED {
-            Some(Decoded::Stop(Bye::Flood))
+            Some(InputEvent::Stop(Bye::Flood))
         } else {
             input
         }
     }
 
     /// Returns the last line at the end of input, if that line had no line end.
-    pub fn finish(&mut self) -> Option<Decoded> {
+    pub fn finish(&mut self) -> Option<InputEvent> {
         (!self.line.is_empty()).then(|| self.end_line())
     }
 
@@ -101,12 +101,12 @@ impl Decoder {
 
     /// Treats an unfinished sequence as the Esc key, which clears the line. Only a pause tells the
     /// two apart, so the caller decides when.
-    pub fn take_as_escape_key(&mut self) -> Option<Decoded> {
+    pub fn take_as_escape_key(&mut self) -> Option<InputEvent> {
         self.escape.take()?;
         // This is also the way out of a paste whose end was lost.
         self.is_pasting = false;
         self.erase_line();
-        Some(Decoded::Key(Key::Escape))
+        Some(InputEvent::Key(Key::Escape))
     }
 
     /// Returns the line so far, for a view that has to echo it.
@@ -120,18 +120,18 @@ impl Decoder {
         self.is_pasting &= is_character_mode;
     }
 
-    fn handle_telnet(&mut self, event: TelnetEvent) -> Option<Decoded> {
+    fn handle_telnet(&mut self, event: TelnetEvent) -> Option<InputEvent> {
         match event {
             TelnetEvent::Data(byte) => return self.handle_data(byte),
             TelnetEvent::Stray(byte) => {
                 self.push(telnet::IAC);
                 return self.handle_data(byte);
             }
-            TelnetEvent::Option(verb, option) => return Some(Decoded::Option(verb, option)),
-            TelnetEvent::Window(size) => return Some(Decoded::Window(size)),
-            TelnetEvent::Interrupt => return Some(Decoded::Interrupt),
-            TelnetEvent::AreYouThere => return Some(Decoded::AreYouThere),
-            TelnetEvent::EndOfFile => return Some(Decoded::End),
+            TelnetEvent::Option(verb, option) => return Some(InputEvent::Option(verb, option)),
+            TelnetEvent::Window(size) => return Some(InputEvent::Window(size)),
+            TelnetEvent::Interrupt => return Some(InputEvent::Interrupt),
+            TelnetEvent::AreYouThere => return Some(InputEvent::AreYouThere),
+            TelnetEvent::EndOfFile => return Some(InputEvent::End),
             TelnetEvent::EraseCharacter => self.erase_character(),
             TelnetEvent::EraseLine => self.erase_line(),
             TelnetEvent::Subnegotiation => {}
@@ -139,7 +139,7 @@ impl Decoder {
         None
     }
 
-    fn handle_data(&mut self, byte: u8) -> Option<Decoded> {
+    fn handle_data(&mut self, byte: u8) -> Option<InputEvent> {
         // CR LF and CR NUL are each one line end, and the CR has already ended the line.
         let follows_cr = std::mem::replace(&mut self.after_cr, byte == b'\r');
         if follows_cr && matches!(byte, b'\n' | 0) {
@@ -152,7 +152,7 @@ impl Decoder {
     }
 
     /// Handles a byte that arrives while an escape sequence is open.
-    fn handle_escaped(&mut self, mut escape: Box<EscapeSequence>, byte: u8) -> Option<Decoded> {
+    fn handle_escaped(&mut self, mut escape: Box<EscapeSequence>, byte: u8) -> Option<InputEvent> {
         let is_alone = escape.is_alone_before(byte);
         if is_alone && self.is_character_mode {
             self.erase_line();
@@ -165,12 +165,12 @@ impl Decoder {
         if escape.is_cut_short_by(byte) {
             if matches!(byte, b'\r' | b'\n') && self.line.is_empty() && !self.is_pasting {
                 self.end_line();
-                return Some(Decoded::Noise);
+                return Some(InputEvent::Noise);
             }
             return self.handle_plain(byte);
         }
         if is_alone && self.is_character_mode {
-            return self.handle_plain(byte).or(Some(Decoded::Key(Key::Escape)));
+            return self.handle_plain(byte).or(Some(InputEvent::Key(Key::Escape)));
         }
         if is_alone {
             // This may be Esc and then a move, or Alt and a key. Only a digit that starts the line
@@ -195,30 +195,30 @@ impl Decoder {
     }
 
     /// Handles a whole escape sequence. `key` is `None` if it is not a key that the game uses.
-    fn handle_key(&mut self, key: Option<Key>) -> Option<Decoded> {
+    fn handle_key(&mut self, key: Option<Key>) -> Option<InputEvent> {
         // A key resets the flood limit as a line end does, because a player with a mouse may never
         // press Enter.
         if self.is_character_mode {
             self.unterminated_bytes = 0;
         }
-        key.filter(|_| !self.is_pasting).map(Decoded::Key)
+        key.filter(|_| !self.is_pasting).map(InputEvent::Key)
     }
 
-    fn handle_plain(&mut self, byte: u8) -> Option<Decoded> {
+    fn handle_plain(&mut self, byte: u8) -> Option<InputEvent> {
         match byte {
             b'\r' | b'\n' | b'\t' if self.is_pasting => self.join_pasted_lines(),
             b'\r' | b'\n' => return Some(self.end_line()),
             b'\t' if self.is_character_mode => return self.handle_key(Some(Key::Tab)),
             // A TLS handshake opens with 16 03.
             CONTROL_C if !self.past_first_line && self.line == [0x16] => {
-                return Some(Decoded::Stop(Bye::WrongProtocol));
+                return Some(InputEvent::Stop(Bye::WrongProtocol));
             }
             CONTROL_C => {
                 self.erase_line();
-                return Some(Decoded::Stop(Bye::Quit));
+                return Some(InputEvent::Stop(Bye::Quit));
             }
-            CONTROL_D => return Some(Decoded::End),
-            CONTROL_L | CONTROL_Z | CONTROL_BACKSLASH => return Some(Decoded::Key(Key::Redraw)),
+            CONTROL_D => return Some(InputEvent::End),
+            CONTROL_L | CONTROL_Z | CONTROL_BACKSLASH => return Some(InputEvent::Key(Key::Redraw)),
             BACKSPACE | DELETE => self.erase_character(),
             CONTROL_U => self.erase_line(),
             ESCAPE => self.escape = Some(Box::new(EscapeSequence::new())),
@@ -260,20 +260,21 @@ impl Decoder {
         self.is_doubtful = false;
     }
 
-    fn end_line(&mut self) -> Decoded {
+    fn end_line(&mut self) -> InputEvent {
         let line = std::mem::take(&mut self.line);
         let may_be_a_move = line.trim_ascii_end().last().is_some_and(u8::is_ascii_digit);
         let is_doubtful = std::mem::take(&mut self.is_doubtful) && may_be_a_move;
         self.unterminated_bytes = 0;
         let is_first_line = !std::mem::replace(&mut self.past_first_line, true);
         if is_first_line && is_another_protocol(&line) {
-            Decoded::Stop(Bye::WrongProtocol)
+            InputEvent::Stop(Bye::WrongProtocol)
         } else if std::mem::take(&mut self.overflowed) {
-            Decoded::Unreadable(Refusal::TooLong)
+            InputEvent::Unreadable(Refusal::TooLong)
         } else if is_doubtful {
-            Decoded::Unreadable(Refusal::Escaped)
+            InputEvent::Unreadable(Refusal::Escaped)
         } else {
-            String::from_utf8(line).map_or(Decoded::Unreadable(Refusal::NotUtf8), Decoded::Line)
+            String::from_utf8(line)
+                .map_or(InputEvent::Unreadable(Refusal::NotUtf8), InputEvent::Line)
         }
     }
 }

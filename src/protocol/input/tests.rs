@@ -6,15 +6,15 @@ use proptest::test_runner::RngSeed;
 use super::*;
 use crate::protocol::{Command, ServerKind, parse};
 
-fn decode(bytes: &[u8]) -> Vec<Decoded> {
+fn decode(bytes: &[u8]) -> Vec<InputEvent> {
     let mut decoder = Decoder::default();
-    let mut inputs: Vec<Decoded> = bytes.iter().filter_map(|&byte| decoder.feed(byte)).collect();
+    let mut inputs: Vec<InputEvent> = bytes.iter().filter_map(|&byte| decoder.feed(byte)).collect();
     inputs.extend(decoder.finish());
     inputs
 }
 
-fn line(text: &str) -> Decoded {
-    Decoded::Line(text.into())
+fn line(text: &str) -> InputEvent {
+    InputEvent::Line(text.into())
 }
 
 #[test]
@@ -45,7 +45,10 @@ fn escape_sequences_are_dropped_whole() {
 #[test]
 fn a_buttons_release_is_a_key_and_no_part_of_the_line() {
     for release in [&b"\x1b[<0;17;8m"[..], b"\x1b[M#\x80!"] {
-        assert_eq!(decode(&[release, b"12\n"].concat()), [Decoded::Key(Key::Release), line("12")]);
+        assert_eq!(
+            decode(&[release, b"12\n"].concat()),
+            [InputEvent::Key(Key::Release), line("12")]
+        );
     }
 }
 
@@ -58,29 +61,29 @@ fn rxvts_modified_keys_are_dropped_whole_or_are_arrows() {
         }
     }
     assert_eq!(decode(b"\x1b[Z\x1b[?1;2$y5\n"), [line("5")]);
-    let [up, left] = [Key::Up, Key::Left].map(Decoded::Key);
+    let [up, left] = [Key::Up, Key::Left].map(InputEvent::Key);
     let arrows = b"\x1b[a\x1bOd5\n";
     let mut decoder = Decoder::default();
     decoder.set_character_mode(true);
     let keys: Vec<_> = arrows.iter().filter_map(|&byte| decoder.feed(byte)).collect();
     assert_eq!(keys, [up, left, line("5")]);
     // Within a line that may be the square d5, so it is answered with an error.
-    assert_eq!(decode(arrows), [Decoded::Unreadable(Refusal::Escaped)]);
+    assert_eq!(decode(arrows), [InputEvent::Unreadable(Refusal::Escaped)]);
 }
 
 #[test]
 fn arrows_and_clicks_are_keys() {
     let keys = [Key::Up, Key::Left, Key::Right, Key::Click { column: 16, row: 7 }];
-    assert_eq!(decode(b"\x1b[A\x1bOD\x1b[1;5C\x1b[<0;17;8M"), keys.map(Decoded::Key));
+    assert_eq!(decode(b"\x1b[A\x1bOD\x1b[1;5C\x1b[<0;17;8M"), keys.map(InputEvent::Key));
 }
 
 #[test]
 fn an_unfinished_sequence_never_swallows_the_next_line() {
     for opening in ["\x1b", "\x1b[1;", "\x1b]0;", "\x1bP", "\x1b_", "\x1bO", "\x1b[M"] {
-        assert_eq!(decode(format!("{opening}\r\n5\n").as_bytes()), [Decoded::Noise, line("5")]);
+        assert_eq!(decode(format!("{opening}\r\n5\n").as_bytes()), [InputEvent::Noise, line("5")]);
         // A letter or digit in it may have been meant for the position.
         let first = if opening.contains(['0', '1', 'M']) {
-            Decoded::Unreadable(Refusal::Escaped)
+            InputEvent::Unreadable(Refusal::Escaped)
         } else {
             line("4")
         };
@@ -92,7 +95,7 @@ fn an_unfinished_sequence_never_swallows_the_next_line() {
 fn esc_or_alt_never_turns_one_position_into_another() {
     for typed in ["\x1bh8", "\x1bb12", "5\x1b6", "\x1bO15", "\x1b[h8", "\x1b 12", "from 1,\x1bh8"] {
         let inputs = decode(format!("{typed}\r\n5\n").as_bytes());
-        assert_eq!(inputs, [Decoded::Unreadable(Refusal::Escaped), line("5")], "{typed:?}");
+        assert_eq!(inputs, [InputEvent::Unreadable(Refusal::Escaped), line("5")], "{typed:?}");
     }
     assert_eq!(decode(b"say he\x1bbllo\n"), [line("say hello")]);
 }
@@ -112,12 +115,12 @@ fn where_keys_come_one_by_one_esc_erases_the_line() {
 #[test]
 fn the_keypad_the_wheel_and_the_oldest_clicks_are_understood() {
     assert_eq!(decode(b"\x1bOq\x1bOu\x1bOM"), [line("15")]);
-    let keys = [Key::WheelDown, Key::WheelUp, Key::WheelDown].map(Decoded::Key);
+    let keys = [Key::WheelDown, Key::WheelUp, Key::WheelDown].map(InputEvent::Key);
     assert_eq!(decode(b"\x1b[<65;20;5M\x1b[<80;20;5M\x1b[Ma!!"), keys);
     for (byte, column) in
         [(&b"("[..], 7), (b"5", 20), (b"\x7f", 94), (b"\x9b", 122), (b"\xff\xff", 222)]
     {
-        let click = Decoded::Key(Key::Click { column, row: 5 });
+        let click = InputEvent::Key(Key::Click { column, row: 5 });
         assert_eq!(decode(&[b"\x1b[M ", byte, b"&"].concat()), [click]);
     }
     assert_eq!(decode(b"\x1b[M \0&5\n"), [line("5")]);
@@ -128,7 +131,7 @@ fn a_255_in_a_window_size_need_not_be_doubled() {
     for (columns, rows) in [(255, 50), (80, 255), (255, 255), (511, 24)] {
         let size = [u16::to_be_bytes(columns), u16::to_be_bytes(rows)].concat();
         let inputs = decode(&[b"\xff\xfa\x1f", &size[..], b"\xff\xf05\n"].concat());
-        assert_eq!(inputs, [Decoded::Window(Size { columns, rows }), line("5")]);
+        assert_eq!(inputs, [InputEvent::Window(Size { columns, rows }), line("5")]);
     }
 }
 
@@ -146,7 +149,7 @@ const SEQUENCES: &[&[u8]] = &[
 #[test]
 fn a_window_size_may_hold_a_doubled_255() {
     let size = Size { columns: 255, rows: 24 };
-    assert_eq!(decode(b"\xff\xfa\x1f\x00\xff\xff\x00\x18\xff\xf0"), [Decoded::Window(size)]);
+    assert_eq!(decode(b"\xff\xfa\x1f\x00\xff\xff\x00\x18\xff\xf0"), [InputEvent::Window(size)]);
 }
 
 #[test]
@@ -157,19 +160,19 @@ fn a_long_subnegotiation_does_not_spill_into_the_line() {
 
 #[test]
 fn a_255_that_starts_no_command_spoils_only_its_own_line() {
-    assert_eq!(decode(b"\xff\n5\n"), [Decoded::Unreadable(Refusal::NotUtf8), line("5")]);
+    assert_eq!(decode(b"\xff\n5\n"), [InputEvent::Unreadable(Refusal::NotUtf8), line("5")]);
 }
 
 #[test]
 fn the_longest_line_is_2048_bytes() {
     let longest = "a".repeat(2048);
     let inputs = decode(format!("{longest}\n{longest}a\n5\n").as_bytes());
-    assert_eq!(inputs, [line(&longest), Decoded::Unreadable(Refusal::TooLong), line("5")]);
+    assert_eq!(inputs, [line(&longest), InputEvent::Unreadable(Refusal::TooLong), line("5")]);
 }
 
 #[test]
 fn only_a_first_line_is_taken_for_another_protocol() {
-    assert_eq!(decode(b"GET / HTTP/1.1\n"), [Decoded::Stop(Bye::WrongProtocol)]);
+    assert_eq!(decode(b"GET / HTTP/1.1\n"), [InputEvent::Stop(Bye::WrongProtocol)]);
     assert_eq!(decode(b"GET HELP\nGET /\n"), [line("GET HELP"), line("GET /")]);
 }
 
@@ -192,7 +195,7 @@ proptest! {
             bytes.extend(here.flat_map(|(_, sequence)| sequence.iter()).chain([&byte]));
         }
         for input in decode(&bytes) {
-            let Decoded::Line(line) = input else { continue };
+            let InputEvent::Line(line) = input else { continue };
             let is_move = matches!(parse(&line, ServerKind::USUAL), Ok(Command::Move(_)));
             prop_assert!(line == typed || !is_move, "{} gave {line}", bytes.escape_ascii());
         }

@@ -10,8 +10,8 @@ use crate::protocol::{Event, Location, Prompt, StartReason, StatedResult, Status
 use crate::time::whole_seconds;
 
 /// A client's situation: its place in the core, any search that it is waiting for, and how long it
-/// has been idle. Its `Link` holds it.
-pub struct Activity {
+/// has been idle.
+pub struct ClientState {
     pub config: Arc<Config>,
     /// The status that came with the last update.
     pub status: Status,
@@ -27,9 +27,9 @@ enum Advice {
     Review(Box<ReviewProgress>),
 }
 
-impl Activity {
-    pub fn new(config: Arc<Config>, now: Instant) -> Activity {
-        Activity {
+impl ClientState {
+    pub fn new(config: Arc<Config>, now: Instant) -> ClientState {
+        ClientState {
             config,
             status: Status::default(),
             search: None,

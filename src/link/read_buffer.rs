@@ -4,15 +4,15 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use super::Peer;
-use crate::protocol::input::{CONTROL_D, Decoded, Decoder, Verb};
+use crate::protocol::input::{CONTROL_D, Decoder, InputEvent};
 use crate::protocol::{self, Command, Refusal, ServerKind};
 
 /// How far reading runs ahead of a search, to look for Ctrl-C. It is more lines than anyone types
 /// while the computer thinks.
 const MAX_HELD: usize = 100;
 
-/// What one client has sent that has not been acted on yet. Its `Link` holds it.
-pub struct Input {
+/// What one client has sent that has not been acted on yet.
+pub struct ReadBuffer {
     /// Nothing is read until this is empty, so it holds one read at most.
     bytes: VecDeque<u8>,
     decoder: Decoder,
@@ -20,19 +20,9 @@ pub struct Input {
     has_ended: bool,
     /// Whether Ctrl-C has been pressed since the last line.
     pub is_after_control_c: bool,
-    /// What was decoded while the computer was thinking, oldest first.
-    held: VecDeque<OrderedInput>,
+    /// The lines that were decoded while the computer was thinking, and what has to stay in order with them.
+    held: VecDeque<InputEvent>,
     wait: Option<(Wait, Instant)>,
-}
-
-/// Input that has to be acted on in the order that it came, even if that means waiting.
-pub enum OrderedInput {
-    Line(String),
-    Unreadable(Refusal),
-    /// A telnet request or reply, which may depend on the lines before it.
-    TelnetOption(Verb, u8),
-    /// Ctrl-D.
-    End,
 }
 
 /// Something that only a wait can settle. A new wait replaces the old.
@@ -66,13 +56,13 @@ impl Wait {
     }
 }
 
-impl Input {
-    pub fn new(peer: Peer) -> Input {
+impl ReadBuffer {
+    pub fn new(peer: Peer) -> ReadBuffer {
         let decoder = match peer {
             Peer::Socket(_) => Decoder::default(),
             Peer::Console(_) => Decoder::for_console(),
         };
-        Input {
+        ReadBuffer {
             bytes: VecDeque::new(),
             decoder,
             has_spoken: false,
@@ -114,7 +104,7 @@ impl Input {
 
     /// Decodes bytes until they amount to something, or run out. On the full screen the client
     /// `sends_keys` as they are pressed.
-    pub fn decode(&mut self, sends_keys: bool, now: Instant) -> Option<Decoded> {
+    pub fn decode(&mut self, sends_keys: bool, now: Instant) -> Option<InputEvent> {
         self.decoder.set_character_mode(sends_keys);
         let mut decoded = None;
         while decoded.is_none()
@@ -126,7 +116,7 @@ impl Input {
         if self.decoder.is_in_escape_sequence() && !self.is_interrupted() {
             self.wait_for(Wait::Escape, now);
         }
-        if decoded == Some(Decoded::End)
+        if decoded == Some(InputEvent::End)
             && let Some(last_line) = self.take_last_line()
         {
             // Ctrl-D ends the line first. The key is decoded again once that has been answered.
@@ -137,20 +127,20 @@ impl Input {
     }
 
     /// At the end of input, a last line needs no line end.
-    pub fn take_last_line(&mut self) -> Option<Decoded> {
+    pub fn take_last_line(&mut self) -> Option<InputEvent> {
         self.decoder.finish()
     }
 
     /// Takes an escape sequence that has gone no further to have been the Esc key.
-    pub fn take_as_escape_key(&mut self) -> Option<Decoded> {
+    pub fn take_as_escape_key(&mut self) -> Option<InputEvent> {
         self.decoder.take_as_escape_key()
     }
 
-    pub fn hold(&mut self, input: OrderedInput) {
+    pub fn hold(&mut self, input: InputEvent) {
         self.held.push_back(input);
     }
 
-    pub fn take_held(&mut self) -> Option<OrderedInput> {
+    pub fn take_held(&mut self) -> Option<InputEvent> {
         self.held.pop_front()
     }
 
@@ -165,11 +155,11 @@ impl Input {
     /// Turns the moves that are being held into refusals, since they were typed out of turn.
     pub fn refuse_held_moves(&mut self) {
         for held in &mut self.held {
-            if let OrderedInput::Line(line) = held
+            if let InputEvent::Line(line) = held
                 && let Ok(Command::Move(_)) =
                     protocol::parse(&Command::tidy(line), ServerKind::USUAL)
             {
-                *held = OrderedInput::Unreadable(Refusal::NotYourTurn);
+                *held = InputEvent::Unreadable(Refusal::NotYourTurn);
             }
         }
     }
