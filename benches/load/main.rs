@@ -57,17 +57,17 @@ fn main() {
 
 fn computer() {
     let load = Workload { matchup: Matchup::Computer, connections: CLIENTS, rate: None };
-    let top_rate = median(throughput(load).iter().map(|round| round.floor.rate));
+    let top_rate = median(throughput(load, 0.8).iter().map(|round| round.floor.rate));
     let [paced] = run_rounds([Workload { rate: Some(top_rate / 2.0), ..load }]);
     report("lines a second, paced at half the floor's", &paced, |run| run.rate, None);
     report("99th-percentile reply, microseconds", &paced, |run| run.p99, Some(Target::AtMost(1.5)));
 }
 
 fn people() {
-    throughput(Workload { matchup: Matchup::People, connections: CLIENTS, rate: None });
+    throughput(Workload { matchup: Matchup::People, connections: CLIENTS, rate: None }, 0.75);
 }
 
-fn throughput(load: Workload) -> Vec<Round> {
+fn throughput(load: Workload, least: f64) -> Vec<Round> {
     let [rounds] = run_rounds([load]);
     report("bytes a reply", &rounds, |run| run.reply_bytes, None);
     report("writes a reply", &rounds, |run| run.writes, None);
@@ -76,7 +76,7 @@ fn throughput(load: Workload) -> Vec<Round> {
         "lines a second of server CPU",
         &rounds,
         |run| 1e6 / run.cpu,
-        Some(Target::AtLeast(0.75)),
+        Some(Target::AtLeast(least)),
     );
     rounds
 }
@@ -98,7 +98,7 @@ fn scale() {
         print_row("  growth", few.iter().zip(&many).map(growth), None);
     }
     let memory = median(many.iter().map(|round| round.server.memory));
-    println!("KiB a connection at 15,000: {}", Target::AtMost(4.0).verdict(memory));
+    println!("KiB a connection at 15,000: {}", Target::AtMost(3.2).verdict(memory));
 }
 
 type Figure = fn(&Measurement) -> f64;

@@ -42,7 +42,7 @@ impl Handler<'_> {
                     Err(refusal) => self.refuse(Some(&line), refusal),
                 }
             }
-            Request::Refuse(refusal) => self.refuse(None, refusal),
+            Request::Refuse(refusal) => self.refuse(None, *refusal),
             Request::ViewChanged => self.describe_everything(),
             Request::Recap => self.call_table(|table, cx| table.recap(client, cx)),
             Request::NextMove => self.call_table(Table::move_computer),

@@ -56,7 +56,7 @@ pub enum Request {
     /// Play this line, which is a move or another command.
     Line(String),
     /// The connection has refused some input itself. Count it, and answer it like any refusal.
-    Refuse(Refusal),
+    Refuse(Box<Refusal>),
     /// The client has a new view, which has to be told everything.
     ViewChanged,
     /// A watcher has fallen behind and caught up, and needs its game as it now stands.

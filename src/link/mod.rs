@@ -219,7 +219,7 @@ impl Link {
             }
             InputEvent::Unreadable(refusal) => {
                 self.client.restart_idle_time(now);
-                self.request = Some(Request::Refuse(refusal));
+                self.request = Some(Request::Refuse(Box::new(refusal)));
             }
             InputEvent::Option(verb, option) => self.on_telnet_option(verb, option, now),
             InputEvent::Window(size) => renderer.resize(size),

@@ -4,13 +4,12 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use tokio::io::{AsyncWrite, AsyncWriteExt};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::task::yield_now;
 
 use super::backend::Backend;
 use super::search_pool::PendingSearch;
 use super::shared::{Shared, Task};
-use super::socket::ByteSource;
 use super::timer::{Timer, now};
 use super::turns::{Share, TURN};
 use crate::core::ClientId;
@@ -52,7 +51,7 @@ impl Connection {
         mut self: Box<Self>,
         mut shared: Arc<Shared>,
         share: &Share,
-        mut reader: impl ByteSource,
+        mut reader: impl AsyncRead + Unpin,
         mut writer: impl AsyncWrite + Unpin,
     ) -> (Bye, Vec<u8>) {
         // The core wakes this when another client's action has left updates for this one.
@@ -95,7 +94,7 @@ impl Connection {
                 written = writer.write(unsent.unwrap_or_default()), if unsent.is_some() => {
                     Wakeup::Written(written.ok())
                 }
-                read = reader.receive(&mut buffer), if self.link.wants_bytes() => match read {
+                read = reader.read(&mut buffer), if self.link.wants_bytes() => match read {
                     Ok(length) => Wakeup::Read(&buffer[..length]),
                     Err(_) => Wakeup::ReadFailed,
                 },

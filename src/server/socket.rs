@@ -2,10 +2,12 @@
 
 use std::future::poll_fn;
 use std::io::{self, Read};
+use std::pin::Pin;
+use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
 use socket2::SockRef;
-use tokio::io::{AsyncReadExt, AsyncWriteExt, DuplexStream, Interest};
+use tokio::io::{AsyncRead, AsyncWriteExt, Interest, ReadBuf};
 use tokio::net::TcpStream;
 use tokio::net::tcp::ReadHalf;
 use tokio::time::timeout;
@@ -18,18 +20,6 @@ use crate::protocol::input::telnet::IAC;
 /// How long a client gets to read the goodbye and close its own side. It allows for a slow round
 /// trip, and leaves shutdown within its two seconds.
 const LINGER: Duration = Duration::from_secs(1);
-
-/// Where a connection's bytes come from: a socket, or the pipe of `--local`.
-pub trait ByteSource {
-    /// The same as [`AsyncReadExt::read`], and cancel safe too.
-    fn receive(&mut self, buffer: &mut [u8]) -> impl Future<Output = io::Result<usize>> + Send;
-}
-
-impl ByteSource for DuplexStream {
-    async fn receive(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.read(buffer).await
-    }
-}
 
 /// The reading half of a client's socket.
 ///
@@ -47,28 +37,34 @@ impl SocketReader<'_> {
     }
 }
 
-impl ByteSource for SocketReader<'_> {
-    async fn receive(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let stream = self.stream.as_ref();
-        loop {
-            poll_fn(|cx| stream.poll_read_ready(cx)).await?;
-            let mut length = None;
+impl AsyncRead for SocketReader<'_> {
+    fn poll_read(
+        self: Pin<&mut Self>,
+        cx: &mut Context,
+        buffer: &mut ReadBuf,
+    ) -> Poll<io::Result<()>> {
+        let SocketReader { stream, may_be_telnet } = self.get_mut();
+        let stream = stream.as_ref();
+        let room = buffer.initialize_unfilled();
+        let mut length = None;
+        while length.is_none() {
+            ready!(stream.poll_read_ready(cx))?;
             // `WouldBlock` is how to tell tokio that the socket is empty.
             let result = stream.try_io(Interest::READABLE, || {
-                let read = (&*SockRef::from(stream)).read(buffer)?;
+                let read = (&*SockRef::from(stream)).read(room)?;
                 length = Some(read);
-                self.may_be_telnet |= buffer[..read].iter().any(|byte| [b'\r', IAC].contains(byte));
-                let is_empty = (1..buffer.len()).contains(&read) && !self.may_be_telnet;
+                *may_be_telnet |= room[..read].iter().any(|byte| [b'\r', IAC].contains(byte));
+                let is_empty = (1..room.len()).contains(&read) && !*may_be_telnet;
                 if is_empty { Err(io::ErrorKind::WouldBlock.into()) } else { Ok(()) }
             });
-            match (length, result) {
-                (Some(length), _) => return Ok(length),
-                (None, Err(error)) if error.kind() != io::ErrorKind::WouldBlock => {
-                    return Err(error);
-                }
-                (None, _) => {}
+            if let Err(error) = result
+                && error.kind() != io::ErrorKind::WouldBlock
+            {
+                return Poll::Ready(Err(error));
             }
         }
+        buffer.advance(length.unwrap_or_default());
+        Poll::Ready(Ok(()))
     }
 }
 

@@ -142,7 +142,7 @@ impl Output {
                 Some(Request::ViewChanged)
             }
             Switch::Asked => None,
-            Switch::Refused(refusal) => Some(Request::Refuse(refusal)),
+            Switch::Refused(refusal) => Some(Request::Refuse(Box::new(refusal))),
         }
     }
 
