@@ -120,7 +120,8 @@ pub async fn play(
                 party.step().await;
                 let mut stats = stats.lock().unwrap();
                 stats.micros.record(sent.elapsed().as_micros() as u64).unwrap();
-                stats.bytes += party.clients.iter().map(|client| client.reply.len()).sum::<usize>();
+                stats.bytes +=
+                    party.clients.iter().map(|client| client.received.len()).sum::<usize>();
             }
             party
         });

@@ -3,6 +3,7 @@
 //! `cargo bench` runs every part, and `cargo bench -- PART...` just those named. It needs Linux,
 //! for `/proc`. docs/performance.md explains the figures.
 
+mod bot;
 mod driver;
 mod flood;
 mod floor;
@@ -11,6 +12,8 @@ mod players;
 mod reviews;
 mod searches;
 mod subject;
+#[path = "../../tests/support/mod.rs"]
+mod support;
 mod tournament;
 
 use std::time::Duration;

@@ -4,8 +4,10 @@ use std::net::SocketAddr;
 use std::time::Duration;
 
 use rand::prelude::*;
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
-use tokio::net::{TcpSocket, TcpStream};
+use tokio::io::AsyncReadExt;
+use tokio::net::TcpSocket;
+
+use crate::support::Client;
 
 const LINES: [u16; 8] = [0o7, 0o70, 0o700, 0o111, 0o222, 0o444, 0o421, 0o124];
 
@@ -15,63 +17,36 @@ pub enum Matchup {
     People,
 }
 
-pub struct BenchClient {
-    stream: TcpStream,
-    pub reply: Vec<u8>,
+/// Connects from the address 127.0.0.`host`.
+pub async fn connect_from(host: u8, address: SocketAddr) -> Client {
+    let socket = TcpSocket::new_v4().unwrap();
+    if host != 1 {
+        socket.bind(([127, 0, 0, host], 0).into()).unwrap();
+    }
+    let stream = socket.connect(address).await.unwrap();
+    stream.set_nodelay(true).unwrap();
+    // Closing by reset leaves no ports in TIME_WAIT for the next round to run out of.
+    socket2::SockRef::from(&stream).set_linger(Some(Duration::ZERO)).unwrap();
+    Client::over(stream)
 }
 
-impl BenchClient {
-    pub async fn connect(address: SocketAddr) -> BenchClient {
-        BenchClient::connect_from(1, address).await
+/// Reads one reply into `received`, in place of the last. This is the hot path of a load run, so it
+/// skips the client's own timeout and buffer.
+async fn receive_reply(client: &mut Client) {
+    client.received.clear();
+    while !REPLY_ENDINGS.iter().any(|end| client.received.ends_with(end.as_bytes())) {
+        let read = client.stream.read_buf(&mut client.received).await.unwrap();
+        assert!(read > 0, "closed after {:?}", reply(client));
     }
+}
 
-    /// Connects from the address 127.0.0.`host`.
-    pub async fn connect_from(host: u8, address: SocketAddr) -> BenchClient {
-        let socket = TcpSocket::new_v4().unwrap();
-        if host != 1 {
-            socket.bind(([127, 0, 0, host], 0).into()).unwrap();
-        }
-        let stream = socket.connect(address).await.unwrap();
-        stream.set_nodelay(true).unwrap();
-        // Closing by reset leaves no ports in TIME_WAIT for the next round to run out of.
-        socket2::SockRef::from(&stream).set_linger(Some(Duration::ZERO)).unwrap();
-        BenchClient { stream, reply: Vec::with_capacity(1024) }
-    }
-
-    pub async fn send(&mut self, line: &[u8]) {
-        self.stream.write_all(line).await.unwrap();
-    }
-
-    /// Reads one reply, which is whole when it ends in one of `ends`.
-    pub async fn receive(&mut self, ends: &[&str]) {
-        self.reply.clear();
-        while !ends.iter().any(|end| self.reply.ends_with(end.as_bytes())) {
-            let read = self.stream.read_buf(&mut self.reply).await.unwrap();
-            assert!(read > 0, "closed after {:?}", self.text());
-        }
-    }
-
-    /// Reads until a whole line that starts with `start` has come, and returns that line.
-    pub async fn receive_line(&mut self, start: &str) -> String {
-        self.reply.clear();
-        loop {
-            let mut lines = self.text().split_inclusive('\n');
-            if let Some(line) = lines.find(|line| line.starts_with(start) && line.ends_with('\n')) {
-                return line.into();
-            }
-            let read = self.stream.read_buf(&mut self.reply).await.unwrap();
-            assert!(read > 0, "closed after {:?}", self.text());
-        }
-    }
-
-    pub fn text(&self) -> &str {
-        str::from_utf8(&self.reply).unwrap()
-    }
+fn reply(client: &Client) -> &str {
+    str::from_utf8(&client.received).unwrap()
 }
 
 /// The connections of one game: Player 1's, and between people Player 2's.
 pub struct Party {
-    pub clients: Vec<BenchClient>,
+    pub clients: Vec<Client>,
     /// The floor plays no game, so there is nothing to check in its replies.
     checked: bool,
     marks: [u16; 2],
@@ -85,9 +60,9 @@ const REPLY_ENDINGS: &[&str] = &[": ", "turn.\r\n", "answer.\r\n"];
 
 impl Party {
     pub async fn connect(address: SocketAddr, matchup: Matchup, checked: bool, seed: u64) -> Party {
-        let mut clients = vec![BenchClient::connect(address).await];
+        let mut clients = vec![connect_from(1, address).await];
         if matchup == Matchup::People {
-            clients.push(BenchClient::connect(address).await);
+            clients.push(connect_from(1, address).await);
         }
         Party {
             clients,
@@ -101,7 +76,7 @@ impl Party {
 
     pub async fn read_greeting(&mut self) {
         for client in &mut self.clients {
-            client.receive(REPLY_ENDINGS).await;
+            receive_reply(client).await;
         }
     }
 
@@ -122,8 +97,7 @@ impl Party {
         self.mark(square);
         self.exchange(mover, b'1' + square).await;
         if self.clients.len() == 1 && self.result().is_none() {
-            let announced = self.clients[0]
-                .text()
+            let announced = reply(&self.clients[0])
                 .split_once("chooses position ")
                 .map(|(_, rest)| rest.as_bytes()[0] - b'1');
             let square = if self.checked {
@@ -137,9 +111,9 @@ impl Party {
     }
 
     async fn exchange(&mut self, sender: usize, character: u8) {
-        self.clients[sender].send(&[character, b'\n']).await;
+        self.clients[sender].send_bytes([character, b'\n']).await;
         for client in &mut self.clients {
-            client.receive(REPLY_ENDINGS).await;
+            receive_reply(client).await;
         }
     }
 
@@ -148,7 +122,7 @@ impl Party {
         if result.is_some() {
             self.games += 1;
         }
-        for reply in self.clients.iter().map(BenchClient::text).filter(|_| self.checked) {
+        for reply in self.clients.iter().map(reply).filter(|_| self.checked) {
             assert_eq!(reply.ends_with("(y/n): "), result.is_some(), "{reply}");
             assert!(result.is_none_or(|result| reply.contains(result)), "{reply}");
             assert!(self.clients.len() == 2 || result != Some("Player 1 wins!"), "advanced lost");

@@ -8,8 +8,9 @@ use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep};
 
 use crate::median;
-use crate::players::BenchClient;
+use crate::players::connect_from;
 use crate::subject::Subject;
+use crate::support::Client;
 
 const FLOODERS: u64 = 99;
 const HINTS: usize = 20;
@@ -35,7 +36,7 @@ pub async fn run() {
             flood.spawn(keep_reviewing(server.address, games, seed));
         }
         sleep(Duration::from_millis(500)).await;
-        let mut honest = BenchClient::connect(server.address).await;
+        let mut honest = connect_from(1, server.address).await;
         let (hint, hurried, wins) = hints(&mut honest).await;
         let easy = easy_moves(&mut honest).await;
         let (review, verdicts) = review(&mut honest).await;
@@ -49,28 +50,28 @@ pub async fn run() {
 }
 
 async fn keep_reviewing(address: SocketAddr, games: &[RandomGame], seed: u64) {
-    let mut client = BenchClient::connect_from(2, address).await;
+    let mut client = connect_from(2, address).await;
     let mut rng = SmallRng::seed_from_u64(seed);
-    client.receive_line("menu").await;
+    client.event("menu").await;
     loop {
         let &(board, squares, length) = games.choose(&mut rng).unwrap();
         let mut moves: Vec<String> = (1..=squares).map(|square| square.to_string()).collect();
         let moves = moves.partial_shuffle(&mut rng, length).0.join(",");
-        client.send(format!("review {board} {moves}\n").as_bytes()).await;
+        client.send_bytes(format!("review {board} {moves}\n")).await;
         // The menu's question follows the review, or the refusal of a game that someone has won.
-        client.receive_line("menu").await;
+        client.event("menu").await;
     }
 }
 
 /// Asks for hints in positions where Player 1 is far ahead, so that a search may prove a win.
 /// Returns the slowest answer, how many were hurried, and how many found a win.
-async fn hints(client: &mut BenchClient) -> (f64, usize, usize) {
+async fn hints(client: &mut Client) -> (f64, usize, usize) {
     let (mut slowest, mut hurried, mut wins) = (0.0_f64, 0, 0);
     for index in 0..HINTS {
         let far = 46 + index % 5 + 15 * (index / 5);
         let asked = Instant::now();
-        client.send(format!("play basic gomoku from 113,{far},129,225\nhint\n").as_bytes()).await;
-        let hint = client.receive_line("hint").await;
+        client.send_bytes(format!("play basic gomoku from 113,{far},129,225\nhint\n")).await;
+        let hint = client.event("hint").await;
         slowest = slowest.max(milliseconds(asked));
         hurried += usize::from(hint.contains("hurried=yes"));
         wins += usize::from(hint.contains("outlook=win"));
@@ -78,22 +79,23 @@ async fn hints(client: &mut BenchClient) -> (f64, usize, usize) {
     (slowest, hurried, wins)
 }
 
-async fn easy_moves(client: &mut BenchClient) -> f64 {
+async fn easy_moves(client: &mut Client) -> f64 {
     let mut waits = Vec::new();
     for _ in 0..EASY_MOVES {
         let asked = Instant::now();
-        client.send(b"play easy second gomoku from h8,i9\n").await;
-        client.receive_line("turn player=2").await;
+        client.send_bytes(b"play easy second gomoku from h8,i9\n").await;
+        client.event("turn player=2").await;
         waits.push(milliseconds(asked));
     }
     median(waits.into_iter())
 }
 
-async fn review(client: &mut BenchClient) -> (f64, String) {
+async fn review(client: &mut Client) -> (f64, String) {
     let asked = Instant::now();
-    client.send(format!("review gomoku {HONEST_GAME}\n").as_bytes()).await;
-    client.receive_line("reviewed number=16").await;
-    (milliseconds(asked), client.text().into())
+    client.send_bytes(format!("review gomoku {HONEST_GAME}\n")).await;
+    client.event("review ").await;
+    let verdicts = client.until("reviewed number=16").await;
+    (milliseconds(asked), verdicts)
 }
 
 fn milliseconds(since: Instant) -> f64 {

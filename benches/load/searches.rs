@@ -4,12 +4,13 @@ use std::net::SocketAddr;
 use std::time::Duration;
 
 use tokio::task::JoinSet;
-use tokio::time::{Instant, timeout};
+use tokio::time::Instant;
 
 use crate::Target;
-use crate::driver::{self, STUCK_TIMEOUT};
-use crate::players::{BenchClient, Matchup};
+use crate::driver;
+use crate::players::{Matchup, connect_from};
 use crate::subject::Subject;
+use crate::support::Client;
 
 const GAMES: usize = 50;
 const THINK_TIME: Duration = Duration::from_millis(500);
@@ -76,17 +77,17 @@ async fn gomoku(address: SocketAddr, index: usize, until: Instant) -> Vec<Durati
     waits
 }
 
-async fn greeted(address: SocketAddr) -> BenchClient {
-    let mut client = BenchClient::connect(address).await;
-    client.receive(&["): "]).await;
+async fn greeted(address: SocketAddr) -> Client {
+    let mut client = connect_from(1, address).await;
+    client.until("): ").await;
     client
 }
 
 /// How long the computer takes over its first move in a game with these options.
-async fn answer_time(client: &mut BenchClient, options: &str) -> Duration {
+async fn answer_time(client: &mut Client, options: &str) -> Duration {
     let asked = Instant::now();
-    client.send(format!("play computer {options}\n").as_bytes()).await;
-    timeout(STUCK_TIMEOUT, client.receive(&["): "])).await.unwrap();
-    assert!(client.text().contains("Player 1 chooses position"), "{}", client.text());
+    client.send_bytes(format!("play computer {options}\n")).await;
+    let reply = client.until("): ").await;
+    assert!(reply.contains("Player 1 chooses position"), "{reply}");
     asked.elapsed()
 }

@@ -3,13 +3,11 @@
 use std::net::SocketAddr;
 use std::time::{Duration, Instant};
 
-use rand::prelude::*;
-use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
-use tokio::net::TcpStream;
 use tokio::task::JoinSet;
 
-use crate::Target;
 use crate::subject::Subject;
+use crate::support::field;
+use crate::{Target, bot};
 
 const BOTS: usize = 100;
 const PAIRS: usize = BOTS * (BOTS - 1) / 2;
@@ -30,7 +28,7 @@ async fn measure(games: usize) -> (f64, f64) {
     let server = Subject::with_args(flags.split(' ').chain([&*results]));
     let started = Instant::now();
     let mut memory = 0.0_f64;
-    let bots: JoinSet<_> = (0..BOTS as u64).map(|seed| bot(server.address, seed)).collect();
+    let bots: JoinSet<_> = (0..BOTS as u64).map(|seed| entrant(server.address, seed)).collect();
     let sample = async {
         for _ in 0..1200 {
             tokio::time::sleep(Duration::from_millis(500)).await;
@@ -49,33 +47,17 @@ async fn measure(games: usize) -> (f64, f64) {
 }
 
 /// Plays at random, and gives its points, once it has checked them against the standings.
-async fn bot(address: SocketAddr, seed: u64) -> f64 {
-    let mut stream = BufReader::new(TcpStream::connect(address).await.unwrap());
-    stream.get_ref().set_nodelay(true).unwrap();
-    stream.write_all(format!("name b{seed}\n").as_bytes()).await.unwrap();
-    let mut rng = SmallRng::seed_from_u64(seed);
-    let mut line = String::new();
-    let mut me = String::new();
-    let mut points = 0.0;
-    let mut ranked = None;
-    while !line.starts_with("bye") {
-        line.clear();
-        assert!(stream.read_line(&mut line).await.unwrap() > 0, "closed with no goodbye");
-        let values: Vec<&str> = line.split([' ', '=']).step_by(2).collect();
-        match values[..] {
-            ["start", _, you, ..] => me = you.into(),
-            ["turn", player, board] if player == me => {
-                let (free, _) = board.match_indices('.').choose(&mut rng).unwrap();
-                stream.write_all(format!("{}\n", free + 1).as_bytes()).await.unwrap();
-            }
-            ["end", "none", ..] => points += 0.5,
-            ["end", winner, ..] => points += f64::from(winner == me),
-            ["standing", _, name, all, ..] if name == format!("b{seed}") => {
-                ranked = all.parse().ok()
-            }
-            _ => {}
+async fn entrant(address: SocketAddr, seed: u64) -> f64 {
+    let (mut points, mut ranked) = (0.0, None);
+    bot::play(address, seed, |line, me| match line.split(' ').next() {
+        Some("end") if field(line, "winner") == "none" => points += 0.5,
+        Some("end") => points += f64::from(field(line, "winner") == me),
+        Some("standing") if field(line, "name") == format!("b{seed}") => {
+            ranked = field(line, "points").parse().ok()
         }
-    }
+        _ => {}
+    })
+    .await;
     assert_eq!(ranked, Some(points));
     points
 }

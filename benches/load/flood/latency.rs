@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use tokio::time::sleep;
 
 use super::list_floods;
-use crate::players::BenchClient;
+use crate::players::connect_from;
 use crate::subject::Subject;
 use crate::{Target, median};
 
@@ -25,7 +25,7 @@ pub async fn run() {
             // The flood has the server to itself in between.
             sleep(Duration::from_millis(100)).await;
             let asked = Instant::now();
-            BenchClient::connect(server.address).await.receive_line("Welcome").await;
+            connect_from(1, server.address).await.event("Welcome").await;
             greeting = greeting.max(milliseconds(asked));
         }
         let median_move = median_move(server.address).await;
@@ -39,16 +39,16 @@ pub async fn run() {
 }
 
 async fn median_move(server: SocketAddr) -> f64 {
-    let mut player = BenchClient::connect(server).await;
-    player.send(b"view bot\n").await;
+    let mut player = connect_from(1, server).await;
+    player.send_bytes(b"view bot\n").await;
     let mut waits = Vec::new();
     for _ in 0..MOVES {
-        player.send(b"play basic\n").await;
-        player.receive_line("turn").await;
+        player.send_bytes(b"play basic\n").await;
+        player.event("turn").await;
         sleep(Duration::from_millis(3)).await;
         let asked = Instant::now();
-        player.send(b"5\n").await;
-        player.receive_line("turn player=1").await;
+        player.send_bytes(b"5\n").await;
+        player.event("turn player=1").await;
         waits.push(milliseconds(asked));
     }
     median(waits.into_iter())

@@ -7,7 +7,7 @@ pub mod tournament;
 use std::net::SocketAddr;
 
 use self::flooders::Flood;
-use crate::players::BenchClient;
+use crate::players::connect_from;
 
 /// What a telnet client sends to get the full screen.
 const SCREEN: &[u8] = b"view screen\n\xff\xfb\x1f\xff\xfd\x01\xff\xfd\x03";
@@ -48,19 +48,18 @@ async fn list_floods(server: SocketAddr, before: &str) -> Vec<Flood> {
 /// The example that `help` gives for each command. They come from the server's own table, so a new
 /// command is flooded without being listed here.
 async fn examples_of_commands(server: SocketAddr) -> Vec<String> {
-    let mut client = BenchClient::connect_from(3, server).await;
-    client.send(b"view bot\nhelp\nwho\n").await;
-    client.receive_line("who ").await;
-    let usages =
-        client.text().lines().filter_map(|line| line.strip_prefix("help text=")?.split_once(": "));
+    let mut client = connect_from(3, server).await;
+    client.send_bytes(b"view bot\nhelp\nwho\n").await;
+    let help = client.until("\nwho ").await;
+    let usages = help.lines().filter_map(|line| line.strip_prefix("help text=")?.split_once(": "));
     let usages: Vec<String> = usages.map(|(usage, _)| usage.to_owned()).collect();
-    assert!(usages.len() > 10, "the commands were not found in {:?}", client.text());
+    assert!(usages.len() > 10, "the commands were not found in {help:?}");
 
     const EXAMPLE: &str = "help text=For example: ";
     let mut examples = Vec::new();
     for usage in usages {
-        client.send(format!("help {usage}\n").as_bytes()).await;
-        examples.push(client.receive_line(EXAMPLE).await[EXAMPLE.len()..].trim().to_owned());
+        client.send_bytes(format!("help {usage}\n")).await;
+        examples.push(client.event(EXAMPLE).await[EXAMPLE.len()..].trim().to_owned());
     }
     examples
 }

@@ -6,15 +6,14 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
-use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
-use tokio::net::TcpStream;
 use tokio::task::JoinSet;
 use tokio::time::sleep;
 
 use super::flooders::Flood;
 use super::list_floods;
-use crate::Target;
 use crate::subject::Subject;
+use crate::support::field;
+use crate::{Target, bot};
 
 const BOTS: usize = 300;
 
@@ -45,7 +44,8 @@ fn start_server() -> Subject {
 async fn measure(flood: &Flood) {
     let server = start_server();
     let endings = Arc::new(Endings::default());
-    let _bots: JoinSet<_> = (0..BOTS).map(|_| bot(server.address, endings.clone())).collect();
+    let _bots: JoinSet<_> =
+        (0..BOTS as u64).map(|seed| entrant(server.address, seed, endings.clone())).collect();
     // The tournament starts two seconds after its last entrant has come.
     sleep(Duration::from_millis(2500)).await;
     let quiet = games_a_second(&endings).await;
@@ -66,26 +66,12 @@ async fn games_a_second(endings: &Endings) -> f64 {
     (endings.games.load(Relaxed) - before) as f64 / start.elapsed().as_secs_f64()
 }
 
-/// Plays the first free square at once.
-async fn bot(address: SocketAddr, endings: Arc<Endings>) {
-    let mut stream = BufReader::new(TcpStream::connect(address).await.unwrap());
-    stream.get_ref().set_nodelay(true).unwrap();
-    let mut line = String::new();
-    let mut me = String::new();
-    while stream.read_line(&mut line).await.unwrap() > 0 {
-        let values: Vec<&str> = line.split([' ', '=']).step_by(2).collect();
-        match values[..] {
-            ["start", _, you, ..] => me = you.into(),
-            ["turn", player, board] if player == me => {
-                let square = board.find('.').unwrap() + 1;
-                stream.write_all(format!("{square}\n").as_bytes()).await.unwrap();
-            }
-            ["end", _, reason, ..] if me == "1" => {
-                endings.games.fetch_add(1, Relaxed);
-                endings.on_time.fetch_add(reason.starts_with("timeout").into(), Relaxed);
-            }
-            _ => {}
+async fn entrant(address: SocketAddr, seed: u64, endings: Arc<Endings>) {
+    bot::play(address, seed, |line, me| {
+        if line.starts_with("end ") && me == "1" {
+            endings.games.fetch_add(1, Relaxed);
+            endings.on_time.fetch_add((field(line, "reason") == "timeout").into(), Relaxed);
         }
-        line.clear();
-    }
+    })
+    .await
 }
