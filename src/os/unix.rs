@@ -3,6 +3,8 @@
 use std::io::{self, IsTerminal};
 use std::time::Duration;
 
+use nix::sys::signal::SigSet;
+use nix::sys::signal::Signal::SIGTSTP;
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::io::{Errno, retry_on_intr};
 use rustix::process::{
@@ -116,21 +118,31 @@ pub fn is_in_background() -> bool {
     tcgetpgrp(io::stdin()).is_ok_and(|job| job != getpgrp())
 }
 
-/// Has a SIGTSTP call `prepare` before it stops the process.
+/// Has a SIGTSTP call `prepare` before it stops the process. Call this before any thread is started.
+///
+/// A handler could not then stop the process by that same signal, which is what a shell shows as a plain
+/// stop. So every thread blocks it, and one waits for it.
 pub fn before_suspending(prepare: fn()) -> io::Result<()> {
-    let mut requests = signal(SignalKind::from_raw(Signal::TSTP.as_raw()))?;
-    tokio::spawn(async move {
-        while requests.recv().await.is_some() {
+    stop_request().thread_block()?;
+    std::thread::Builder::new().name("suspend".into()).spawn(move || {
+        while stop_request().wait().is_ok() {
             prepare();
-            let _ = kill_process(getpid(), STOP);
+            stop_by(|| _ = nix::sys::signal::raise(SIGTSTP));
         }
-    });
+    })?;
     Ok(())
 }
 
-/// The signal that stops this process, since SIGTSTP is caught. Unlike SIGSTOP, it does nothing where
-/// there is no shell to continue the process.
-const STOP: Signal = Signal::TTOU;
+fn stop_request() -> SigSet {
+    SigSet::from(SIGTSTP)
+}
+
+/// Lets the SIGTSTP that `send` sends stop the process, and returns once that is continued.
+fn stop_by(send: impl FnOnce()) {
+    let _ = stop_request().thread_unblock();
+    send();
+    let _ = stop_request().thread_block();
+}
 
 pub fn set_raw_mode(is_raw: bool) -> io::Result<()> {
     use crossterm::terminal::{disable_raw_mode, enable_raw_mode};
@@ -140,10 +152,12 @@ pub fn set_raw_mode(is_raw: bool) -> io::Result<()> {
 /// Stops this process as Ctrl-Z would outside raw mode, and returns when it is continued.
 pub fn suspend() {
     // A terminal signals its whole foreground job, so that a wrapper script stops too.
-    let _ = match tcgetpgrp(io::stdin()) {
-        Ok(job) if job == getpgrp() => kill_process_group(job, STOP),
-        _ => kill_process(getpid(), STOP),
-    };
+    stop_by(|| {
+        let _ = match tcgetpgrp(io::stdin()) {
+            Ok(job) if job == getpgrp() => kill_process_group(job, Signal::TSTP),
+            _ => kill_process(getpid(), Signal::TSTP),
+        };
+    });
 }
 
 /// Writes straight to standard output. This bypasses `Stdout`, whose lock a stuck or panicking

@@ -63,7 +63,7 @@ async fn control_z_gives_the_terminal_back_and_fg_brings_back_the_screen_and_the
         viewport.until(&mut program.io, "Your move.").await;
         program.io.send_bytes("\x1a").await;
         program.io.until("\x1b[?1049l").await;
-        until_stopped(&program.child);
+        assert_eq!(until_stopped(&program.child), Signal::TSTP.as_raw());
         viewport.until(&mut program.io, "").await;
         assert!(program.is_cooked() && viewport.is_restored(), "{flags:?}");
         signal(&program.child, Signal::CONT);

@@ -25,9 +25,10 @@ pub fn hang(child: &Child) {
     until_stopped(child);
 }
 
-pub fn until_stopped(child: &Child) {
+/// Returns the number of the signal that has stopped the process.
+pub fn until_stopped(child: &Child) -> i32 {
     let process = WaitId::Pid(Pid::from_raw(child.id().unwrap() as i32).unwrap());
-    waitid(process, WaitIdOptions::STOPPED).unwrap();
+    waitid(process, WaitIdOptions::STOPPED).unwrap().unwrap().stopping_signal().unwrap()
 }
 
 /// A program on an 80x24 pseudo-terminal.

@@ -73,8 +73,8 @@ impl Console {
             io::stdin().is_terminal() && io::stdout().is_terminal() && !is_dumb_terminal();
         let (sender, input) = mpsc::channel(1);
         let stdout = tokio::io::stdout();
-        os::read_console(sender, is_terminal)?;
         os::before_suspending(restore)?;
+        os::read_console(sender, is_terminal)?;
         Ok(Console {
             is_terminal,
             input,
