@@ -1,5 +1,6 @@
 //! A connection's task: it reads a line, plays it, and writes the board. Start reading here.
 
+use std::future::poll_fn;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -100,8 +101,8 @@ impl Connection {
                 },
                 () = waker.notified() => Wakeup::Notified,
                 answer = self.search.answer() => Wakeup::Answer(answer),
-                // The block puts off working out the deadline until nothing above is ready.
-                () = async { timer.until(self.link.deadline()).await } => Wakeup::Timeout,
+                // The deadline is worked out only if nothing above is ready.
+                () = poll_fn(|cx| timer.poll_until(self.link.deadline(), cx)) => Wakeup::Timeout,
             };
             time = now();
             self.catch_panic(|connection| connection.link.on_wakeup(wakeup, time));

@@ -28,7 +28,7 @@ use std::pin::pin;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use admission::{Admission, ConnectionLimits};
+use admission::{Admission, ConnectionLimits, Permit};
 pub use connection::Connection;
 pub use shared::Shared;
 use tokio::net::{TcpListener, TcpStream};
@@ -326,27 +326,16 @@ impl Server {
     }
 
     /// Gives a new connection its task, or turns it away.
-    fn admit(&self, mut stream: TcpStream, peer: SocketAddr) {
+    fn admit(&self, stream: TcpStream, peer: SocketAddr) {
         let permit = match self.admission.admit(peer.ip()) {
             Ok(permit) => permit,
             Err(bye) => return self.turn_away(stream, peer, bye),
         };
         listener::set_options(&stream);
-        let shared = self.shared.clone();
         let start = Instant::now();
-        let connection = Connection::open(shared.clone(), Peer::Socket(peer));
+        let connection = Connection::open(self.shared.clone(), Peer::Socket(peer));
         permit.share.charge(start.elapsed());
-        self.shared.tasks.spawn(async move {
-            let serve = pin!(async {
-                let (reader, writer) = stream.split();
-                let reader = SocketReader::new(reader);
-                let (bye, last_bytes) = connection.run(shared, &permit.share, reader, writer).await;
-                // A task is as large as the largest future in it. Unboxed, this one would enlarge every
-                // connection for the whole of its life.
-                Box::pin(socket::close(stream, &last_bytes, bye)).await;
-            });
-            permit.share.run(serve).await;
-        });
+        self.shared.tasks.spawn(serve(connection, self.shared.clone(), stream, permit));
     }
 
     fn turn_away(&self, stream: TcpStream, peer: SocketAddr, bye: Bye) {
@@ -359,6 +348,27 @@ impl Server {
             share.run(pin!(socket::close(stream, &last_bytes, bye))).await;
             drop(permit);
         });
+    }
+}
+
+/// The whole task of one socket. It runs in the turns of its address.
+#[expect(clippy::manual_async_fn, reason = "an async function would hold its arguments twice")]
+fn serve(
+    connection: Box<Connection>,
+    shared: Arc<Shared>,
+    mut stream: TcpStream,
+    permit: Permit,
+) -> impl Future<Output = ()> {
+    async move {
+        let serve = pin!(async {
+            let (reader, writer) = stream.split();
+            let reader = SocketReader::new(reader);
+            let (bye, last_bytes) = connection.run(shared, &permit.share, reader, writer).await;
+            // A task is as large as the largest future in it. Unboxed, this one would enlarge every
+            // connection for the whole of its life.
+            Box::pin(socket::close(stream, &last_bytes, bye)).await;
+        });
+        permit.share.run(serve).await;
     }
 }
 

@@ -19,8 +19,8 @@ pub struct Match {
     pub phase: Phase,
     policy: Policy,
     timing: Option<Timing>,
-    /// The time for a move that both of the present players have been told of.
-    pub announced_clock: MoveTime,
+    /// Whether both of the present players have been told the time for a move.
+    pub is_clock_announced: bool,
     /// Whether the server is stopping, so that any game that is on is the last.
     pub is_draining: bool,
 }
@@ -60,7 +60,7 @@ impl Match {
             phase: Phase::Waiting,
             policy,
             timing,
-            announced_clock: MoveTime(None),
+            is_clock_announced: false,
             is_draining: false,
         }
     }
@@ -68,8 +68,7 @@ impl Match {
     /// Starts a game with the seats as they are.
     pub fn set_up_board(&mut self, members: &mut Members, cx: &mut Context) {
         let (game, kind) = (self.start.game(), self.policy.game_kind);
-        let clock = self.clock();
-        let is_news = std::mem::replace(&mut self.announced_clock, clock) != clock;
+        let is_news = !std::mem::replace(&mut self.is_clock_announced, true);
         // A tournament says its clock once, and not at each of its tables.
         let news = self.clock_event().filter(|_| is_news && self.policy.is_shared);
         self.phase = Phase::Playing(ActiveGame::start(game, kind, self.timing, news, members, cx));
@@ -214,6 +213,7 @@ impl Match {
         self.start.rules.shape = terms.shape;
         self.start.opening = terms.opening.to_vec();
         if let Some(timing) = &mut self.timing {
+            self.is_clock_announced &= timing.limit == terms.clock.0;
             timing.limit = terms.clock.0;
         }
         members.tell_all(Event::NewTerms(terms));

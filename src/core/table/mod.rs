@@ -31,8 +31,8 @@ use crate::computer::{GameRng, Question};
 use crate::config::Config;
 use crate::core::{ClientId, Subnet};
 use crate::protocol::{
-    Bye, Cause, Ending, Event, GameKind, Location, MoveTime, Name, Offer, Refusal, Score, Status,
-    TableId, TableStatus, Terms, Viewer,
+    Bye, Cause, Ending, Event, GameKind, Location, Name, Offer, Refusal, Score, Status, TableId,
+    TableStatus, Terms, Viewer,
 };
 use crate::rules::{ByPlayer, Mark, Player, Shape, Square};
 use crate::time::{PauseGrace, earliest, whole_seconds};
@@ -340,7 +340,7 @@ impl Table {
                 seats.sit(player, client, name, subnet);
                 if self.policy.is_shared {
                     self.games.start.first_mark = Mark::X;
-                    self.games.announced_clock = MoveTime(None);
+                    self.games.is_clock_announced = false;
                 }
                 if !self.try_start_first_game(cx) && !self.policy.is_public {
                     self.members.tell_those(|viewer| viewer.is(!player), Event::Ready(player));
@@ -394,7 +394,7 @@ impl Table {
                 if self.policy.is_room {
                     self.members.seats.make_undecided(player);
                 }
-                self.games.announced_clock = MoveTime(None);
+                self.games.is_clock_announced = false;
             }
         }
         if let Some(countdown) = self.countdown(cx) {

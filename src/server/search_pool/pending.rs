@@ -1,5 +1,8 @@
 //! The two ends of the channel by which a search thread answers a task.
 
+use std::future::poll_fn;
+use std::task::{Poll, ready};
+
 use tokio::sync::mpsc;
 
 use crate::computer::Answer;
@@ -26,13 +29,15 @@ impl PendingSearch {
 
     /// Waits for the answer or for word of progress, or for ever if there is no search. Returns
     /// `None` if the search panicked. Cancel safe.
-    pub async fn answer(&mut self) -> Option<Answer> {
-        let Some(receiver) = &mut self.0 else { return std::future::pending().await };
-        let answer = receiver.recv().await;
-        if !matches!(answer, Some(Answer::Progress(_))) {
-            self.0 = None;
-        }
-        answer
+    pub fn answer(&mut self) -> impl Future<Output = Option<Answer>> {
+        poll_fn(|cx| {
+            let Some(receiver) = &mut self.0 else { return Poll::Pending };
+            let answer = ready!(receiver.poll_recv(cx));
+            if !matches!(answer, Some(Answer::Progress(_))) {
+                self.0 = None;
+            }
+            Poll::Ready(answer)
+        })
     }
 }
 
