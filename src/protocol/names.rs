@@ -31,7 +31,7 @@ fn random_secret(symbols: usize) -> String {
 pub struct Name(Arc<str>);
 
 impl Name {
-    const MAX_LEN: usize = 16;
+    pub const MAX_LEN: usize = 16;
 
     /// Makes `José` into `Jose`, `O'Brien` into `OBrien` and `Mary Ann` into `Mary_Ann`, and refuses
     /// what is still no name.

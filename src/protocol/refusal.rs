@@ -115,6 +115,8 @@ pub enum Refusal {
     NotListed,
     #[error("someone at another address has entered under that name; tell the organiser.")]
     NameTaken,
+    #[error("several entrants here sent that name; add -1 if you were the first, or -2 and so on.")]
+    Namesakes,
     /// A tournament entrant's move arrived after their game had ended.
     #[error("no game of yours is on, so that move is not played.")]
     LateMove,
@@ -251,9 +253,10 @@ impl Refusal {
                 ErrorCode::NoReview
             }
             Refusal::NoTournament => ErrorCode::NoTournament,
-            Refusal::OnlyTournament | Refusal::EntrantsFixed | Refusal::NameTaken => {
-                ErrorCode::InTournament
-            }
+            Refusal::OnlyTournament
+            | Refusal::EntrantsFixed
+            | Refusal::NameTaken
+            | Refusal::Namesakes => ErrorCode::InTournament,
             Refusal::NotListed => ErrorCode::NotListed,
             Refusal::NeedsNetwork => ErrorCode::NeedsNetwork,
             Refusal::NoChat => ErrorCode::NoChat,

@@ -65,6 +65,17 @@ fn only_the_same_name_from_the_same_address_takes_a_dropped_entrants_place() {
 }
 
 #[test]
+fn namesakes_who_are_both_away_have_to_say_which_they_are() {
+    let (mut script, [first, second, _]) = started("", ["ann", "ann", "bob"]);
+    script.reset(first);
+    script.reset(second);
+    let (back, shown) = arrive(&mut script, 1, "name ann");
+    assert!(shown.contains("error code=in_tournament text=several entrants"), "{shown}");
+    assert!(script.ask(back, "name ann-1").contains("name name=ann\n"));
+    assert!(arrive(&mut script, 1, "name ann").1.contains("name name=ann-2\n"));
+}
+
+#[test]
 fn the_grace_is_for_all_of_an_entrants_drops_together() {
     let (mut script, [ann, bob]) = started("--grace 10", ["ann", "bob"]);
     script.reset(ann);

@@ -1,10 +1,10 @@
 //! Which entrants are away just now, how long they are waited for, and who may come back as them.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::time::{Duration, Instant};
 
 use crate::core::Subnet;
-use crate::protocol::Name;
+use crate::protocol::{Name, Refusal};
 
 /// Who a connection says that it is. Two that are equal are taken for the same entrant.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -25,7 +25,7 @@ impl Credentials {
     }
 }
 
-/// The entrants' comings and goings. The round robin holds it, and knows each by its index.
+/// The entrants' comings and goings. Each is known by its index.
 #[derive(Debug, Default)]
 pub struct Attendance {
     /// Only an entrant that has named itself can come back.
@@ -36,17 +36,26 @@ pub struct Attendance {
 
 #[derive(Debug)]
 struct Pass {
-    /// What the entrant sent, and the same with the name that it is ranked under, such as `ann-2`.
     sent: Credentials,
-    ranked: Credentials,
+    /// The same with the name that tells it from a namesake: `ann-2` as it is ranked, or else `ann-1`.
+    numbered: Credentials,
     /// How much longer it would be waited for, if it dropped now.
     grace: Duration,
 }
 
 impl Attendance {
     pub fn admit(&mut self, entrant: usize, sent: Credentials, ranked_as: &Name, grace: Duration) {
-        let ranked = Credentials { name: ranked_as.folded(), subnet: sent.subnet };
-        self.passes.insert(entrant, Pass { sent, ranked, grace });
+        let numbered = Credentials { name: ranked_as.folded(), subnet: sent.subnet };
+        self.passes.insert(entrant, Pass { sent, numbered, grace });
+    }
+
+    /// Call this once all are admitted. It gives the first of any namesakes its own numbered name.
+    pub fn number_namesakes(&mut self) {
+        let renamed = self.passes.values().filter(|pass| pass.sent != pass.numbered);
+        let shared: HashSet<Credentials> = renamed.map(|pass| pass.sent.clone()).collect();
+        for pass in self.passes.values_mut().filter(|pass| shared.contains(&pass.numbered)) {
+            pass.numbered.name = format!("{:.1$}-1", pass.sent.name, Name::MAX_LEN - "-1".len());
+        }
     }
 
     /// Marks an entrant as away, if it can come back. Returns how long it will be waited for.
@@ -92,17 +101,21 @@ impl Attendance {
     pub fn accepts(&self, entrant: usize, credentials: &Credentials) -> bool {
         self.passes
             .get(&entrant)
-            .is_some_and(|pass| [&pass.sent, &pass.ranked].contains(&credentials))
+            .is_some_and(|pass| [&pass.sent, &pass.numbered].contains(&credentials))
     }
 
-    /// The entrant that a connection with these credentials may be. Of two who sent one name, it is
-    /// one that is away, and then the one that is ranked under that name.
-    pub fn find(&self, credentials: &Credentials) -> Option<usize> {
+    /// The entrant that a connection with these credentials is, if any. Of namesakes at one address, it
+    /// is the only one that is away. Any other choice would be a guess at whose games these are.
+    pub fn find(&self, credentials: &Credentials) -> Result<Option<usize>, Refusal> {
         let fitting =
             self.passes.keys().copied().filter(|&entrant| self.accepts(entrant, credentials));
-        fitting.min_by_key(|&entrant| {
-            (!self.is_away(entrant), self.passes[&entrant].ranked != *credentials, entrant)
-        })
+        let (away, present): (Vec<usize>, Vec<usize>) =
+            fitting.partition(|&entrant| self.is_away(entrant));
+        match (&away[..], &present[..]) {
+            ([], []) => Ok(None),
+            ([only], _) | ([], [only]) => Ok(Some(*only)),
+            _ => Err(Refusal::Namesakes),
+        }
     }
 
     /// Whether someone who is away might come back from that address.

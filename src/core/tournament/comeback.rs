@@ -4,7 +4,7 @@ use super::TournamentContext;
 use super::attendance::Credentials;
 use super::round_robin::RoundRobin;
 use crate::core::{ClientId, ConsoleNote};
-use crate::protocol::{Bye, Event, Location, Name};
+use crate::protocol::{Bye, Event, Location, Name, Refusal};
 
 /// The parts of the core that a comeback changes, borrowed for one call.
 pub struct Comeback<'a> {
@@ -15,13 +15,19 @@ pub struct Comeback<'a> {
 impl Comeback<'_> {
     /// Takes a watcher's `name`, and returns the name that it now has. It takes the place of an
     /// entrant that is away. If the entrant still seems to be there, it waits as a stand-in.
-    pub fn identify(mut self, client: ClientId, name: Name, credentials: Credentials) -> Name {
-        self.cx.audience.stand_ins.give_up(client, self.cx.state);
+    pub fn identify(
+        mut self,
+        client: ClientId,
+        name: Name,
+        credentials: Credentials,
+    ) -> Result<Name, Refusal> {
         let attendance = self.round_robin.attendance();
-        match attendance.find(&credentials) {
+        let entrant = attendance.find(&credentials)?;
+        self.cx.audience.stand_ins.give_up(client, self.cx.state);
+        match entrant {
             Some(_) if self.cx.state.sessions[client].presence.has_ended_input => {}
             Some(entrant) if attendance.is_away(entrant) => {
-                return self.bring_back(entrant, client);
+                return Ok(self.bring_back(entrant, client));
             }
             Some(_) => {
                 self.cx.audience.latecomers.remove(client);
@@ -35,7 +41,7 @@ impl Comeback<'_> {
             }
             None => self.cx.audience.latecomers.report(client, Some(name.clone()), self.cx.state),
         }
-        name
+        Ok(name)
     }
 
     /// Gives an entrant's place to a stand-in, if one is waiting. Returns whether one was.
@@ -53,7 +59,7 @@ impl Comeback<'_> {
 
     /// Gives a stand-in the place that its key is for, if that has not been withdrawn meanwhile.
     pub fn take_over(mut self, client: ClientId, credentials: &Credentials) {
-        if let Some(entrant) = self.round_robin.attendance().find(credentials) {
+        if let Ok(Some(entrant)) = self.round_robin.attendance().find(credentials) {
             self.bring_back(entrant, client);
         }
     }

@@ -49,8 +49,7 @@ use crate::protocol::{
 use crate::rules::{ByPlayer, Square};
 use crate::time::{PauseGrace, earliest};
 
-/// Takes the lobby's place on a `--tournament` server. The core holds it for the life of the
-/// server, and calls [`Tournament::settle`] at the end of every change.
+/// Takes the lobby's place on a `--tournament` server. [`Tournament::settle`] ends every change.
 #[derive(Debug)]
 pub struct Tournament {
     config: TournamentConfig,
@@ -232,7 +231,7 @@ impl Tournament {
                     round_robin,
                     cx: TournamentContext::new(&mut self.audience, state, now),
                 };
-                return Ok(comeback.identify(client, name, credentials));
+                return comeback.identify(client, name, credentials);
             }
             Stage::Over(..) => {}
         }
