@@ -56,11 +56,14 @@ pub fn parse(text: &str) -> Result<MoveList<'_>, RecordError> {
 
 /// Whether `text` is two sides of a board and a count, each on a line, and then that many pairs.
 fn is_yixin_save(text: &str) -> bool {
-    let mut lines = text.lines().map(|line| line.split_whitespace().map(str::parse::<usize>));
-    let mut number = || lines.next()?.next()?.ok();
+    let mut lines = text.lines();
+    let mut number = || lines.next()?.trim().parse::<usize>().ok();
     let (Some(5..), Some(5..), Some(count)) = (number(), number(), number()) else { return false };
     count > 0
-        && lines.map(Iterator::count).filter(|&words| words > 0).eq(std::iter::repeat_n(2, count))
+        && lines
+            .map(|line| line.split_whitespace().count())
+            .filter(|&words| words > 0)
+            .eq(std::iter::repeat_n(2, count))
 }
 
 impl<'a> Reader<'a> {
@@ -78,10 +81,12 @@ impl<'a> Reader<'a> {
             let (name, value) = tag.split_once('"').unwrap_or((tag, ""));
             let value = value.to_lowercase();
             match (name.trim(), value.split_once(',').unwrap_or((&value, "15"))) {
-                ("Event" | "Game" | "GameType" | "Rules" | "Variant", _)
-                    if value.contains("renju") =>
-                {
+                ("Event" | "Game" | "GameType", _) if value.contains("renju") => {
                     self.list.rule = Some(Rule::Renju)
+                }
+                ("Rule" | "Rules" | "Variant", _) => {
+                    let other = || Rule::Other(Excerpt::from(tag).to_string());
+                    self.list.rule = Some(Rule::named(&value).unwrap_or_else(other));
                 }
                 // 61 is gomoku, and the board's side follows it.
                 ("GameType", ("61", options)) => {
@@ -96,7 +101,7 @@ impl<'a> Reader<'a> {
                     )));
                 }
                 ("Site", _) => {
-                    is_playok = ["playok", "kurnik", "?"].iter().any(|site| value.contains(site))
+                    is_playok = value == "?" || value.contains("playok") || value.contains("kurnik")
                 }
                 _ => {}
             }
@@ -138,6 +143,10 @@ impl<'a> Reader<'a> {
         // Gomoku's opening has at most five moves, and a colour is chosen after them.
         if word == "--" && self.is_after_move && moves >= 5 {
             return Err(RecordError::OfferedFifthMoves);
+        }
+        // No colour is chosen before the third move, so this is some other use of the word.
+        if word != "--" && moves < 3 {
+            return Err(RecordError::NotAPosition(self.next_number(), word.into()));
         }
         // Whoever placed the marks so far did not know which side they would play.
         if word != "--" && moves <= 5 {
