@@ -108,10 +108,7 @@ impl Handler<'_> {
         match command {
             Command::Move(position) => {
                 let square = position.on(status.require_turn()?.shape())?;
-                // The move was meant for the game that has ended, and not for this one.
-                if self.missed_an_ending() {
-                    return Err(Refusal::NoGame);
-                }
+                self.check_game_was_seen()?;
                 self.try_call_table(|table, cx| table.play(square, cx))?;
             }
             Command::Undo if status.may_reopen() => self.act(PlayerAction::Undo)?,
@@ -119,6 +116,7 @@ impl Handler<'_> {
             Command::Draw => self.act_in_game(PlayerAction::Draw, status)?,
             Command::Resign => {
                 let (_, player) = status.playing()?;
+                self.check_game_was_seen()?;
                 self.call_table(|table, cx| table.forfeit(player, Cause::Resigned, cx));
             }
             Command::Mark(mark) => self.act_in_game(PlayerAction::ChooseMark(mark), status)?,
@@ -243,8 +241,8 @@ impl Handler<'_> {
         Ok(None)
     }
 
-    /// Gives a command that names no board that of its record. If that names none either, and its
-    /// moves fit only a larger board, this takes gomoku and returns it.
+    /// If the command names no board, gives it the record's. Failing that, it assumes gomoku for moves that
+    /// need it. Returns the board only if it was assumed.
     fn assume_board(
         &self,
         command: &mut Command,
@@ -314,8 +312,8 @@ impl Handler<'_> {
         Ok(true)
     }
 
-    /// A person's `y` or `n` answers any offer, and otherwise "Play again?". A bot's is always about a
-    /// rematch, as it may have crossed with a start.
+    /// A person's `y` or `n` answers any offer, and otherwise "Play again?". A bot's always means a
+    /// rematch, since it may have been sent just before a new game began.
     fn answer_yes_or_no(&mut self, is_yes: bool, status: &Status) -> Result<(), Refusal> {
         if self.session().presence.is_bot {
             if status.is_playing_a_person() {
@@ -343,7 +341,12 @@ impl Handler<'_> {
         if is_stale && !is_bot { Err(Refusal::QuestionChanged) } else { Ok(()) }
     }
 
-    /// Whether a game has ended that the client had not heard of when it sent the request.
+    /// Refuses a move or a resignation that was meant for an earlier game.
+    fn check_game_was_seen(&self) -> Result<(), Refusal> {
+        if self.missed_an_ending() { Err(Refusal::NoGame) } else { Ok(()) }
+    }
+
+    /// Whether a game has ended, or been replaced by one on new terms, without the client's knowing.
     fn missed_an_ending(&self) -> bool {
         self.unseen_events().any(|event| matches!(event, Event::End(..) | Event::NewTerms(_)))
     }

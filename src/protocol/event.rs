@@ -29,6 +29,10 @@ pub enum Event {
     Idle,
     /// The new-game menu has opened.
     Menu,
+    /// The menu's last answer will end the viewer's game, or take them out of their room.
+    MenuWillLeave {
+        is_room: bool,
+    },
     /// The menu has closed by itself, because a game needs the viewer.
     MenuClosed,
     /// The menu has come to a new question.
@@ -106,6 +110,8 @@ pub enum Event {
     Moves(Arc<Game>),
     /// This player proposes something that the other has to agree to.
     Offered(Player, Offer),
+    /// The offer that follows takes the place of its maker's last.
+    OfferReplaced,
     /// This player has declined the other's offer.
     Declined(Player, Offer),
     /// Moves have been taken back, which leaves this game. The whole present state follows.

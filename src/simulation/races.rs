@@ -117,6 +117,18 @@ fn any_bytes_in_any_chunking_get_the_same_answer() {
 }
 
 #[test]
+fn a_resignation_that_crosses_with_the_end_of_its_game_does_not_give_up_the_next() {
+    let mut script = Script::new("");
+    let [(one, _), (two, _)] = script.pair(&[]);
+    let third = script.bot("");
+    script.send(two, "quit");
+    while script.network.run_timer() {}
+    script.send(third, "board");
+    assert!(script.ask(one, "resign").contains("error code=no_game"));
+    assert!(!script.shown(third).contains("end "));
+}
+
+#[test]
 fn a_move_typed_behind_a_review_is_not_played_in_the_rematch() {
     let mut script = Script::new("--board 15x15");
     let [(one, _), (two, _)] = script.pair(&["h8", "a1", "resign"]);

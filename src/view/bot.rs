@@ -218,6 +218,8 @@ pub fn render(event: &Event, viewer: Viewer, out: &mut OutputBuffer) {
         }
         Event::Bye(bye) => line(Word::Bye, out).field("reason", bye.code()).end(),
         Event::Menu
+        | Event::MenuWillLeave { .. }
+        | Event::OfferReplaced
         | Event::MenuClosed
         | Event::Question(_)
         | Event::OthersConnected(_)

@@ -27,7 +27,7 @@ pub fn heading(progress: TournamentProgress) -> String {
 
 /// Explains the standings, when anyone has been withdrawn. It fits in one line of 79 columns.
 pub const WITHDRAWAL_RULE: &str =
-    "Every game against a withdrawn entrant counts as won, unless both withdrew.";
+    "Every game against one who came and withdrew counts as won, unless both did.";
 
 /// Writes the standings: in columns if `aligned`, or else in sentences for a screen reader.
 pub fn table(standings: &Standings, aligned: bool, to: Sink) {

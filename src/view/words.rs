@@ -39,6 +39,13 @@ pub fn tell(event: &Event, viewer: Viewer, names: &Names, to: Sink) {
         Event::Menu => {
             say!(to, "New game. Enter takes the default answer, and 'cancel' goes back.")
         }
+        Event::MenuWillLeave { is_room: true } => {
+            say!(to, "The last answer takes you out of your room.")
+        }
+        Event::MenuWillLeave { is_room: false } => {
+            say!(to, "The last answer ends the game that you are in.")
+        }
+        Event::OfferReplaced => say!(to, "The last offer is withdrawn, and replaced by this one:"),
         Event::MenuClosed => say!(to, "The menu is closed, as your game needs you."),
         Event::Question(menu) => {
             for (number, (option, what)) in (1..).zip(menu.explanations()) {

@@ -30,7 +30,8 @@ async fn y_and_n_answer_the_offer_and_only_then_the_rematch() {
     ann.send("clock 30").await;
     bob.until(AGREE).await;
     assert!(bob.ask("n", AGAIN).await.contains("You have declined"));
-    ann.send("play gomoku").await;
+    ann.send("clock 60\nplay gomoku").await;
+    bob.until("The last offer is withdrawn").await;
     bob.until(AGREE).await;
     bob.ask("y", "The board is now gomoku.").await;
 }
@@ -182,7 +183,8 @@ async fn the_menu_ends_nothing_until_its_last_answer_and_then_remembers_it() {
     let server = serve("");
     let mut client = server.connect_until(WAITING).await;
     client.ask("play easy gomoku\nh8", "chooses position").await;
-    client.ask("play\n2\nhard\ny", "Error: the menu is open").await;
+    client.ask("play", "The last answer ends the game that you are in.").await;
+    client.ask("2\nhard\ny", "Error: the menu is open").await;
     client.ask("cancel\nmoves", "Moves: h8,").await;
     client.ask("play\ncomputer\nmedium\nsecond\nx\n4x4", "You are Player 2 (X).").await;
     for default in ["[computer]: ", "[medium]: ", "[second]: ", "[x]: ", "[4x4]: "] {
@@ -249,7 +251,8 @@ async fn by_mouse_one_gives_a_name_picks_a_level_and_a_board_and_climbs_the_ladd
     telnet.click("[ Play", "(hard)").await;
     telnet.press("play from a1,o15,b1,o13,c1,o11,d1,o9\re1\r", "You beat hard!").await;
     assert!(telnet.click("New game", "* hard").await.contains("* gomoku"));
-    telnet.click("Cancel", "Try advanced").await;
+    telnet.click("More", "Opponent [").await;
+    telnet.press("\x1b", "Try advanced").await;
     assert!(telnet.click("Try advanced", "(advanced)").await.contains("15x15"));
 }
 

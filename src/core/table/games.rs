@@ -12,7 +12,7 @@ use crate::core::ClientId;
 use crate::protocol::{Ending, Event, MoveTime, Offer, Refusal, Terms};
 use crate::rules::{Game, Mark, Player, Rules, Square};
 
-/// A game and its rematches. The table holds it for as long as it is open.
+/// A game and its rematches.
 #[derive(Debug)]
 pub struct Match {
     pub start: StartPosition,
@@ -196,6 +196,9 @@ impl Match {
             let offer = Offer::Terms(terms.clone());
             if !offers.would_agree(player, &offer)? {
                 members.seats.allow_chat(player, cx.now)?;
+                if offers.withdraw_terms(player) {
+                    members.tell_all(Event::OfferReplaced);
+                }
                 members.tell_all(offers.add(player, offer));
                 return Ok(Transition::Nothing);
             }

@@ -29,11 +29,17 @@ impl Offers {
         if same.any(|made| made.by == player) { Err(Refusal::AlreadyOffered) } else { Ok(false) }
     }
 
-    /// Returns the event that tells of the offer. A new board replaces that player's last.
+    /// Returns the event that tells of the offer.
     pub fn add(&mut self, by: Player, offer: Offer) -> Event {
-        self.0.retain(|made| !(made.by == by && matches!(made.offer, Offer::Terms(_))));
         self.0.push(MadeOffer { by, offer: offer.clone(), is_declined: false });
         Event::Offered(by, offer)
+    }
+
+    /// Withdraws that player's offer of other terms, and returns whether there was one.
+    pub fn withdraw_terms(&mut self, by: Player) -> bool {
+        let count = self.0.len();
+        self.0.retain(|made| !(made.by == by && matches!(made.offer, Offer::Terms(_))));
+        self.0.len() < count
     }
 
     /// The offer that `player`'s `accept` or `decline` answers: the opponent's latest.
@@ -46,7 +52,7 @@ impl Offers {
         let index = self.index_to_answer(player)?;
         self.0[index].is_declined = true;
         let offer = self.0[index].offer.clone();
-        // No move may come to clear a board, so those are limited as chat is instead.
+        // Declined terms are forgotten, since no move may come to clear them. The chat limit stops repeats.
         if let Offer::Terms(_) = offer {
             self.0.remove(index);
         }

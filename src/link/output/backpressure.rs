@@ -133,6 +133,8 @@ fn is_never_skipped(event: &Event) -> bool {
         | Event::View(..)
         | Event::Help(..)
         | Event::Menu
+        | Event::MenuWillLeave { .. }
+        | Event::OfferReplaced
         | Event::MenuClosed
         | Event::Question(..)
         | Event::Entered { .. }

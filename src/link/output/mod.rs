@@ -21,7 +21,7 @@ use crate::view::Orientation;
 /// The time between two computers' moves on the full screen, where each picture replaces the last.
 const SCREEN_PACE: Duration = Duration::from_millis(700);
 
-/// All that is on its way to one client. Its `Link` holds it.
+/// All that is on its way to one client.
 pub struct Output {
     pub renderer: Renderer,
     pub flow: FlowControl,
@@ -107,6 +107,12 @@ impl Output {
             _ => {}
         }
         self.renderer.show(event, status.viewer);
+        if let Event::Menu = event {
+            let is_room = status.own_room().is_some();
+            if is_room || status.playing().is_ok() {
+                self.renderer.show(&Event::MenuWillLeave { is_room }, status.viewer);
+            }
+        }
         if matches!(event, Event::RematchOffer)
             && status.game_kind() != Some(GameKind::Provisional)
             && !self.has_had_review_tip

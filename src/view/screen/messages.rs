@@ -74,7 +74,7 @@ impl Subject {
             Event::TimeWarning { .. } | Event::TimeExtended(_) | Event::TimeToReturn(_) => {
                 Subject::Clock
             }
-            Event::IdleWarning(_) => Subject::Progress,
+            Event::IdleWarning(_) | Event::MenuWillLeave { .. } => Subject::Progress,
             Event::Start(..) => Subject::Role,
             Event::Dropped { player, .. }
             | Event::Returned(player)
@@ -116,7 +116,9 @@ impl Subject {
             Subject::Welcome => matches!(event, Event::Moved(game) if viewer.is(!game.to_move())),
             Subject::Chat => matches!(event, Event::Entered { .. }) || is_against_computer(event),
             Subject::Error | Subject::Progress => {
-                !matches!(event, Event::Turn(_) | Event::Scoreboard(_) | Event::Ping)
+                let is_same_menu = matches!((self, event), (Subject::Progress, Event::Question(_)));
+                !is_same_menu
+                    && !matches!(event, Event::Turn(_) | Event::Scoreboard(_) | Event::Ping)
             }
             Subject::Turn | Subject::Offer | Subject::Clock | Subject::Seat(_) => {
                 let lasts_for_moves =
@@ -158,7 +160,7 @@ fn is_against_computer(event: &Event) -> bool {
         if lineup.players.iter().any(|who| matches!(who, Identity::Computer(_))))
 }
 
-/// The panel's messages, oldest first. The screen's model holds them.
+/// The panel's messages, oldest first.
 #[derive(Default)]
 pub struct Messages(VecDeque<Message>);
 

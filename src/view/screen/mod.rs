@@ -33,7 +33,7 @@ use super::names::Names;
 use super::text::TextView;
 use crate::protocol;
 use crate::protocol::input::{Key, Size};
-use crate::protocol::{Command, Event, Prompt, ServerKind, Status, Viewer};
+use crate::protocol::{Command, Event, Location, Prompt, ServerKind, Status, Viewer};
 
 /// Switches to the alternate screen, turns off wrapping at the right edge, has clicks reported in
 /// SGR form, and has pasted text bracketed.
@@ -51,8 +51,7 @@ const REMATCH_GUARD: Duration = Duration::from_millis(500);
 /// A second click in the same place this soon is part of a double click.
 const DOUBLE_CLICK: Duration = Duration::from_millis(500);
 
-/// One client's full-screen view. Its `View` holds it from [`Screen::open`] until
-/// [`Screen::close`].
+/// One client's full-screen view.
 #[derive(Default)]
 pub struct Screen {
     size: Size,
@@ -205,8 +204,13 @@ impl Screen {
                 return None;
             }
             Key::Escape => {
-                self.model.close_overlays();
-                return None;
+                let model = &mut self.model;
+                let is_covered =
+                    model.page.is_some() || model.replay.is_some() || model.dialog.is_some();
+                model.close_overlays();
+                let may_go_back =
+                    model.status.menu.is_some() && model.status.location != Location::Idle;
+                return (may_go_back && !is_covered).then(|| "cancel".into());
             }
             Key::Redraw => {
                 self.resize(self.size);

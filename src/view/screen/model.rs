@@ -19,8 +19,7 @@ use crate::view::{Orientation, standings, words};
 /// A list of more moves than this may not fit on one line of the panel.
 const MAX_PANEL_MOVES: usize = 6;
 
-/// Everything that a frame is painted from, apart from the window's size and the typed line. A
-/// `Screen` holds one for as long as it is open.
+/// Everything that a frame is painted from, apart from the window's size and the typed line.
 #[derive(Default)]
 pub struct ScreenModel {
     pub has_network: bool,
@@ -127,7 +126,11 @@ impl ScreenModel {
             Event::Waiting(Some(room)) => self
                 .post(event, ["Your friend connects, and types:".into(), format!("join {room}")]),
             // Each of these has a place of its own on the screen.
-            Event::Token(_) | Event::Question(_) | Event::ReviewTip | Event::ConfirmLeaving => {}
+            Event::Token(_)
+            | Event::Question(_)
+            | Event::ReviewTip
+            | Event::ConfirmLeaving
+            | Event::OfferReplaced => {}
             Event::Turn(_) | Event::Score(_) | Event::Waiting(_) | Event::Idle | Event::Menu => {}
             // The screen is not told when the count changes.
             Event::OthersConnected(_) => {}
