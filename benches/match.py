@@ -1,6 +1,6 @@
 """Plays the computer against a level, a build, a simple player or MCTS.
 
-Each build runs as `--local --view bot`. docs/tuning.md has the method.
+Each build runs as `--local --view bot`. docs/measuring.md has the method.
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """Prints even openings that no tuning has seen, one a line, like h8i9j10.
 
-Both c-gomoku-cli and --openings read them. docs/tuning.md has the method.
+Both c-gomoku-cli and --openings read them. docs/measuring.md has the method.
 """
 
 import argparse

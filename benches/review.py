@@ -1,6 +1,6 @@
 """Scores `review` against an outside engine's verdicts, as verdicts.py writes them.
 
-docs/computer.md has the method, and the figures.
+docs/measuring.md has the method, and the figures.
 """
 
 import argparse

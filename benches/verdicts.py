@@ -1,6 +1,6 @@
 """Plays amateur games of gomoku, and has an outside engine judge every position.
 
-It writes one game a line, for review.py. docs/computer.md has the method.
+It writes one game a line, for review.py. docs/measuring.md has the method.
 """
 
 import argparse

@@ -18,7 +18,7 @@ pub fn is_earlier(deadline: Option<Instant>, other: Option<Instant>) -> bool {
 }
 
 /// Postpones a deadline once, if it is noticed late. Being late means that the process was paused,
-/// so a move that was sent in time may not have been read yet. Each table and client holds one.
+/// so a move that was sent in time may not have been read yet.
 #[derive(Debug, Default)]
 pub struct PauseGrace {
     until: Option<Instant>,

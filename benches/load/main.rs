@@ -1,7 +1,7 @@
 //! Measures the server under load, beside a floor that does no more than answer each line.
 //!
 //! `cargo bench` runs every part, and `cargo bench -- PART...` just those named. It needs Linux,
-//! for `/proc`. docs/performance.md explains the figures.
+//! for `/proc`. docs/measuring.md explains the figures.
 
 mod bot;
 mod driver;

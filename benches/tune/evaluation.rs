@@ -9,7 +9,7 @@ use crate::parameters::{ByCombination, Model, Parameters, add};
 const RESULT_SHARE: f32 = 0.25;
 
 /// The evaluation while it is being fitted. It computes what `Weights::evaluate` does, but in
-/// logits. `weights::fit` holds one through all the rounds.
+/// logits.
 pub struct Evaluation {
     traits: ByCombination<TRAITS>,
     /// Whether each combination needs a mark nearby. Those of bare squares count for nothing.

@@ -1,7 +1,7 @@
 //! Fits the search's weights from nothing and then tunes its constants, both by self-play, and
 //! writes the two files that hold them.
 //!
-//! `cargo bench --features tune --bench tune` runs it, and docs/tuning.md explains it.
+//! `cargo bench --features tune --bench tune` runs it, and docs/measuring.md explains it.
 
 mod constants;
 mod evaluation;
@@ -34,7 +34,7 @@ fn main() {
     if does_both || has("constants") {
         let weights = Weights::parse(&fs::read_to_string(WEIGHTS).unwrap());
         let tuned = constants::tune(&weights, seed);
-        let heading = "// Written by benches/tune. Do not edit it: see docs/tuning.md.";
+        let heading = "// Written by benches/tune. Do not edit it: see docs/measuring.md.";
         fs::write(CONSTANTS, format!("{heading}\n{tuned:#?}\n")).unwrap();
     }
 }

@@ -5,7 +5,7 @@ use tictactoe::tuning::{DANGERS, DISTANCES, Sample, is_proven};
 use crate::parameters::{ByCombination, Model, Parameters};
 
 /// The order of moves while it is being fitted. It computes what `SearchPosition::promise` does,
-/// but in logits. `weights::fit` holds one through all the rounds.
+/// but in logits.
 pub struct OrderingModel {
     /// What a combination is worth to take and to deny, for each level of danger.
     pub promises: ByCombination<{ 2 * DANGERS }>,

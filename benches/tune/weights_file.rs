@@ -11,7 +11,7 @@ pub fn text(evaluation: &Evaluation, ordering: &OrderingModel) -> String {
         numbers.collect::<Vec<_>>().join(" ")
     };
     let mut lines = vec![
-        "# Written by benches/tune. Do not edit it: see docs/tuning.md.".into(),
+        "# Written by benches/tune. Do not edit it: see docs/measuring.md.".into(),
         "# For each combination: its traits, and for each danger its worth to take and to deny."
             .into(),
     ];

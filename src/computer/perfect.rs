@@ -27,8 +27,8 @@ pub fn solve(board: &Board, transpositions: &mut TranspositionTable) -> Analysis
     Analysis { prospect, best: each(best).filter_map(square).collect() }
 }
 
-/// Returns how many more moves of their own the winner needs after the side to move plays `square`,
-/// in a position that one of them is known to win. The loser holds out for as long as possible.
+/// In a position that one side is known to win, plays `square`. Returns how many more moves the
+/// winner then needs. The loser holds out for as long as possible.
 pub fn moves_to_win(board: &Board, square: Square, prospect: GameValue) -> u32 {
     if board.wins_at(board.to_move(), square) {
         return 0;

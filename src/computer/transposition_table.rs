@@ -28,9 +28,8 @@ pub struct CacheEntry {
 }
 
 /// A cache of positions that have been searched, so that one reached again by another order of
-/// moves is not searched twice. Each search thread holds one for as long as it runs, and each review
-/// has its own. It allocates nothing until the first entry is stored. Keys include the board's shape,
-/// so one table serves game after game without being cleared.
+/// moves is not searched twice. It allocates nothing until the first entry is stored. Keys include
+/// the board's shape, so one table serves game after game without being cleared.
 pub struct TranspositionTable {
     entries: Vec<CacheEntry>,
     /// One less than the number of entries, which is a power of two.

@@ -8,8 +8,8 @@ use crate::core::state::State;
 use crate::protocol::{Event, GameKind, GameStatus, StartReason, Status};
 use crate::rules::Shape;
 
-/// Whether a person is waiting, and whom to tell when one is. The core's `State` holds it: the
-/// lobby keeps it up to date, and a table with the computer consults it as it sends an update.
+/// Whether a person is waiting, and whom to tell when one is. The lobby keeps it up to date, and a
+/// table with the computer consults it.
 #[derive(Debug, Default)]
 pub struct Challengers {
     /// The board that a person is waiting for, if anyone is.

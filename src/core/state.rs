@@ -165,7 +165,7 @@ impl State {
         id
     }
 
-    /// Closes a table, which ends any task of its. Anyone who is still there has seen it fail, and is told
+    /// Closes a table, which ends its task if it has one. Anyone who is still there has seen it fail, and is told
     /// goodbye.
     pub fn close_table(&mut self, id: TableId) {
         let Some(open) = self.tables.remove(&id) else { return };

@@ -83,7 +83,7 @@ impl Deadlines {
         }
     }
 
-    /// The nearest deadline that the client could meet by sending or reading something.
+    /// The nearest of the deadlines that a pause of the process postpones.
     fn for_client(&self) -> Option<Instant> {
         earliest([
             self.idle,

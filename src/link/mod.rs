@@ -25,7 +25,7 @@ use crate::protocol::input::{InputEvent, TIMING_MARK, Verb};
 use crate::protocol::{Bye, Event, GameKind, Refusal, ReviewContext, Update, Viewer};
 use crate::time::PauseGrace;
 
-/// The protocol state of one connection. The connection's task holds it for as long as it runs.
+/// The protocol state of one connection.
 ///
 /// | | The task calls |
 /// |---|---|
@@ -135,11 +135,11 @@ impl Link {
             is_bot: self.output.renderer.is_bot(),
             has_ended_input: self.input.has_ended(),
             has_unended_line: !self.input.typed().is_empty(),
-            // The line may be the dialog's answer, and must not find its sender paired a moment before.
+            // A dialog counts as open until its answer is handled, so that the client is not paired first.
             has_dialog_open: self.output.renderer.has_dialog_open()
                 || (is_line && self.reported.has_dialog_open),
         };
-        // Any request takes the waiting updates and reports the presence, so a poll is needed only alone.
+        // Every request also takes the updates and reports the presence, so poll only if there is no other.
         let needs_poll = self.should_poll || presence != self.reported;
         let request = self.request.take().or(needs_poll.then_some(Request::Poll))?;
         (self.should_poll, self.reported) = (false, presence);
@@ -273,8 +273,8 @@ impl Link {
     /// Call this when no more bytes will come. Returns false if there is nothing to do but wait.
     fn on_end_of_input(&mut self, now: Instant) -> bool {
         let status = &self.client.status;
-        // A closed window has its game with the computer held and a pipe does not. Only the pipe
-        // survives a ping.
+        // A game against the computer is held if the terminal has closed, but not if piped input has run
+        // out. A ping tells the two apart.
         let may_be_held = status.table.holds_seat
             && matches!(status.game_kind(), Some(GameKind::AgainstComputer(_)));
         let is_done = !self.client.outlasts_input();
@@ -302,7 +302,7 @@ impl Link {
         match self.output.socket {
             _ if !self.output.is_socket() || self.input.awaited().is_some() => {}
             SocketState::Open => self.input.wait_for(Wait::Ping, now),
-            // Lines that are held come to an end by themselves, and watching may not.
+            // A watcher could stay for ever, so keep pinging it. Held lines run out by themselves.
             SocketState::HalfClosed if !self.client.holds_lines() => {
                 self.input.wait_for(Wait::NextPing, now)
             }
@@ -477,8 +477,8 @@ impl Link {
         }
     }
 
-    /// Tells a person how far their review has got. A client that is no longer being read is pinged
-    /// if there is nothing to tell it, since only a write can show that it has gone.
+    /// Tells a person how far their review has got. With nothing to tell, it pings a client that
+    /// is no longer being read, since only a write can show that the client has gone.
     fn report_progress(&mut self, now: Instant) {
         let Some(review) = self.client.review_mut() else { return };
         review.schedule_next_report(now);

@@ -9,7 +9,7 @@ const FIRST_REPORT: Duration = Duration::from_secs(1);
 /// The time between later reports, each of which is a line in the views that scroll.
 const REPORT_INTERVAL: Duration = Duration::from_secs(2);
 
-/// How far one review has got. The link's `ClientState` holds it while the client waits.
+/// How far one review has got.
 pub struct ReviewProgress {
     pub judged: usize,
     total: usize,

@@ -49,7 +49,7 @@ pub fn read_console(to: Sender<ConsoleInput>, is_terminal: bool) -> io::Result<(
     std::thread::Builder::new().name("stdin".into()).spawn(forward).map(drop)
 }
 
-/// What one record leaves for the next. The thread that reads the console holds it.
+/// What one record leaves for the next.
 #[derive(Default)]
 struct Translator {
     /// The first half of a character that takes two units of UTF-16.

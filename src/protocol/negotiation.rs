@@ -31,8 +31,8 @@ pub enum Agreement {
     Refused,
 }
 
-/// The server's side of the telnet options of one connection. That connection's renderer holds it
-/// for as long as the connection lasts. Each method appends the bytes to send to `out`.
+/// The server's side of the telnet options of one connection. Each method appends the bytes to send
+/// to `out`.
 #[derive(Debug, Default)]
 pub struct Negotiation {
     window_size: OptionState,

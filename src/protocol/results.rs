@@ -62,7 +62,7 @@ impl Ending {
     }
 }
 
-/// A snapshot of a tournament's ranking. Everyone who is shown it shares it in an `Arc`.
+/// A snapshot of a tournament's ranking.
 #[derive(Debug)]
 pub struct Standings {
     pub progress: TournamentProgress,

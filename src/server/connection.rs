@@ -20,8 +20,7 @@ use crate::protocol::Bye;
 /// Every connection holds a buffer of this size all the time, and nearly every line is far shorter.
 const READ_SIZE: usize = 64;
 
-/// One client's connection, over a socket or the console of `--local`. Its task owns it, from the
-/// greeting until the goodbye.
+/// One client's connection, over a socket or the console of `--local`.
 pub struct Connection {
     id: ClientId,
     /// Turns bytes into requests for the core, and the core's replies into bytes.

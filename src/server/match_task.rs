@@ -12,8 +12,8 @@ use super::timer::{Timer, now};
 use crate::computer::Answer;
 use crate::protocol::TableId;
 
-/// What the task of one table's match is waiting for. It lives from when there first is
-/// something, until the table closes.
+/// What the task of one table's match is waiting for. The task starts with the table's first
+/// deadline or search, and ends when the table closes.
 pub struct MatchTask {
     table: TableId,
     pub deadline: Option<Instant>,

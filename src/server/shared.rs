@@ -27,7 +27,7 @@ const CLOSE_TIMEOUT: Duration = Duration::from_millis(1300);
 /// no game.
 const MAX_NOTES: usize = 1024;
 
-/// The state of one server. The `Server` creates it, and every task holds it in an `Arc`.
+/// The state of one server.
 pub struct Shared {
     pub config: Arc<Config>,
     pub searches: SearchPool,
@@ -90,7 +90,7 @@ impl Shared {
         result
     }
 
-    /// Takes the lock, because some effects must come before unlocking and the others after.
+    /// Consumes the guard, because some effects must come before unlocking and the others after.
     fn carry_out_effects(self: &Arc<Self>, mut locked: MutexGuard<Locked>, start: Instant) {
         let mut to_wake = Vec::new();
         let mut to_spawn = Vec::new();

@@ -12,8 +12,8 @@ pub fn now() -> Instant {
     tokio::time::Instant::now().into_std()
 }
 
-/// A timer for a deadline that keeps changing. Each task holds one for as long as it runs. It takes
-/// no memory until its first deadline, which a game against the computer may never have.
+/// A timer for a deadline that keeps changing. It takes no memory until its first deadline, which a
+/// game against the computer may never have.
 #[derive(Default)]
 pub struct Timer(Option<Pin<Box<Sleep>>>);
 

@@ -27,7 +27,7 @@ const SHORT_TURN_NANOS: u64 = TURN_NANOS / 5;
 /// A poll that seems longer than this was interrupted, as when the process is paused.
 const MAX_POLL: Duration = Duration::from_millis(20);
 
-/// Counts those who have a [`Share`] of one server. `Shared` holds it, and so does each share.
+/// Counts those who have a [`Share`] of one server.
 #[derive(Clone, Default)]
 pub struct Competitors(Arc<AtomicUsize>);
 
@@ -50,7 +50,7 @@ impl Competitors {
     }
 }
 
-/// One address's claim on the runtime. The tasks of all its connections hold it together.
+/// One address's claim on the runtime. All its connections share it.
 pub struct Share {
     competitors: Competitors,
     /// The work of the present turn. Whatever goes beyond a turn counts against the next ones.

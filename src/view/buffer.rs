@@ -10,8 +10,7 @@ pub const WIDTH: usize = 79;
 /// Enough for a move, the reply to it and the end of the game, so most batches allocate once.
 const USUAL_BATCH: usize = 640;
 
-/// The bytes rendered for one client and not yet sent. The client's renderer holds it for the whole
-/// connection, whichever view writes to it.
+/// The bytes rendered for one client and not yet sent.
 #[derive(Default)]
 pub struct OutputBuffer {
     bytes: Vec<u8>,

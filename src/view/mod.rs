@@ -31,8 +31,7 @@ pub use words::GREETING;
 use self::text::TextView;
 use crate::protocol::{Event, Prompt, Status, ViewKind, Viewer};
 
-/// How one client is shown events. The client's renderer holds it until the client changes view or
-/// disconnects.
+/// How one client is shown events.
 pub enum View {
     Text(TextView),
     Screen(Box<Screen>),

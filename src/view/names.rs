@@ -5,8 +5,7 @@ use std::sync::Arc;
 use crate::protocol::{Cause, Ending, Event, Identity, Name, Viewer};
 use crate::rules::{ByPlayer, Game, Player};
 
-/// The names of the players at the viewer's table, as far as its events have told them. Each view
-/// for people holds one.
+/// The names of the players at the viewer's table, as far as its events have told them.
 #[derive(Clone, Default)]
 pub struct Names {
     names: ByPlayer<Option<Name>>,

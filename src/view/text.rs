@@ -28,7 +28,7 @@ pub enum Flavor {
     Spoken,
 }
 
-/// One client's scrolling view. Its `View` holds it until the client changes view.
+/// One client's scrolling view.
 pub struct TextView {
     pub flavor: Flavor,
     pub orientation: Orientation,

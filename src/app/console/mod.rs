@@ -302,7 +302,7 @@ pub fn ignore_broken_pipe(error: io::Error) -> io::Result<()> {
 /// that a view writes.
 const MAX_SEQUENCE: usize = 64;
 
-/// Removes colours from the output, for a user who wants none. The [`Console`] holds it.
+/// Removes colours from the output, for a user who wants none.
 #[derive(Default)]
 struct ColorFilter {
     /// The escape sequence in progress, which is held back until its last byte shows what it does.

@@ -2,7 +2,7 @@
 
 use crate::rules::{Game, Rules, Shape, Square};
 
-/// The board of one game. The `Engine` holds it from `START` on.
+/// The board of one game.
 #[derive(Clone)]
 pub struct Marks {
     pub shape: Shape,

@@ -38,7 +38,7 @@ pub enum Judgement {
 }
 
 impl Judgement {
-    /// Judges a fall in a player's chances. docs/computer.md says how the thresholds were fitted.
+    /// Judges a fall in a player's chances. docs/measuring.md says how the thresholds were fitted.
     pub(super) fn of(before: Chance, after: Chance) -> Option<Judgement> {
         match before.percent().saturating_sub(after.percent()) {
             ..14 => None,

@@ -30,7 +30,7 @@ pub fn square_of(spot: Spot) -> Square {
     Square { row: (spot / SIDE - MARGIN) as u8, column: (spot % SIDE - MARGIN) as u8 }
 }
 
-/// Where the marks are, as bits. A search position holds one, and updates it with every move.
+/// Where the marks are, as bits. It is updated with every move.
 #[derive(Clone)]
 pub struct Bitboard {
     /// For each direction, every line, as [`blocks`] describes it.

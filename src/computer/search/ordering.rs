@@ -6,7 +6,7 @@ use super::position::SearchPosition;
 use crate::rules::ByPlayer;
 
 /// The moves that are waiting to be tried, and the history and countermove heuristics that help to
-/// rank them. Each search holds one, which starts empty.
+/// rank them. It starts empty for each search.
 pub struct MoveOrdering<'a> {
     constants: &'a Constants,
     /// The moves of every node on the present path, as one stack. Each is its promise and then its

@@ -17,7 +17,7 @@ const WINDOW: Duration = Duration::from_secs(300);
 /// Beyond this many starts, the oldest are forgotten early. It takes thousands of addresses.
 const MAX_STARTS: usize = 1 << 16;
 
-/// The recent abandoned starts of every address. The lobby holds it.
+/// The recent abandoned starts of every address.
 #[derive(Debug, Default)]
 pub struct Abandons {
     /// Oldest first.

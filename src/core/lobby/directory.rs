@@ -20,8 +20,8 @@ const MAX_LISTED: usize = 20;
 /// Each time that a seat is taken the opponent is sent the board, which must not add up to a flood.
 type SeatRateLimit = RateLimit<20, 20>;
 
-/// Finds the table that a command leads to, without visiting every table. The lobby holds it, and
-/// calls [`Directory::update`] whenever a table that others can come to may have changed.
+/// Finds the table that a command leads to, without visiting every table. [`Directory::update`] has
+/// to follow each change to a table.
 #[derive(Debug, Default)]
 pub struct Directory {
     /// The tables that can be found by a room, a token or the list.

@@ -10,7 +10,7 @@ use crate::protocol::{Event, StartReason, Token};
 /// Beyond this many, the oldest are forgotten early.
 const MAX_KEPT: usize = 1024;
 
-/// The ends of games whose tables have moved on. The lobby holds it.
+/// The ends of games whose tables have moved on.
 #[derive(Debug, Default)]
 pub struct MissedResults(VecDeque<MissedResult>);
 

@@ -29,8 +29,8 @@ use crate::rules::Shape;
 /// browser or a piped `join` has shown what it is, and a person has not noticed the delay.
 const HIDDEN: Duration = Duration::from_millis(200);
 
-/// Decides where each client goes, on a server that is not running a tournament. The core holds
-/// one for the life of the server, and calls [`Lobby::settle`] at the end of every change.
+/// Decides where each client goes, on a server that is not running a tournament. [`Lobby::settle`]
+/// ends every change.
 #[derive(Debug, Default)]
 pub struct Lobby {
     directory: Directory,

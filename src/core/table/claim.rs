@@ -1,4 +1,4 @@
-//! A watcher's request for a held seat, made by a player whose token went with their window.
+//! A player who has lost their token comes back as a watcher, and asks for their seat.
 
 use std::time::Instant;
 

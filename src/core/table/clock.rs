@@ -25,7 +25,7 @@ pub struct Timing {
     pub pace: Duration,
 }
 
-/// Times the turns of one game. The `ActiveGame` holds it.
+/// Times the turns of one game.
 #[derive(Debug)]
 pub struct Clock {
     timing: Timing,

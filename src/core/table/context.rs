@@ -31,7 +31,7 @@ impl Context<'_> {
 pub enum TableEvent {
     /// The client is no longer at the table, and needs somewhere to go.
     Left(ClientId, Exit),
-    /// The people at a table that others can come to may have changed.
+    /// The people or the tokens here may have changed. It follows every call to a resumable table.
     Changed,
     /// A start at a public table came to nothing, after that much of the leaver's own time on turn.
     Abandoned { by: Subnet, against: Subnet, after: Duration },

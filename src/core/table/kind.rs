@@ -24,7 +24,7 @@ pub enum TableKind {
     Tournament(ByPlayer<Option<Level>>),
 }
 
-/// The rules of one kind of table. The table holds a copy.
+/// The rules of one kind of table.
 #[derive(Clone, Copy, Debug)]
 pub struct Policy {
     /// The kind of game that starts here.

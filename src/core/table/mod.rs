@@ -40,8 +40,7 @@ use crate::time::{PauseGrace, earliest, whole_seconds};
 /// Each watcher costs an update and a write for every move, which delays the players.
 pub const MAX_WATCHERS: usize = 50;
 
-/// The place where a match is played: two seats, and any watchers. The core's `State` holds it,
-/// from when the lobby or the tournament opens it until they close it.
+/// The place where a match is played: two seats, and any watchers.
 ///
 /// `State::with_table` follows each call with [`Table::flush`]. A call that is
 /// refused has changed nothing. Whether a client may ask for something at all, such as whether it
@@ -79,7 +78,7 @@ impl Table {
         }
     }
 
-    /// Plays `square` for the side to move.
+    /// Plays `square` for the side to move. The [`Table::flush`] that follows sends the move to everyone.
     pub fn play(&mut self, square: Square, cx: &mut Context) -> Result<(), Refusal> {
         let active = self.games.phase.active_game_mut().ok_or(Refusal::NoGame)?;
         let mover = active.game().to_move();
@@ -139,8 +138,8 @@ impl Table {
         }
     }
 
-    /// Once an offer has gone, puts the next question to a person again: another offer, or "Play again?",
-    /// even if they had said `y` to that before.
+    /// Puts the next question to a person whose last one has gone. That is an earlier offer, or else "Play
+    /// again?". A `y` that they gave before the offer no longer counts.
     fn ask_again(&mut self, client: ClientId, cx: &Context) {
         let status = self.status(client);
         if let Viewer::Player(player) = status.viewer
@@ -463,8 +462,8 @@ impl Table {
         }
     }
 
-    /// A seat that has a token is held during a game, but for a start between strangers, and in a room
-    /// for as long as it has its two players.
+    /// A seat needs a token to be held. It is then held during any game except a start between strangers.
+    /// A room that has both its players also holds it between games.
     fn would_hold_seat(&self, player: Player) -> bool {
         let seats = &self.members.seats;
         let is_worth_holding = match &self.games.phase {
@@ -475,7 +474,7 @@ impl Table {
         is_worth_holding && seats.can_hold(player) && !self.games.is_draining
     }
 
-    /// Ends the game against `player`. Only a stranger who gives up a start loses their seat by it.
+    /// Ends the game against `player`. In a public game that does not yet count, they also leave the table.
     pub fn forfeit(&mut self, player: Player, cause: Cause, cx: &mut Context) {
         let seats = &self.members.seats;
         let is_provisional = self.game_kind() == Some(GameKind::Provisional);

@@ -15,7 +15,7 @@ use crate::time::whole_seconds;
 
 #[derive(Debug)]
 pub enum Phase {
-    /// A seat is free, and whoever is in the other wants a game.
+    /// There is no game yet: a seat is free, or a player is not ready for the start.
     Waiting,
     /// Two computers in a tournament have been due to start since then. The match's task starts
     /// them, or a whole tournament of computers would be played without ever unlocking the core.

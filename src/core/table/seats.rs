@@ -13,8 +13,7 @@ use crate::core::{ClientId, Subnet};
 use crate::protocol::{Ending, Identity, Lineup, Name, Refusal, Score, TableId, Token, Viewer};
 use crate::rules::{ByPlayer, Game, Player, Shape, Square};
 
-/// Who is in each seat, with all that goes with a seat: its name, token and wins. The table's
-/// `Members` holds it.
+/// Who is in each seat, with all that goes with a seat: its name, token and wins.
 #[derive(Debug)]
 pub struct Seats {
     seats: ByPlayer<Seat>,
@@ -70,8 +69,7 @@ impl Seats {
         self.rng.clone()
     }
 
-    /// A number for a search to vary its play by. Only `advanced` on a large board draws one, so
-    /// `--seed` gives the same games elsewhere from one release to the next.
+    /// A number for a search to vary its play by. Only `advanced` on a large board needs one.
     pub fn search_seed(&mut self, level: Level, shape: Shape) -> u64 {
         if level == Level::Advanced && !can_solve(shape) { self.rng.random() } else { 0 }
     }

@@ -25,7 +25,7 @@ pub enum Participant {
     Computer(Level),
 }
 
-/// Everyone who plays in a tournament, each known by its index. The round robin holds it.
+/// Everyone who plays in a tournament, each known by its index.
 #[derive(Debug)]
 pub struct Entrants {
     entrants: Vec<Entrant>,

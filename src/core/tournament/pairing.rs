@@ -11,7 +11,7 @@ use crate::rules::{ByPlayer, Player};
 /// It owes none, and if it sends one all the same it does so at once. This is a slow round trip.
 const SHORT_WAIT: Duration = Duration::from_millis(200);
 
-/// Two entrants' games against each other. The round robin holds it for one round.
+/// Two entrants' games against each other. It lasts for one round.
 #[derive(Debug)]
 pub struct Pairing {
     /// The entrants' seats in the game that is on, or else the next, and their score in that order.

@@ -15,7 +15,7 @@ const LONG_ROUND: Duration = Duration::from_secs(3);
 /// takes a fraction of it.
 const SLOW_MOVE: Duration = Duration::from_millis(100);
 
-/// When the organiser is next to hear what. The tournament holds it from the start.
+/// When the organiser is next to hear what.
 #[derive(Debug)]
 pub struct ProgressReporter {
     /// The round that the organiser last heard of.

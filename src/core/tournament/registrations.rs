@@ -13,7 +13,7 @@ use crate::protocol::{Name, Refusal};
 /// has sent its `name` or `watch`.
 pub const STAY: Duration = Duration::from_secs(2);
 
-/// The clients that have entered. The tournament holds it until the start.
+/// The clients that have entered.
 #[derive(Debug, Default)]
 pub struct Registrations {
     entries: Vec<Registration>,

@@ -189,9 +189,8 @@ impl RoundRobin {
             && self.finishing.is_empty()
     }
 
-    /// Ends the pairings that are over, starts the next round once all are, and has `open` make a
-    /// table for each game that is due, from its players, their names and the number of games that they have
-    /// already played. Returns those games.
+    /// Ends the pairings that are over, and starts the next round once all are. Then it calls `open` for
+    /// each game that is due, with the players, their names, and how many games they have played. Returns those games.
     pub fn advance(
         &mut self,
         now: Instant,

@@ -53,8 +53,7 @@ pub enum SequenceStatus {
     NotPartOfIt,
 }
 
-/// What has followed an [`ESCAPE`] so far. The decoder holds one until the sequence ends or is cut
-/// short. It takes the same memory however long the sequence is.
+/// What has followed an [`ESCAPE`] so far. It takes the same memory however long the sequence is.
 pub struct EscapeSequence {
     parser: Parser<0>,
     performer: Performer,

@@ -5,7 +5,7 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
 use crate::core::Subnet;
 
-/// The jobs that some threads share. The `SearchPool` and those threads hold it.
+/// The jobs that some threads share.
 pub struct FairQueue<J> {
     state: Mutex<QueueState<J>>,
     changed: Condvar,

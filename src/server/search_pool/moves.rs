@@ -13,7 +13,7 @@ use crate::core::Subnet;
 /// search itself, an answer takes at most three.
 const QUEUE_THINK_TIMES: u32 = 2;
 
-/// The moves and hints that some threads share. The `SearchPool` and those threads hold it.
+/// The moves and hints that some threads share.
 pub struct Moves {
     pub queue: FairQueue<MoveJob>,
     threads: usize,

@@ -9,7 +9,7 @@ use crate::computer::{Answer, Reviewer, TranspositionTable, can_solve};
 use crate::core::Subnet;
 use crate::rules::Game;
 
-/// The reviews that are waiting or under way. The `SearchPool` and its review threads hold it.
+/// The reviews that are waiting or under way.
 pub struct Reviews {
     pub queue: FairQueue<Box<ReviewJob>>,
 }

@@ -15,7 +15,7 @@ use crate::core::{GameResult, Withdrawal, Withdrawals};
 const ROWS_BETWEEN_RESTS: usize = 2000;
 const REST: Duration = Duration::from_micros(200);
 
-/// The file of `--results`. `TournamentFiles` holds it.
+/// The file of `--results`.
 ///
 /// A game that was played is written at once, so that a server which is killed has every result
 /// that a player has heard. The games that a withdrawal forfeits can be millions, so a thread writes

@@ -22,8 +22,7 @@ pub enum ButtonAction {
     CloseDialog,
 }
 
-/// A question that the screen asks by itself, before it sends anything. The screen's model holds it
-/// until it is answered, dismissed or out of date.
+/// A question that the screen asks by itself, before it sends anything.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialog {
     Resign,

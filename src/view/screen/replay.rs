@@ -16,7 +16,7 @@ use crate::view::names::Names;
 use crate::view::wrap::{clip, wrap};
 use crate::view::{Orientation, coaching};
 
-/// A review that is being stepped through. The screen's model holds it until it is dismissed.
+/// A review that is being stepped through.
 pub struct Replay {
     review: Review,
     names: Names,
