@@ -1,6 +1,7 @@
-//! Holds `protocol.md` to what the server does.
+//! Holds `protocol.md` to what the server does, and the manual's links to their targets.
 
 use std::collections::{BTreeSet, HashMap};
+use std::path::Path;
 
 use crate::process::Process;
 use crate::support::*;
@@ -82,4 +83,37 @@ async fn the_python_bot_plays_the_computer_and_another_copy_of_itself() {
     let mirrored =
         results(two).await.replace("won", "W").replace("lost", "won").replace('W', "lost");
     assert_eq!(results(one).await, mirrored);
+}
+
+/// The anchor that GitHub gives a heading.
+fn anchor(heading: &str) -> String {
+    let kept = heading.chars().filter(|&c| c.is_alphanumeric() || " -_".contains(c));
+    kept.collect::<String>().trim().to_lowercase().replace(' ', "-")
+}
+
+/// The text of a page, without its blocks of code.
+fn prose(page: &Path) -> String {
+    std::fs::read_to_string(page).unwrap().split("```").step_by(2).collect()
+}
+
+#[test]
+fn every_link_in_the_manual_leads_to_a_file_and_a_heading() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let files = [root, &root.join("docs")].map(|folder| folder.read_dir().unwrap());
+    let files = files.into_iter().flatten().map(|entry| entry.unwrap().path());
+    let mut links = 0;
+    for page in files.filter(|path| path.extension().is_some_and(|kind| kind == "md")) {
+        let text = prose(&page);
+        let targets = text.split("](").skip(1).map(|rest| rest.split(')').next().unwrap());
+        for target in targets.filter(|target| !target.starts_with("https://")) {
+            let (file, wanted) = target.split_once('#').unwrap_or((target, ""));
+            let file = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            assert!(file.exists(), "{page:?} links to {target}");
+            let has_anchor =
+                || prose(&file).lines().any(|line| line.starts_with('#') && anchor(line) == wanted);
+            assert!(wanted.is_empty() || has_anchor(), "{page:?} links to {target}");
+            links += 1;
+        }
+    }
+    assert!(links > 50, "only {links} links were found");
 }
