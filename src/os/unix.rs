@@ -118,15 +118,16 @@ pub fn is_in_background() -> bool {
     tcgetpgrp(io::stdin()).is_ok_and(|job| job != getpgrp())
 }
 
-/// Has a SIGTSTP call `prepare` before it stops the process. Call this before any thread is started.
+/// Has a SIGTSTP call `prepare` before it stops the process, and keep the guard that it returns until
+/// the process is continued. Call this before any thread is started.
 ///
 /// A handler could not then stop the process by that same signal, which is what a shell shows as a plain
 /// stop. So every thread blocks it, and one waits for it.
-pub fn before_suspending(prepare: fn()) -> io::Result<()> {
+pub fn before_suspending<Guard: 'static>(prepare: fn() -> Guard) -> io::Result<()> {
     stop_request().thread_block()?;
     std::thread::Builder::new().name("suspend".into()).spawn(move || {
         while stop_request().wait().is_ok() {
-            prepare();
+            let _guard = prepare();
             stop_by(|| _ = nix::sys::signal::raise(SIGTSTP));
         }
     })?;

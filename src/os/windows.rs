@@ -85,6 +85,6 @@ pub fn is_in_background() -> bool {
 }
 
 /// Does nothing, because Windows has no job control.
-pub fn before_suspending(_: fn()) -> io::Result<()> {
+pub fn before_suspending<Guard>(_: fn() -> Guard) -> io::Result<()> {
     Ok(())
 }

@@ -216,6 +216,20 @@ async fn a_sigtstp_from_outside_gives_the_terminal_back_and_fg_sets_every_mode_a
 }
 
 #[tokio::test]
+async fn a_busy_screen_does_not_take_the_terminal_back_between_a_sigtstp_and_the_stop() {
+    for _ in 0..30 {
+        let mut program = PtyProcess::start(BINARY, ["--local", "--view", "screen"]);
+        program.io.until("Player 1's move.").await;
+        program.io.send_bytes("\x1b[C\x1b[D".repeat(100)).await;
+        program.io.until("\x1b[").await;
+        signal(&program.child, Signal::TSTP);
+        program.io.until("\x1b[?1049l").await;
+        until_stopped(&program.child);
+        assert!(program.is_cooked());
+    }
+}
+
+#[tokio::test]
 #[ignore = "needs bash and setsid"]
 async fn kill_ends_a_client_that_has_been_suspended() {
     let server = serve("-c 2");

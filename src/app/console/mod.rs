@@ -17,7 +17,7 @@ use std::time::Duration;
 
 use terminal_size::{Height, Width, terminal_size};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, Stdout};
-use tokio::sync::mpsc;
+use tokio::sync::{Mutex, mpsc};
 use tokio::time::{Instant, sleep_until, timeout};
 
 use self::telnet_client::TelnetClient;
@@ -37,6 +37,11 @@ const TIME_TO_EXIT: Duration = Duration::from_secs(1);
 /// Whether the terminal is in raw mode. This is global because there is one terminal, and a panic
 /// on any thread must be able to restore it.
 static IS_RAW: AtomicBool = AtomicBool::new(false);
+
+/// Held while the full screen draws or sets the terminal's modes. The thread that handles SIGTSTP
+/// holds it from restoring the terminal until the process is continued, so that the screen cannot
+/// take the terminal back just before the stop.
+static TERMINAL: Mutex<()> = Mutex::const_new(());
 
 /// Standard input and output, relayed to and from a server.
 ///
@@ -73,7 +78,11 @@ impl Console {
             io::stdin().is_terminal() && io::stdout().is_terminal() && !is_dumb_terminal();
         let (sender, input) = mpsc::channel(1);
         let stdout = tokio::io::stdout();
-        os::before_suspending(restore)?;
+        os::before_suspending(|| {
+            let terminal = TERMINAL.blocking_lock();
+            restore();
+            terminal
+        })?;
         os::read_console(sender, is_terminal)?;
         Ok(Console {
             is_terminal,
@@ -140,7 +149,10 @@ impl Console {
                     }
                     ConsoleInput::Resized => telnet.resize(self.window()),
                     // A shell may have changed any mode, so they are all set afresh.
-                    ConsoleInput::Continued => restore(),
+                    ConsoleInput::Continued => {
+                        let _terminal = TERMINAL.lock().await;
+                        restore();
+                    }
                     ConsoleInput::End => self.input_ended = true,
                 },
                 // In raw mode Ctrl-C is a byte and not a signal. Without this timeout, a server
@@ -159,6 +171,9 @@ impl Console {
     /// Writes the text that has been received. Raw mode is entered before the text and left after
     /// it, so that all of the full screen is drawn in raw mode.
     async fn show(&mut self, telnet: &mut TelnetClient) -> io::Result<()> {
+        // Line mode takes no lock, because a full pipe must not keep Ctrl-Z from stopping it.
+        let is_screen = self.has_screen || telnet.is_raw();
+        let _terminal = if is_screen { Some(TERMINAL.lock().await) } else { None };
         if self.take_terminal_back().await? {
             telnet.resize(self.window());
         }
@@ -213,7 +228,7 @@ impl Console {
     }
 
     /// Takes the terminal again, if the full screen has given it to the shell. Returns whether it
-    /// had, in which case the screen has to be drawn afresh.
+    /// had, in which case the screen has to be drawn afresh. Call this with [`TERMINAL`] locked.
     async fn take_terminal_back(&mut self) -> io::Result<bool> {
         if !self.has_screen || IS_RAW.load(SeqCst) {
             return Ok(false);
@@ -243,10 +258,13 @@ impl Console {
     /// meant for a picture that may be out of date. In line mode, or on a pipe, this never
     /// completes and leaves the input for later.
     async fn interrupted(&mut self) {
-        while self.has_screen
-            && self.take_terminal_back().await.is_ok()
-            && let Some(input) = self.input.recv().await
-        {
+        while self.has_screen {
+            let terminal = TERMINAL.lock().await;
+            if self.take_terminal_back().await.is_err() {
+                break;
+            }
+            drop(terminal);
+            let Some(input) = self.input.recv().await else { break };
             match input {
                 ConsoleInput::Bytes(bytes)
                     if bytes.contains(&CONTROL_C) || bytes.contains(&CONTROL_D) =>
