@@ -31,7 +31,7 @@ fn random_secret(symbols: usize) -> String {
 pub struct Name(Arc<str>);
 
 impl Name {
-    pub const MAX_LEN: usize = 16;
+    const MAX_LEN: usize = 16;
 
     /// Makes `José` into `Jose`, `O'Brien` into `OBrien` and `Mary Ann` into `Mary_Ann`, and refuses
     /// what is still no name.
@@ -95,7 +95,7 @@ impl Name {
     }
 
     /// Returns a name like `ann-2`, with as much of this name as leaves room for the number.
-    fn numbered(&self, number: usize) -> Name {
+    pub fn numbered(&self, number: usize) -> Name {
         let suffix = format!("-{number}");
         Name(format!("{:.1$}{suffix}", self.0, Name::MAX_LEN - suffix.len()).into())
     }

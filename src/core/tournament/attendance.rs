@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::time::{Duration, Instant};
 
+use super::entrants::Entrants;
 use crate::core::Subnet;
 use crate::protocol::{Name, Refusal};
 
@@ -50,11 +51,13 @@ impl Attendance {
     }
 
     /// Call this once all are admitted. It gives the first of any namesakes its own numbered name.
-    pub fn number_namesakes(&mut self) {
+    pub fn number_namesakes(&mut self, entrants: &Entrants) {
         let renamed = self.passes.values().filter(|pass| pass.sent != pass.numbered);
         let shared: HashSet<Credentials> = renamed.map(|pass| pass.sent.clone()).collect();
-        for pass in self.passes.values_mut().filter(|pass| shared.contains(&pass.numbered)) {
-            pass.numbered.name = format!("{:.1$}-1", pass.sent.name, Name::MAX_LEN - "-1".len());
+        for (&entrant, pass) in &mut self.passes {
+            if shared.contains(&pass.numbered) {
+                pass.numbered.name = entrants.name(entrant).numbered(1).folded();
+            }
         }
     }
 

@@ -189,7 +189,7 @@ impl Gathering {
                 state.config.grace,
             );
         }
-        attendance.number_namesakes();
+        attendance.number_namesakes(&entrants);
         for entrant in 0..entrants.len() {
             if let Some(client) = entrants.client(entrant) {
                 assign_name(client, entrants.name(entrant), state);
