@@ -27,14 +27,11 @@ pub struct Reviewer {
     judged: Vec<ReviewedMove>,
     /// The best move in the earliest position that has been searched, with that position's score.
     reply: Option<Estimate>,
-    /// It takes memory only during a step, so any number of reviews can be under way.
-    transpositions: TranspositionTable,
 }
 
 impl Reviewer {
     pub fn new(game: Arc<Game>) -> Reviewer {
-        let transpositions = TranspositionTable::within(TABLE_BYTES);
-        Reviewer { game, judged: Vec::new(), reply: None, transpositions }
+        Reviewer { game, judged: Vec::new(), reply: None }
     }
 
     /// How many moves have been judged.
@@ -60,7 +57,6 @@ impl Reviewer {
             if index < self.game.opening() {
                 reviewed.mistake = None;
             }
-            self.transpositions = TranspositionTable::within(TABLE_BYTES);
             self.judged.push(reviewed);
         }
         (self.judged.len() == self.game.moves().len()).then(|| Review {
@@ -75,18 +71,20 @@ impl Reviewer {
         after: &Game,
         abandoned: TimeSpent,
     ) -> ReviewedMove {
+        // The table lasts for one step, so any number of reviews can be under way.
+        let table = &mut TranspositionTable::within(TABLE_BYTES);
         let square = after.last_move().expect("it is the game after a move");
         let (played, reply) = match self.reply {
             Some(reply) => (Estimate { square, score: one_ply_back(reply.score) }, Some(reply)),
-            None => self.check(before, square, abandoned),
+            None => self.check(before, square, table, abandoned),
         };
-        let mut best = self.best_move(before, played, abandoned);
+        let mut best = self.best_move(before, played, table, abandoned);
         let chance = Chance::of_score(played.score);
         let mut mistake = None;
         if let Some(judgement) = Judgement::of(Chance::of_score(best.score), chance) {
-            let better = hint::searched(before, best, &mut self.transpositions);
+            let better = hint::searched(before, best, table);
             best.score = better.score.unwrap_or(best.score);
-            let allowed = reply.map(|reply| hint::searched(after, reply, &mut self.transpositions));
+            let allowed = reply.map(|reply| hint::searched(after, reply, table));
             mistake = Some(Box::new(Mistake { judgement, better, allowed }));
         }
         self.reply = Some(best);
@@ -95,12 +93,18 @@ impl Reviewer {
 
     /// Returns the better of the move that was `played` and the best other move. A move that would
     /// get the played one marked is first checked as deeply as that was.
-    fn best_move(&mut self, game: &Game, played: Estimate, abandoned: TimeSpent) -> Estimate {
+    fn best_move(
+        &self,
+        game: &Game,
+        played: Estimate,
+        table: &mut TranspositionTable,
+        abandoned: TimeSpent,
+    ) -> Estimate {
         let mut best = played;
         let mut tried = vec![played.square];
         while best.prospect() != GameValue::Win {
             let clock = self.clock(abandoned);
-            let other = search::search_others(game, &tried, &mut self.transpositions, &clock);
+            let other = search::search_others(game, &tried, table, &clock);
             let Some(other) = other.filter(|other| other.score > best.score) else { break };
             if !is_marked(played, other) {
                 return other;
@@ -110,7 +114,7 @@ impl Reviewer {
                 best.score = best.score.max(1 - PROVEN);
                 break;
             }
-            let (checked, _) = self.check(game, other.square, abandoned);
+            let (checked, _) = self.check(game, other.square, table, abandoned);
             if checked.score > best.score {
                 best = checked;
             }
@@ -124,9 +128,10 @@ impl Reviewer {
 
     /// Scores a move by searching the position after it. Returns the best reply too, if there is one.
     fn check(
-        &mut self,
+        &self,
         game: &Game,
         square: Square,
+        table: &mut TranspositionTable,
         abandoned: TimeSpent,
     ) -> (Estimate, Option<Estimate>) {
         let mut after = game.clone();
@@ -136,7 +141,7 @@ impl Reviewer {
             Some(Outcome::Draw) => (Estimate { square, score: 0 }, None),
             None => {
                 let clock = self.clock(abandoned);
-                let reply = search::search(&after, Aim::Verdict, &mut self.transpositions, &clock);
+                let reply = search::search(&after, Aim::Verdict, table, &clock);
                 (Estimate { square, score: one_ply_back(reply.score) }, Some(reply))
             }
         }
