@@ -52,11 +52,13 @@ pub enum SgfError {
 
 /// Returns the encoding that the `CA` of an SGF file names, if `bytes` are one that has any.
 pub fn encoding(bytes: &[u8]) -> Result<Option<&'static Encoding>, SgfError> {
+    if !bytes.trim_ascii_start().starts_with(b"(") {
+        return Ok(None);
+    }
     let is_property = |&at: &usize| {
         bytes[at..].starts_with(b"CA[") && matches!(bytes[..at].trim_ascii_end(), [.., b']' | b';'])
     };
-    let start = (0..bytes.len()).find(is_property).filter(|_| bytes.trim_ascii().starts_with(b"("));
-    let Some(start) = start else { return Ok(None) };
+    let Some(start) = (0..bytes.len()).find(is_property) else { return Ok(None) };
     let label = bytes[start + "CA[".len()..].split(|&byte| byte == b']').next().unwrap_or_default();
     let unknown = || SgfError::UnknownEncoding((&*String::from_utf8_lossy(label)).into());
     Encoding::for_label_no_replacement(label).map(Some).ok_or_else(unknown)

@@ -37,18 +37,14 @@ pub fn main_line(text: &str) -> Result<Vec<Property<'_>>, SgfError> {
                 nodes += 1;
                 is_in_node = true;
             }
-            _ => {
-                let Some((property, more)) = property(rest, nodes - usize::from(is_in_node)) else {
-                    break;
-                };
-                if !is_in_node {
-                    break;
-                }
+            _ if is_in_node => {
+                let Some((property, more)) = property(rest, nodes - 1) else { break };
                 if is_main_line {
                     properties.push(property);
                 }
                 after = more;
             }
+            _ => break,
         }
         rest = after.trim_start();
     }
