@@ -4,11 +4,10 @@
 //! `cargo bench --features tune --bench tune` runs it, and docs/measuring.md explains it.
 
 mod constants;
-mod evaluation;
 mod games;
-mod ordering;
+mod model;
 mod parameters;
-mod samples;
+mod records;
 mod weights;
 mod weights_file;
 
@@ -16,7 +15,7 @@ use std::fs;
 
 use tictactoe::tuning::Weights;
 
-const WEIGHTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src/computer/search/weights.txt");
+const WEIGHTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src/computer/search/weights.bin");
 const CONSTANTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src/computer/search/constants.txt");
 
 fn main() {
@@ -32,7 +31,7 @@ fn main() {
         fs::write(WEIGHTS, weights::fit(constants::starting(), seed)).unwrap();
     }
     if does_both || has("constants") {
-        let weights = Weights::parse(&fs::read_to_string(WEIGHTS).unwrap());
+        let weights = Weights::parse(&fs::read(WEIGHTS).unwrap());
         let tuned = constants::tune(&weights, seed);
         let heading = "// Written by benches/tune. Do not edit it: see docs/measuring.md.";
         fs::write(CONSTANTS, format!("{heading}\n{tuned:#?}\n")).unwrap();

@@ -1,32 +1,29 @@
-//! The fitted numbers as `weights.txt` has them.
+//! The fitted numbers as `weights.bin` has them, in the order that `Weights::parse` takes them.
 
-use tictactoe::tuning::{INPUTS, LAYER_SCALE, LOGIT};
+use tictactoe::tuning::{FEATURE_SCALE, FEATURES, LAYER_SCALE, LOGIT, PROMISE_SCALE};
 
-use crate::evaluation::Evaluation;
-use crate::ordering::OrderingModel;
+use crate::model::Model;
 
-pub fn text(evaluation: &Evaluation, ordering: &OrderingModel) -> String {
-    let row = |values: &[f32], scale: f32| {
-        let numbers = values.iter().map(|value| ((value * scale).round() as i16).to_string());
-        numbers.collect::<Vec<_>>().join(" ")
+pub fn bytes(model: &Model) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    let mut put = |values: &[f32], scale: f32| {
+        bytes
+            .extend(values.iter().flat_map(|value| ((value * scale).round() as i16).to_le_bytes()));
     };
-    let mut lines = vec![
-        "# Written by benches/tune. Do not edit it: see docs/measuring.md.".into(),
-        "# For each combination: its traits, and for each danger its worth to take and to deny."
-            .into(),
-    ];
-    let combination =
-        |number| [&evaluation.traits(number)[..], &ordering.promises.values[number]].concat();
-    lines
-        .extend((0..ordering.promises.values.len()).map(|number| row(&combination(number), LOGIT)));
-    lines
-        .push("# For each distance: its worth from the last move, and from the one before.".into());
-    lines.extend(ordering.nearness.values.iter().map(|values| row(values, LOGIT)));
-    lines.push(format!(
-        "# The layer, a column a unit: {INPUTS} inputs, the biases and the outputs."
-    ));
-    lines.extend(evaluation.layer.values.iter().map(|values| row(values, LAYER_SCALE)));
-    lines.push("# What having the move is worth.".into());
-    lines.push(row(&evaluation.tempo.values[0], LOGIT));
-    lines.join("\n") + "\n"
+    for combination in 0..model.promises.values.len() {
+        put(&model.traits(combination), LOGIT);
+    }
+    for row in &model.lines.values {
+        put(&row[..FEATURES], FEATURE_SCALE);
+    }
+    for (danger, weights) in model.feature_promises.values.iter().enumerate() {
+        for promises in &model.promises.values {
+            put(&promises[2 * danger..][..2], LOGIT);
+        }
+        put(weights, LOGIT * PROMISE_SCALE as f32 / FEATURE_SCALE);
+    }
+    put(model.nearness.values.as_flattened(), LOGIT);
+    put(model.layer.values.as_flattened(), LAYER_SCALE);
+    put(&model.tempo.values[0], LOGIT);
+    bytes
 }

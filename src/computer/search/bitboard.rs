@@ -79,38 +79,45 @@ impl Bitboard {
         }
     }
 
-    /// Returns what a mark of either player on a free square would make along one line.
-    pub fn patterns(&self, spot: Spot, direction: usize) -> ByPlayer<Pattern> {
+    /// Returns the squares of one line that bear on a free square's patterns, as bits.
+    pub fn neighbours(&self, spot: Spot, direction: usize) -> usize {
         let (line, bit) = locate(spot, direction);
-        self.patterns[without_middle(self.lines[direction][line], bit, self.reach)]
+        without_middle(self.lines[direction][line], bit, self.reach)
+    }
+
+    /// Returns what a mark of either player would make among those neighbours.
+    #[inline(always)]
+    pub fn patterns(&self, neighbours: usize) -> ByPlayer<Pattern> {
+        self.patterns[neighbours]
     }
 
     /// Returns what that player's mark on a free square would make along all four lines.
     pub fn cross(&self, player: Player, spot: Spot) -> Cross {
         let mut cross = Cross::default();
         for direction in 0..4 {
-            cross = cross.with(direction, self.patterns(spot, direction)[player]);
+            cross = cross.with(direction, self.patterns(self.neighbours(spot, direction))[player]);
         }
         cross
     }
 
-    /// Returns the free squares that could share a winning line with `spot`, each with both
-    /// players' patterns on that line.
+    /// Returns the free squares that could share a winning line with `spot`, each with its
+    /// [`Bitboard::neighbours`] on that line.
+    #[inline(always)]
     pub fn along(
         &self,
         spot: Spot,
         direction: usize,
-    ) -> impl Iterator<Item = (Spot, ByPlayer<Pattern>)> + use<> {
+    ) -> impl Iterator<Item = (Spot, usize)> + use<> {
         let (line, bit) = locate(spot, direction);
         let line = self.lines[direction][line];
-        let Bitboard { reach, patterns, .. } = *self;
+        let reach = self.reach;
         let span = ((1 << (2 * reach + 2)) - 1) << (bit - reach);
         let mut free = !(line | line >> 1) & LOW_BITS & span & !(1 << bit);
         std::iter::from_fn(move || {
             let other = (free != 0).then(|| free.trailing_zeros() as usize)?;
             free &= free - 1;
             let offset = ((other as isize - bit as isize) >> 1) * STEPS[direction];
-            Some((spot.wrapping_add_signed(offset), patterns[without_middle(line, other, reach)]))
+            Some((spot.wrapping_add_signed(offset), without_middle(line, other, reach)))
         })
     }
 

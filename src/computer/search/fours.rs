@@ -77,8 +77,8 @@ impl Attack {
     /// `previous` was a forced block. Those rare wins are left to the main search.
     fn follow(&mut self, previous: Spot) -> Option<i32> {
         for direction in 0..4 {
-            for (spot, patterns) in self.board.along(previous, direction) {
-                if patterns[self.attacker] >= Pattern::ClosedThree
+            for (spot, neighbours) in self.board.along(previous, direction) {
+                if self.board.patterns(neighbours)[self.attacker] >= Pattern::ClosedThree
                     && let Some(plies) = self.force(spot, Threat::FourPlus)
                 {
                     return Some(plies);
@@ -93,7 +93,8 @@ impl Attack {
     fn five(&self, player: Player, four: Spot, cross: Cross) -> Option<Spot> {
         let direction = (0..4).find(|&direction| cross.along(direction) == Pattern::ClosedFour)?;
         let mut line = self.board.along(four, direction);
-        line.find(|(_, patterns)| patterns[player] == Pattern::Five).map(|(spot, _)| spot)
+        line.find(|&(_, neighbours)| self.board.patterns(neighbours)[player] == Pattern::Five)
+            .map(|(spot, _)| spot)
     }
 }
 

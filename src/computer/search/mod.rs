@@ -3,17 +3,23 @@
 //! It is a principal variation search with iterative deepening, which follows promising moves
 //! furthest. A "ply" is one player's move, and a move's "promise" is how good it looks before it is
 //! searched. `pattern.rs` defines threes, fours and fives.
+//!
+//! The evaluation is a small network. Its inputs are sums over the free squares, of what each one's patterns
+//! (`combination.rs`) and whole lines (`features.rs`) are worth, so a move changes only a few terms.
 
 mod bitboard;
 mod combination;
 mod constants;
+mod features;
 mod fours;
 mod glance;
+mod lines;
 mod ordering;
 mod pattern;
 mod position;
 mod root;
 mod selection;
+mod simd;
 #[cfg(test)]
 mod tests;
 mod tree;

@@ -38,21 +38,32 @@ impl MoveOrdering<'_> {
 
     /// Pushes a node's moves onto the stack.
     pub fn list(&mut self, position: &SearchPosition) {
+        position.simd().run(
+            #[inline(always)]
+            || self.push_moves(position),
+        );
+    }
+
+    #[inline(always)]
+    fn push_moves(&mut self, position: &SearchPosition) {
         let promise = position.promise();
         let history = &self.history[position.to_move()];
         let [last, _] = position.recent();
         let countermove = self.countermoves[position.to_move()][last];
         let Constants { history_bonus, countermove_bonus, .. } = *self.constants;
-        position.each_move(|spot| {
-            if let Some(mut promise) = promise(spot) {
-                // The shift divides by the history's scale of 1024.
-                promise += (history[spot % SPOTS] * history_bonus) >> 10;
-                if spot == countermove {
-                    promise += countermove_bonus;
+        position.each_move(
+            #[inline(always)]
+            |spot| {
+                if let Some(mut promise) = promise(spot) {
+                    // The shift divides by the history's scale of 1024.
+                    promise += (history[spot % SPOTS] * history_bonus) >> 10;
+                    if spot == countermove {
+                        promise += countermove_bonus;
+                    }
+                    self.moves.push(promise << 16 | spot as i32);
                 }
-                self.moves.push(promise << 16 | spot as i32);
-            }
-        });
+            },
+        );
     }
 
     /// Removes and returns the best of a node's remaining moves, with its promise. Most nodes need

@@ -2,8 +2,11 @@
 
 use super::bitboard::{Bitboard, SPOTS, Spot, Spots, spot_of};
 use super::combination::{Combinations, Cross};
+use super::features::{Features, LineChange};
+use super::lines::Lines;
 use super::pattern::{Danger, Pattern, Threat};
-use super::weights::{self, PatternTally, TRAITS, Weights};
+use super::simd::Simd;
+use super::weights::{self, PatternTally, SquareTally, TRAITS, Weights};
 use crate::computer::transposition_table;
 use crate::rules::{ByPlayer, Game, Player, Shape};
 
@@ -12,6 +15,8 @@ use crate::rules::{ByPlayer, Game, Player, Shape};
 struct SquarePatterns {
     crosses: ByPlayer<Cross>,
     combinations: ByPlayer<u16>,
+    /// The number of its line in each direction.
+    lines: [u16; 4],
 }
 
 /// The totals for the whole board. They are restored in one piece when a move is undone.
@@ -35,15 +40,19 @@ struct UndoRecord {
 pub struct SearchPosition<'a> {
     shape: Shape,
     combinations: &'static Combinations,
+    lines: &'static Lines,
     weights: &'a Weights,
+    simd: Simd,
     bitboard: Bitboard,
     /// Taken squares are left stale: they are only freed once every later move has been undone.
     cells: Box<[SquarePatterns; SPOTS]>,
     summary: Summary,
-    /// A record for the game's last two moves, and for each move of the search since.
+    features: Features<'a>,
+    /// A record for each move, of which the first `fixed` are the game's.
     history: Vec<UndoRecord>,
+    fixed: usize,
     /// The old value of each cell that those moves have changed.
-    changes: Vec<(Spot, SquarePatterns)>,
+    changes: Vec<(SquarePatterns, LineChange)>,
     to_move: Player,
 }
 
@@ -55,8 +64,8 @@ impl SearchPosition<'_> {
             position.play(spot_of(square));
             position.bitboard.keep_near(spot_of(square));
         }
-        // These moves are never taken back, and the order of moves needs only the last two.
-        position.history.drain(..game.moves().len().saturating_sub(2));
+        position.fixed = game.moves().len();
+        position.update_features();
         position
     }
 
@@ -64,7 +73,11 @@ impl SearchPosition<'_> {
         let mut position = SearchPosition {
             shape,
             combinations: Combinations::get(),
+            lines: Lines::get(),
             weights,
+            simd: Simd::default(),
+            features: Features::new(weights.rows()),
+            fixed: 0,
             bitboard: Bitboard::new(shape),
             cells: Box::new([SquarePatterns::default(); SPOTS]),
             summary: Summary::default(),
@@ -73,19 +86,19 @@ impl SearchPosition<'_> {
             to_move: Player::One,
         };
         // Every cell starts dead, which adds nothing to a tally.
-        let mut tallies = ByPlayer::default();
         for spot in shape.squares().map(spot_of) {
+            let mut gains = ByPlayer::default();
             for direction in 0..4 {
-                let patterns = position.bitboard.patterns(spot, direction);
-                position.refresh(spot, direction, patterns, &mut tallies);
+                let neighbours = position.bitboard.neighbours(spot, direction);
+                position.refresh(spot, direction, neighbours, &mut gains);
             }
+            position.add_to_tallies(gains);
         }
         // The traits count from the empty board. With a short line to win, even bare squares have
         // strong patterns, so the size of the board would otherwise outweigh the marks.
-        for tally in tallies.iter_mut() {
+        for tally in position.summary.tallies.iter_mut() {
             tally[..TRAITS].fill(0);
         }
-        position.summary.tallies = tallies;
         position
     }
 
@@ -100,18 +113,11 @@ impl SearchPosition<'_> {
             changes_len: self.changes.len(),
         });
         self.bitboard.toggle(spot, self.to_move);
-        let mut tallies = self.summary.tallies;
-        for player in Player::BOTH {
-            let taken = self.weights.tally(self.combination(player, spot));
-            replace(&mut tallies[player], taken, &PatternTally::default());
-        }
-        for direction in 0..4 {
-            for (other, patterns) in self.bitboard.along(spot, direction) {
-                self.changes.push((other, self.cells[other % SPOTS]));
-                self.refresh(other, direction, patterns, &mut tallies);
-            }
-        }
-        self.summary = Summary { tallies, key: self.summary.key ^ self.key_of(spot, self.to_move) };
+        self.simd.run(
+            #[inline(always)]
+            || self.refresh_around(spot),
+        );
+        self.summary.key ^= self.key_of(spot, self.to_move);
         self.to_move = !self.to_move;
     }
 
@@ -119,32 +125,80 @@ impl SearchPosition<'_> {
     pub fn undo(&mut self) {
         let UndoRecord { spot, summary, changes_len } =
             self.history.pop().expect("every undo follows a play");
+        if self.features.moves_applied() > self.history.len() {
+            let changes = self.changes[changes_len..].iter().map(|&(_, change)| change);
+            self.simd.run(
+                #[inline(always)]
+                || self.features.revert(changes),
+            );
+        }
         // One move changes each cell at most once, so they can be put back in any order.
-        for (changed, cell) in self.changes.drain(changes_len..) {
-            self.cells[changed % SPOTS] = cell;
+        for (cell, change) in self.changes.drain(changes_len..) {
+            self.cells[usize::from(change.spot) % SPOTS] = cell;
         }
         self.summary = summary;
         self.to_move = !self.to_move;
         self.bitboard.toggle(spot, self.to_move);
     }
 
-    /// Updates one square's patterns in one direction. Half of the search's time is spent here, and
-    /// inlining keeps the tallies in registers.
+    /// Takes a new mark's square out of the tallies, and updates the squares on its lines.
+    #[inline(always)]
+    fn refresh_around(&mut self, spot: Spot) {
+        let mut gains = ByPlayer::<SquareTally>::default();
+        for player in Player::BOTH {
+            let taken = self.weights.tally(self.combination(player, spot));
+            gains[player].replace(taken, &SquareTally::default());
+        }
+        for direction in 0..4 {
+            for (other, neighbours) in self.bitboard.along(spot, direction) {
+                let cell = self.cells[other % SPOTS];
+                let old = cell.lines[direction];
+                let new = self.refresh(other, direction, neighbours, &mut gains);
+                self.changes.push((cell, LineChange { spot: other as u16, old, new }));
+            }
+        }
+        self.add_to_tallies(gains);
+    }
+
+    /// Updates one square's patterns in one direction, and returns the number of that line. A third of the
+    /// search's time is spent here, and inlining keeps the `gains` in registers.
     #[inline(always)]
     fn refresh(
         &mut self,
         spot: Spot,
         direction: usize,
-        patterns: ByPlayer<Pattern>,
-        tallies: &mut ByPlayer<PatternTally>,
-    ) {
+        neighbours: usize,
+        gains: &mut ByPlayer<SquareTally>,
+    ) -> u16 {
+        let patterns = self.bitboard.patterns(neighbours);
         let cell = &mut self.cells[spot % SPOTS];
         for player in Player::BOTH {
             cell.crosses[player] = cell.crosses[player].with(direction, patterns[player]);
             let new = self.combinations.number(cell.crosses[player]);
             let old = std::mem::replace(&mut cell.combinations[player], new);
-            let [old, new] = [old, new].map(|number| self.weights.tally(number.into()));
-            replace(&mut tallies[player], old, new);
+            gains[player].replace(self.weights.tally(old.into()), self.weights.tally(new.into()));
+        }
+        cell.lines[direction] = self.lines.number(self.shape, neighbours, patterns);
+        cell.lines[direction]
+    }
+
+    #[inline(always)]
+    fn add_to_tallies(&mut self, gains: ByPlayer<SquareTally>) {
+        for player in Player::BOTH {
+            for (sum, gain) in self.summary.tallies[player].iter_mut().zip(&gains[player].0) {
+                *sum += i32::from(*gain);
+            }
+        }
+    }
+
+    /// Brings the features up to the present position.
+    #[inline(always)]
+    fn update_features(&mut self) {
+        for index in self.features.moves_applied()..self.history.len() {
+            let UndoRecord { spot, changes_len: start, .. } = self.history[index];
+            let end =
+                self.history.get(index + 1).map_or(self.changes.len(), |next| next.changes_len);
+            self.features.apply(spot, self.changes[start..end].iter().map(|&(_, change)| change));
         }
     }
 
@@ -161,14 +215,19 @@ impl SearchPosition<'_> {
     }
 
     /// Returns how good the position looks for the side to move.
-    pub fn evaluate(&self) -> i32 {
-        let tallies = &self.summary.tallies;
-        self.weights.evaluate(&tallies[self.to_move], &tallies[!self.to_move])
+    pub fn evaluate(&mut self) -> i32 {
+        self.simd.run(
+            #[inline(always)]
+            || {
+                self.update_features();
+                self.weights.evaluate(self.to_move, &self.summary.tallies, self.features.totals())
+            },
+        )
     }
 
     /// Returns on how many squares `player` can make exactly this threat, which must be
     /// [`Threat::ThreeThree`] or stronger.
-    pub fn count(&self, player: Player, threat: Threat) -> i16 {
+    pub fn count(&self, player: Player, threat: Threat) -> i32 {
         self.summary.tallies[player][weights::lane(threat)]
     }
 
@@ -183,6 +242,15 @@ impl SearchPosition<'_> {
 
     pub fn combination(&self, player: Player, spot: Spot) -> usize {
         self.cells[spot % SPOTS].combinations[player].into()
+    }
+
+    pub fn simd(&self) -> Simd {
+        self.simd
+    }
+
+    #[cfg(feature = "tune")]
+    pub fn lines(&self, spot: Spot) -> [u16; 4] {
+        self.cells[spot].lines
     }
 
     pub fn threat(&self, player: Player, spot: Spot) -> Threat {
@@ -222,22 +290,25 @@ impl SearchPosition<'_> {
         }
     }
 
-    /// Returns a function that rates how promising a square looks for the side to move. That
-    /// function returns `None` for a square that is of no use to either player.
+    /// Returns a function that rates how promising a square looks for the side to move, or gives `None`
+    /// if it is of no use to either player. The position must be new, or have been evaluated.
+    #[inline(always)]
     pub fn promise(&self) -> impl Fn(Spot) -> Option<i32> {
+        debug_assert_eq!(self.features.moves_applied(), self.history.len());
         let promises = self.weights.promises(self.danger());
         let recent = self.recent();
+        #[inline(always)]
         move |spot| {
             let mine = self.combination(self.to_move, spot);
             let theirs = self.combination(!self.to_move, spot);
-            let promise = promises[mine].to_take + promises[theirs].to_deny;
-            (mine + theirs > 0).then(|| (promise + self.weights.nearness(recent, spot)).into())
+            let promise = promises.of(self.to_move, [mine, theirs], &self.features, spot);
+            (mine + theirs > 0).then_some(promise + i32::from(self.weights.nearness(recent, spot)))
         }
     }
 
     /// Returns the free squares near a mark. They include every square that makes a four or a five.
     pub fn candidates(&self) -> Spots {
-        self.bitboard.near(self.history.iter().map(|played| played.spot))
+        self.bitboard.near(self.history[self.fixed..].iter().map(|played| played.spot))
     }
 
     /// Returns the free squares that could share a winning line with `spot` in that direction.
@@ -258,6 +329,7 @@ impl SearchPosition<'_> {
     }
 
     /// Calls `take` with each move that does not lose at once.
+    #[inline(always)]
     pub fn each_move(&self, mut take: impl FnMut(Spot)) {
         let me = self.to_move;
         if let Some(five) = self.find(!me, Threat::Five) {
@@ -270,22 +342,21 @@ impl SearchPosition<'_> {
                 self.candidates().filter(is_four).for_each(take);
             }
         } else {
-            self.candidates().for_each(take);
+            for spot in self.candidates() {
+                take(spot);
+            }
         }
     }
 }
 
-/// Subtracts `old` from `tally`, and adds `new`.
-fn replace(tally: &mut PatternTally, old: &PatternTally, new: &PatternTally) {
-    *tally =
-        std::array::from_fn(|lane| tally[lane].wrapping_add(new[lane]).wrapping_sub(old[lane]));
-}
-
 #[cfg(test)]
 mod tests {
+    use std::array::from_fn;
+
     use rand::prelude::*;
 
     use super::super::bitboard::square_of;
+    use super::super::features::{MAX_FEATURE, Totals};
     use super::super::weights::WEIGHTS;
     use super::*;
 
@@ -309,9 +380,61 @@ mod tests {
         for spot in game.board().free().map(spot_of) {
             let tally =
                 WEIGHTS.tally(Combinations::get().number(bitboard.cross(player, spot)).into());
-            sum = std::array::from_fn(|lane| sum[lane].wrapping_add(tally[lane]));
+            sum = from_fn(|lane| sum[lane] + i32::from(tally.0[lane]));
         }
         sum
+    }
+
+    /// Returns the sum of the free squares' features, from nothing but the marks.
+    fn count_features(game: &Game) -> Totals {
+        let bitboard = SearchPosition::new(game, &WEIGHTS).bitboard;
+        let mut totals = Totals::default();
+        for spot in game.board().free().map(spot_of) {
+            let rows = [0, 1, 2, 3].map(|direction| {
+                let neighbours = bitboard.neighbours(spot, direction);
+                let line =
+                    Lines::get().number(game.shape(), neighbours, bitboard.patterns(neighbours));
+                WEIGHTS.rows()[usize::from(line)]
+            });
+            for (lane, total) in totals.iter_mut().enumerate() {
+                let sum: i32 = rows.iter().map(|row| i32::from(row.0[lane])).sum();
+                *total += sum.clamp(0, MAX_FEATURE.into());
+            }
+        }
+        totals
+    }
+
+    #[test]
+    fn features_kept_move_by_move_agree_with_a_fresh_count() {
+        let mut rng = SmallRng::seed_from_u64(2);
+        for shape in ["7x7x4", "3x19x3", "15x15", "9x8-exact", "20x20", "20x20x6", "20x20-exact"] {
+            let mut game = Game::after(shape, &[]);
+            let mut position = SearchPosition::new(&game, &WEIGHTS);
+            let is_quiet = |game: &Game, square| !game.board().wins_at(game.to_move(), square);
+            while let Some(square) =
+                game.board().free().filter(|&square| is_quiet(&game, square)).choose(&mut rng)
+                && game.board().free().count() > 1
+            {
+                // The features follow only those moves of a detour that come before an evaluation.
+                let detour = game.board().free().sample(&mut rng, 3);
+                for &square in &detour {
+                    position.play(spot_of(square));
+                    if rng.random() {
+                        position.evaluate();
+                    }
+                }
+                detour.iter().for_each(|_| position.undo());
+                position.play(spot_of(square));
+                game.play(square).unwrap();
+                if rng.random() {
+                    assert_eq!(
+                        position.evaluate(),
+                        SearchPosition::new(&game, &WEIGHTS).evaluate()
+                    );
+                    assert_eq!(*position.features.totals(), count_features(&game), "{game:?}");
+                }
+            }
+        }
     }
 
     #[test]
@@ -337,7 +460,7 @@ mod tests {
                 for player in Player::BOTH {
                     let mut tally = sum_of_free_squares(&game, player);
                     for lane in 0..TRAITS {
-                        tally[lane] = tally[lane].wrapping_sub(empty_board[lane]);
+                        tally[lane] -= empty_board[lane];
                     }
                     assert_eq!(position.summary.tallies[player], tally, "{game:?}");
                     for spot in game.board().free().map(spot_of) {

@@ -4,17 +4,21 @@
 
 use std::cell::Cell;
 
-use super::bitboard::spot_of;
+use super::bitboard::{Spot, spot_of};
 use super::combination::Combinations;
 pub use super::constants::Constants;
+pub use super::features::{FEATURE_SCALE, FEATURES, MAX_FEATURE};
+pub use super::lines::{BARE, Lines};
 use super::pattern::{Pattern, Threat};
 use super::position::SearchPosition;
+pub use super::simd::Simd;
 pub use super::weights::{
-    COUNTED, DANGERS, DISTANCES, INPUTS, LAYER_SCALE, LOGIT, MOST_COUNTED, TRAITS, UNITS, Weights,
+    COUNTED, DANGERS, DISTANCES, INPUTS, LAYER_SCALE, LOGIT, MOST_COUNTED, PROMISE_SCALE, SQUARES,
+    TRAITS, UNITS, Weights,
 };
 use super::{Aim, PROVEN, fours, search_with, weights};
 use crate::computer::transposition_table::TranspositionTable;
-use crate::rules::{Game, Rules, Square};
+use crate::rules::{Game, Player, Rules, Shape, Square};
 
 pub const PATTERNS: usize = Pattern::ALL.len();
 pub const CLOSED_TWO: usize = Pattern::ClosedTwo as usize;
@@ -28,21 +32,17 @@ pub fn combinations() -> Vec<([usize; 4], usize)> {
     Combinations::get().all.iter().map(describe).collect()
 }
 
-/// A position of a game, and what the search made of it.
+/// A position as the side to move sees it, and the move that a search chose there.
 pub struct Sample {
-    /// The combinations of the side to move, and of the other, each with its number of squares.
-    pub combinations: [Vec<(u16, u16)>; 2],
+    /// Each free square that has a mark in a line: its four lines, and both sides' combinations.
+    pub squares: Vec<([u16; 4], [u16; 2])>,
     /// For the same two sides, how many squares make each of the strongest threats.
-    pub counts: [[i16; COUNTED]; 2],
+    pub counts: [[i32; COUNTED]; 2],
     pub danger: usize,
-    /// For each move: the two combinations there, and its distance from the last two moves.
-    pub moves: Vec<([u16; 2], [u8; 2])>,
+    /// For each move: its index in `squares`, and its distance from the last two moves.
+    pub moves: Vec<(u8, [u8; 2])>,
     /// The index in `moves` of the move that the search chose.
     pub chosen: usize,
-    pub score: i32,
-    /// The game's result for the side to move: 1, a half or 0. It is `None` if a random move was
-    /// played later in the game.
-    pub result: Option<f32>,
 }
 
 /// The search with weights and constants of the tuner's choosing. It plays on 15x15, and takes and
@@ -59,12 +59,10 @@ impl<'a> Engine<'a> {
     }
 
     /// Returns the best move after `moves`, and its score. The search stops after `effort`
-    /// readings of its clock: one for every 256 positions, and one after each round. Where there is
-    /// a five to block, the effort is 1.
+    /// readings of its clock: one for every 256 positions, and one after each round.
     pub fn think(&mut self, moves: &[(u8, u8)], effort: u16) -> ((u8, u8), i32) {
         let game = game(moves);
-        let is_forced = game.board().winning_moves(!game.to_move()).next().is_some();
-        let effort = if is_forced { 1 } else { effort };
+        let effort = if is_forced(moves) { 1 } else { effort };
         let readings = Cell::new(0.0);
         let time_spent = || readings.replace(readings.get() + 1.0) / f32::from(effort);
         let Engine { weights, constants, transpositions } = self;
@@ -79,48 +77,75 @@ pub fn is_proven(score: i32) -> bool {
     score.abs() >= PROVEN
 }
 
-/// Describes the position before the last of `moves`. Returns `None` if fours decide it, because
-/// the search needs no weights for such a position.
-pub fn sample(weights: &Weights, moves: &[(u8, u8)], score: i32) -> Option<Sample> {
-    let (&(row, column), earlier) = moves.split_last()?;
-    let chosen = spot_of(Square { row, column });
-    let game = game(earlier);
-    let position = SearchPosition::new(&game, weights);
-    let sides = [position.to_move(), !position.to_move()];
-    if sides.iter().any(|&side| position.count(side, Threat::Five) > 0)
-        || fours::winning_plies(&position).is_some()
-    {
-        return None;
+/// Returns whether the side to move after `moves` has a five to block.
+pub fn is_forced(moves: &[(u8, u8)]) -> bool {
+    let game = game(moves);
+    game.board().winning_moves(!game.to_move()).next().is_some()
+}
+
+/// Returns whether that side has a five to block, or an open three.
+pub fn is_threatened(moves: &[(u8, u8)]) -> bool {
+    SearchPosition::new(&game(moves), &weights::WEIGHTS).is_threatened()
+}
+
+/// Plays through a game, to describe its positions.
+pub struct Replay<'a>(SearchPosition<'a>, Vec<Spot>);
+
+impl Replay<'_> {
+    pub fn new(weights: &Weights) -> Replay<'_> {
+        Replay(
+            SearchPosition::new(&game(&[]), weights),
+            Shape::GOMOKU.squares().map(spot_of).collect(),
+        )
     }
-    let combinations = sides.map(|side| {
-        let mut all: Vec<_> = game
-            .board()
-            .free()
-            .map(|square| position.combination(side, spot_of(square)) as u16)
-            .collect();
-        all.sort_unstable();
-        all.chunk_by(u16::eq).map(|same| (same[0], same.len() as u16)).collect()
-    });
-    use Threat::{Five, Four, FourPlus, FourThree, ThreeThree, Unstoppable};
-    let counted = [ThreeThree, Four, FourPlus, FourThree, Unstoppable, Five];
-    let counts = sides.map(|side| counted.map(|threat| position.count(side, threat)));
-    let mut spots = Vec::new();
-    position.each_move(|spot| spots.push(spot));
-    let describe = |&spot| {
-        let distances = position.recent().map(|from| weights::distance(from, spot) as u8);
-        (sides.map(|side| position.combination(side, spot) as u16), distances)
-    };
-    let moves = spots.iter().map(describe).collect();
-    let chosen = spots.iter().position(|&spot| spot == chosen)?;
-    Some(Sample {
-        combinations,
-        counts,
-        danger: position.danger() as usize,
-        moves,
-        chosen,
-        score,
-        result: None,
-    })
+
+    pub fn play(&mut self, (row, column): (u8, u8)) {
+        let Replay(position, free) = self;
+        position.play(spot_of(Square { row, column }));
+        free.retain(|&spot| spot != position.recent()[0]);
+    }
+
+    /// Describes the present position. Returns `None` if fours decide it, because the search needs no
+    /// weights for such a position.
+    pub fn sample(&self, (row, column): (u8, u8)) -> Option<Sample> {
+        use Threat::{Five, Four, FourPlus, FourThree, ThreeThree, Unstoppable};
+        let Replay(position, free) = self;
+        let sides = [position.to_move(), !position.to_move()];
+        if sides.iter().any(|&side| position.count(side, Five) > 0)
+            || fours::winning_plies(position).is_some()
+        {
+            return None;
+        }
+        let mut spots = free.clone();
+        spots.retain(|&spot| position.lines(spot) != [BARE; 4]);
+        let opposites = &Lines::get().opposites;
+        let as_seen =
+            |line: u16| if sides[0] == Player::One { line } else { opposites[usize::from(line)] };
+        let describe = |&spot: &Spot| {
+            (
+                position.lines(spot).map(as_seen),
+                sides.map(|side| position.combination(side, spot) as u16),
+            )
+        };
+        let (mut moves, mut chosen, recent) =
+            (Vec::with_capacity(spots.len()), None, position.recent());
+        position.each_move(|spot| {
+            if spot == spot_of(Square { row, column }) {
+                chosen = Some(moves.len());
+            }
+            let index = spots.partition_point(|&other| other < spot);
+            moves.push((index as u8, recent.map(|from| weights::distance(from, spot) as u8)));
+        });
+        let counted = [ThreeThree, Four, FourPlus, FourThree, Unstoppable, Five];
+        let counts = sides.map(|side| counted.map(|threat| position.count(side, threat)));
+        Some(Sample {
+            squares: spots.iter().map(describe).collect(),
+            counts,
+            danger: position.danger() as usize,
+            moves,
+            chosen: chosen?,
+        })
+    }
 }
 
 fn game(moves: &[(u8, u8)]) -> Game {
