@@ -12,7 +12,7 @@ use crate::rules::{Game, Outcome, Square};
 
 /// The work for one search, in readings of its clock. A move takes one search, and another for each
 /// better move that has to be checked.
-const SEARCH_WORK: u32 = 600;
+const SEARCH_WORK: u32 = 850;
 /// A game with more moves than this shares out the work of this many, which bounds its review.
 const FULL_EFFORT_MOVES: usize = 100;
 /// The most other moves that are checked in one position.
@@ -142,6 +142,7 @@ impl Reviewer {
             None => {
                 let clock = self.clock(abandoned);
                 let reply = search::search(&after, Aim::Verdict, table, &clock);
+                search::remember_move(&after, reply, table);
                 (Estimate { square, score: one_ply_back(reply.score) }, Some(reply))
             }
         }

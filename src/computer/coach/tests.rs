@@ -85,6 +85,12 @@ fn moves_to_the_corners_are_marked() {
 }
 
 #[test]
+fn a_better_move_that_was_checked_comes_with_its_reply() {
+    let review = review(&gomoku("g8,g7,h8,h9,i8,o15"));
+    assert!(review.moves[5].mistake.as_ref().unwrap().better.line.squares.len() > 1);
+}
+
+#[test]
 fn a_review_is_the_same_whatever_its_thread_has_searched_before() {
     let game = gomoku("h8,a1,i9,a15,j8,o1");
     let mut used = TranspositionTable::default();

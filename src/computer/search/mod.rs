@@ -39,7 +39,7 @@ pub use weights::LOGIT;
 use weights::{WEIGHTS, Weights};
 
 use super::analysis::GameValue;
-use super::transposition_table::{Bound, TranspositionTable};
+use super::transposition_table::{Bound, CacheEntry, TranspositionTable};
 use crate::rules::{Game, Square};
 
 /// A win in `n` plies scores `WIN - n`.
@@ -128,6 +128,13 @@ pub fn search_others(
     moves.retain(|listed| !tried.contains(&square_of(listed.spot)));
     let best = root::deepen(tree, moves, Aim::Verdict, time_spent)?;
     Some(Estimate { square: square_of(best.spot), score: best.score })
+}
+
+/// Stores a search's result for [`recall_move`]. A search itself stores only the positions below its root.
+pub fn remember_move(game: &Game, best: Estimate, transpositions: &mut TranspositionTable) {
+    let key = SearchPosition::new(game, &WEIGHTS).key();
+    let (score, best) = (best.score as i16, spot_of(best.square) as u16);
+    transpositions.put(CacheEntry { key, score, best, depth: 0, bound: Bound::Exact });
 }
 
 /// Returns the move that an earlier search found best here, if the table still has it.
