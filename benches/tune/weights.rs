@@ -22,7 +22,7 @@ struct TrainingRound {
 }
 
 /// Each round plays with the weights that the round before it fitted.
-const ROUNDS: [TrainingRound; 7] = [
+const ROUNDS: [TrainingRound; 8] = [
     TrainingRound { new_games: 1_024, effort: 1, kept_games: 1_024, passes: 8 },
     TrainingRound { new_games: 2_048, effort: 2, kept_games: 2_048, passes: 8 },
     TrainingRound { new_games: 4_096, effort: 3, kept_games: 5_120, passes: 6 },
@@ -30,6 +30,7 @@ const ROUNDS: [TrainingRound; 7] = [
     TrainingRound { new_games: 30_720, effort: 8, kept_games: 40_960, passes: 3 },
     TrainingRound { new_games: 61_440, effort: 10, kept_games: 102_400, passes: 8 },
     TrainingRound { new_games: 81_920, effort: 10, kept_games: 174_080, passes: 6 },
+    TrainingRound { new_games: 61_440, effort: 14, kept_games: 204_800, passes: 8 },
 ];
 /// How many lessons add to the gradients before each step.
 const BATCH: usize = 1024;
