@@ -5,12 +5,12 @@
 //! searched. `pattern.rs` defines threes, fours and fives.
 //!
 //! The evaluation is a small network. Its inputs are sums over the free squares, of what each one's patterns
-//! (`combination.rs`) and whole lines (`features.rs`) are worth, so a move changes only a few terms.
+//! (`combination.rs`) and whole lines (`lines.rs`) are worth, so a move changes only a few terms.
 
 mod bitboard;
+mod cell;
 mod combination;
 mod constants;
-mod features;
 mod fours;
 mod glance;
 mod lines;
@@ -20,6 +20,7 @@ mod position;
 mod root;
 mod selection;
 mod simd;
+mod tally;
 #[cfg(test)]
 mod tests;
 mod tree;

@@ -1,28 +1,20 @@
 //! A board for searching, which keeps every free square's patterns up to date move by move.
 
 use super::bitboard::{Bitboard, SPOTS, Spot, Spots, spot_of};
-use super::combination::{Combinations, Cross};
-use super::features::{Features, LineChange};
+use super::cell::Cell;
+use super::combination::Combinations;
 use super::lines::Lines;
 use super::pattern::{Danger, Pattern, Threat};
 use super::simd::Simd;
-use super::weights::{self, PatternTally, SquareTally, TRAITS, Weights};
+use super::tally::{self, FIRST_FEATURE, Gain, TRAITS, Tally};
+use super::weights::Weights;
 use crate::computer::transposition_table;
 use crate::rules::{ByPlayer, Game, Player, Shape};
-
-/// What a mark of either player would make on one free square.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-struct SquarePatterns {
-    crosses: ByPlayer<Cross>,
-    combinations: ByPlayer<u16>,
-    /// The number of its line in each direction.
-    lines: [u16; 4],
-}
 
 /// The totals for the whole board. They are restored in one piece when a move is undone.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 struct Summary {
-    tallies: ByPlayer<PatternTally>,
+    tallies: ByPlayer<Tally>,
     key: u64,
 }
 
@@ -45,14 +37,12 @@ pub struct SearchPosition<'a> {
     simd: Simd,
     bitboard: Bitboard,
     /// Taken squares are left stale: they are only freed once every later move has been undone.
-    cells: Box<[SquarePatterns; SPOTS]>,
+    cells: Box<[Cell; SPOTS]>,
     summary: Summary,
-    features: Features<'a>,
-    /// A record for each move, of which the first `fixed` are the game's.
+    /// A record for the game's last two moves, and for each move of the search since.
     history: Vec<UndoRecord>,
-    fixed: usize,
     /// The old value of each cell that those moves have changed.
-    changes: Vec<(SquarePatterns, LineChange)>,
+    changes: Vec<(Spot, Cell)>,
     to_move: Player,
 }
 
@@ -64,8 +54,8 @@ impl SearchPosition<'_> {
             position.play(spot_of(square));
             position.bitboard.keep_near(spot_of(square));
         }
-        position.fixed = game.moves().len();
-        position.update_features();
+        // These moves are never taken back, and the order of moves needs only the last two.
+        position.history.drain(..game.moves().len().saturating_sub(2));
         position
     }
 
@@ -76,10 +66,8 @@ impl SearchPosition<'_> {
             lines: Lines::get(),
             weights,
             simd: Simd::default(),
-            features: Features::new(weights.rows()),
-            fixed: 0,
             bitboard: Bitboard::new(shape),
-            cells: Box::new([SquarePatterns::default(); SPOTS]),
+            cells: Box::new([Cell::default(); SPOTS]),
             summary: Summary::default(),
             history: Vec::new(),
             changes: Vec::new(),
@@ -87,12 +75,12 @@ impl SearchPosition<'_> {
         };
         // Every cell starts dead, which adds nothing to a tally.
         for spot in shape.squares().map(spot_of) {
-            let mut gains = ByPlayer::default();
+            let mut gain = Gain::default();
             for direction in 0..4 {
                 let neighbours = position.bitboard.neighbours(spot, direction);
-                position.refresh(spot, direction, neighbours, &mut gains);
+                position.refresh(spot, direction, neighbours, &mut gain);
             }
-            position.add_to_tallies(gains);
+            gain.add_to(&mut position.summary.tallies);
         }
         // The traits count from the empty board. With a short line to win, even bare squares have
         // strong patterns, so the size of the board would otherwise outweigh the marks.
@@ -107,16 +95,30 @@ impl SearchPosition<'_> {
     }
 
     pub fn play(&mut self, spot: Spot) {
+        self.simd.run(
+            #[inline(always)]
+            || self.place(spot),
+        );
+    }
+
+    /// Takes the new mark's square out of the tallies, and updates the squares on its lines.
+    #[inline(always)]
+    fn place(&mut self, spot: Spot) {
         self.history.push(UndoRecord {
             spot,
             summary: self.summary,
             changes_len: self.changes.len(),
         });
         self.bitboard.toggle(spot, self.to_move);
-        self.simd.run(
-            #[inline(always)]
-            || self.refresh_around(spot),
-        );
+        let mut gain = Gain::default();
+        self.weights.replace(&mut gain, self.cell(spot), Cell::default());
+        for direction in 0..4 {
+            for (other, neighbours) in self.bitboard.along(spot, direction) {
+                self.changes.push((other, self.cell(other)));
+                self.refresh(other, direction, neighbours, &mut gain);
+            }
+        }
+        gain.add_to(&mut self.summary.tallies);
         self.summary.key ^= self.key_of(spot, self.to_move);
         self.to_move = !self.to_move;
     }
@@ -125,81 +127,25 @@ impl SearchPosition<'_> {
     pub fn undo(&mut self) {
         let UndoRecord { spot, summary, changes_len } =
             self.history.pop().expect("every undo follows a play");
-        if self.features.moves_applied() > self.history.len() {
-            let changes = self.changes[changes_len..].iter().map(|&(_, change)| change);
-            self.simd.run(
-                #[inline(always)]
-                || self.features.revert(changes),
-            );
-        }
         // One move changes each cell at most once, so they can be put back in any order.
-        for (cell, change) in self.changes.drain(changes_len..) {
-            self.cells[usize::from(change.spot) % SPOTS] = cell;
+        for (changed, cell) in self.changes.drain(changes_len..) {
+            self.cells[changed % SPOTS] = cell;
         }
         self.summary = summary;
         self.to_move = !self.to_move;
         self.bitboard.toggle(spot, self.to_move);
     }
 
-    /// Takes a new mark's square out of the tallies, and updates the squares on its lines.
+    /// Updates one square's line in one direction. Half of the search's time is spent here, and inlining
+    /// keeps the `gain` in registers.
     #[inline(always)]
-    fn refresh_around(&mut self, spot: Spot) {
-        let mut gains = ByPlayer::<SquareTally>::default();
-        for player in Player::BOTH {
-            let taken = self.weights.tally(self.combination(player, spot));
-            gains[player].replace(taken, &SquareTally::default());
-        }
-        for direction in 0..4 {
-            for (other, neighbours) in self.bitboard.along(spot, direction) {
-                let cell = self.cells[other % SPOTS];
-                let old = cell.lines[direction];
-                let new = self.refresh(other, direction, neighbours, &mut gains);
-                self.changes.push((cell, LineChange { spot: other as u16, old, new }));
-            }
-        }
-        self.add_to_tallies(gains);
-    }
-
-    /// Updates one square's patterns in one direction, and returns the number of that line. A third of the
-    /// search's time is spent here, and inlining keeps the `gains` in registers.
-    #[inline(always)]
-    fn refresh(
-        &mut self,
-        spot: Spot,
-        direction: usize,
-        neighbours: usize,
-        gains: &mut ByPlayer<SquareTally>,
-    ) -> u16 {
+    fn refresh(&mut self, spot: Spot, direction: usize, neighbours: usize, gain: &mut Gain) {
         let patterns = self.bitboard.patterns(neighbours);
-        let cell = &mut self.cells[spot % SPOTS];
-        for player in Player::BOTH {
-            cell.crosses[player] = cell.crosses[player].with(direction, patterns[player]);
-            let new = self.combinations.number(cell.crosses[player]);
-            let old = std::mem::replace(&mut cell.combinations[player], new);
-            gains[player].replace(self.weights.tally(old.into()), self.weights.tally(new.into()));
-        }
-        cell.lines[direction] = self.lines.number(self.shape, neighbours, patterns);
-        cell.lines[direction]
-    }
-
-    #[inline(always)]
-    fn add_to_tallies(&mut self, gains: ByPlayer<SquareTally>) {
-        for player in Player::BOTH {
-            for (sum, gain) in self.summary.tallies[player].iter_mut().zip(&gains[player].0) {
-                *sum += i32::from(*gain);
-            }
-        }
-    }
-
-    /// Brings the features up to the present position.
-    #[inline(always)]
-    fn update_features(&mut self) {
-        for index in self.features.moves_applied()..self.history.len() {
-            let UndoRecord { spot, changes_len: start, .. } = self.history[index];
-            let end =
-                self.history.get(index + 1).map_or(self.changes.len(), |next| next.changes_len);
-            self.features.apply(spot, self.changes[start..end].iter().map(|&(_, change)| change));
-        }
+        let line = self.lines.number(self.shape, neighbours, patterns);
+        let old = self.cell(spot);
+        let new = old.with(direction, line, patterns, self.combinations);
+        self.cells[spot % SPOTS] = new;
+        self.weights.replace(gain, old, new);
     }
 
     pub fn bitboard(&self) -> &Bitboard {
@@ -215,24 +161,24 @@ impl SearchPosition<'_> {
     }
 
     /// Returns how good the position looks for the side to move.
-    pub fn evaluate(&mut self) -> i32 {
+    pub fn evaluate(&self) -> i32 {
+        let tallies = &self.summary.tallies;
         self.simd.run(
             #[inline(always)]
-            || {
-                self.update_features();
-                self.weights.evaluate(self.to_move, &self.summary.tallies, self.features.totals())
-            },
+            || self.weights.evaluate([&tallies[self.to_move], &tallies[!self.to_move]]),
         )
     }
 
     /// Returns on how many squares `player` can make exactly this threat, which must be
     /// [`Threat::ThreeThree`] or stronger.
     pub fn count(&self, player: Player, threat: Threat) -> i32 {
-        self.summary.tallies[player][weights::lane(threat)]
+        self.summary.tallies[player][tally::lane(threat)]
     }
 
     pub fn can_make_four(&self, player: Player) -> bool {
-        self.summary.tallies[player][weights::lane(Threat::Four)..].iter().any(|&count| count > 0)
+        self.summary.tallies[player][tally::lane(Threat::Four)..FIRST_FEATURE]
+            .iter()
+            .any(|&count| count > 0)
     }
 
     /// Returns whether `player` can make a four and an open three at once, or two open threes.
@@ -240,21 +186,16 @@ impl SearchPosition<'_> {
         self.count(player, Threat::FourThree) + self.count(player, Threat::ThreeThree) > 0
     }
 
-    pub fn combination(&self, player: Player, spot: Spot) -> usize {
-        self.cells[spot % SPOTS].combinations[player].into()
-    }
-
     pub fn simd(&self) -> Simd {
         self.simd
     }
 
-    #[cfg(feature = "tune")]
-    pub fn lines(&self, spot: Spot) -> [u16; 4] {
-        self.cells[spot].lines
+    pub fn cell(&self, spot: Spot) -> Cell {
+        self.cells[spot % SPOTS]
     }
 
     pub fn threat(&self, player: Player, spot: Spot) -> Threat {
-        self.combinations.threat(self.combination(player, spot))
+        self.combinations.threat(self.cell(spot).combinations[player].into())
     }
 
     /// Returns the last move and the one before it. A spot far from the board stands in for a move
@@ -290,25 +231,21 @@ impl SearchPosition<'_> {
         }
     }
 
-    /// Returns a function that rates how promising a square looks for the side to move, or gives `None`
-    /// if it is of no use to either player. The position must be new, or have been evaluated.
+    /// Returns a function that rates how promising a square looks for the side to move. That
+    /// function returns `None` for a square that is of no use to either player.
     #[inline(always)]
     pub fn promise(&self) -> impl Fn(Spot) -> Option<i32> {
-        debug_assert_eq!(self.features.moves_applied(), self.history.len());
-        let promises = self.weights.promises(self.danger());
-        let recent = self.recent();
+        let (danger, recent) = (self.danger(), self.recent());
         #[inline(always)]
         move |spot| {
-            let mine = self.combination(self.to_move, spot);
-            let theirs = self.combination(!self.to_move, spot);
-            let promise = promises.of(self.to_move, [mine, theirs], &self.features, spot);
-            (mine + theirs > 0).then_some(promise + i32::from(self.weights.nearness(recent, spot)))
+            let promise = self.weights.promise(self.cell(spot), self.to_move, danger)?;
+            Some(promise + i32::from(self.weights.nearness(recent, spot)))
         }
     }
 
     /// Returns the free squares near a mark. They include every square that makes a four or a five.
     pub fn candidates(&self) -> Spots {
-        self.bitboard.near(self.history[self.fixed..].iter().map(|played| played.spot))
+        self.bitboard.near(self.history.iter().map(|played| played.spot))
     }
 
     /// Returns the free squares that could share a winning line with `spot` in that direction.
@@ -351,12 +288,9 @@ impl SearchPosition<'_> {
 
 #[cfg(test)]
 mod tests {
-    use std::array::from_fn;
-
     use rand::prelude::*;
 
     use super::super::bitboard::square_of;
-    use super::super::features::{MAX_FEATURE, Totals};
     use super::super::weights::WEIGHTS;
     use super::*;
 
@@ -373,81 +307,46 @@ mod tests {
         assert_eq!(recent.map(|spot| game.shape().number(square_of(spot))), [30, 114]);
     }
 
-    /// Returns the sum of what each free square is worth to `player`.
-    fn sum_of_free_squares(game: &Game, player: Player) -> PatternTally {
+    /// Returns the sum of what each free square is worth to each player, from nothing but the marks.
+    fn sum_of_free_squares(game: &Game) -> ByPlayer<Tally> {
         let bitboard = SearchPosition::new(game, &WEIGHTS).bitboard;
-        let mut sum = PatternTally::default();
+        let mut tallies = ByPlayer::default();
         for spot in game.board().free().map(spot_of) {
-            let tally =
-                WEIGHTS.tally(Combinations::get().number(bitboard.cross(player, spot)).into());
-            sum = from_fn(|lane| sum[lane] + i32::from(tally.0[lane]));
-        }
-        sum
-    }
-
-    /// Returns the sum of the free squares' features, from nothing but the marks.
-    fn count_features(game: &Game) -> Totals {
-        let bitboard = SearchPosition::new(game, &WEIGHTS).bitboard;
-        let mut totals = Totals::default();
-        for spot in game.board().free().map(spot_of) {
-            let rows = [0, 1, 2, 3].map(|direction| {
+            let mut cell = Cell::default();
+            for direction in 0..4 {
                 let neighbours = bitboard.neighbours(spot, direction);
-                let line =
-                    Lines::get().number(game.shape(), neighbours, bitboard.patterns(neighbours));
-                WEIGHTS.rows()[usize::from(line)]
-            });
-            for (lane, total) in totals.iter_mut().enumerate() {
-                let sum: i32 = rows.iter().map(|row| i32::from(row.0[lane])).sum();
-                *total += sum.clamp(0, MAX_FEATURE.into());
+                let patterns = bitboard.patterns(neighbours);
+                let line = Lines::get().number(game.shape(), neighbours, patterns);
+                cell = cell.with(direction, line, patterns, Combinations::get());
             }
+            let mut gain = Gain::default();
+            WEIGHTS.replace(&mut gain, Cell::default(), cell);
+            gain.add_to(&mut tallies);
         }
-        totals
+        tallies
     }
 
     #[test]
-    fn features_kept_move_by_move_agree_with_a_fresh_count() {
-        let mut rng = SmallRng::seed_from_u64(2);
-        for shape in ["7x7x4", "3x19x3", "15x15", "9x8-exact", "20x20", "20x20x6", "20x20-exact"] {
+    fn tallies_kept_move_by_move_agree_with_a_fresh_look_and_with_the_rules() {
+        let mut rng = SmallRng::seed_from_u64(1);
+        for shape in [
+            "5x5x4",
+            "3x19x3",
+            "9x8x5",
+            "15x15",
+            "20x20",
+            "20x20x6",
+            "9x8-exact",
+            "20x20-exact",
+            "20x3x5-exact",
+        ] {
             let mut game = Game::after(shape, &[]);
             let mut position = SearchPosition::new(&game, &WEIGHTS);
+            let empty_board = sum_of_free_squares(&game)[Player::One];
+            // No move wins, so the board gets nearly full.
             let is_quiet = |game: &Game, square| !game.board().wins_at(game.to_move(), square);
             while let Some(square) =
                 game.board().free().filter(|&square| is_quiet(&game, square)).choose(&mut rng)
-                && game.board().free().count() > 1
-            {
-                // The features follow only those moves of a detour that come before an evaluation.
-                let detour = game.board().free().sample(&mut rng, 3);
-                for &square in &detour {
-                    position.play(spot_of(square));
-                    if rng.random() {
-                        position.evaluate();
-                    }
-                }
-                detour.iter().for_each(|_| position.undo());
-                position.play(spot_of(square));
-                game.play(square).unwrap();
-                if rng.random() {
-                    assert_eq!(
-                        position.evaluate(),
-                        SearchPosition::new(&game, &WEIGHTS).evaluate()
-                    );
-                    assert_eq!(*position.features.totals(), count_features(&game), "{game:?}");
-                }
-            }
-        }
-    }
-
-    #[test]
-    fn patterns_kept_move_by_move_agree_with_a_fresh_look_and_with_the_rules() {
-        let mut rng = SmallRng::seed_from_u64(1);
-        for shape in
-            ["5x5x4", "3x19x3", "9x8x5", "20x20x6", "9x8-exact", "20x20-exact", "20x3x5-exact"]
-        {
-            let mut game = Game::after(shape, &[]);
-            let mut position = SearchPosition::new(&game, &WEIGHTS);
-            let empty_board = sum_of_free_squares(&game, Player::One);
-            while let Some(square) = game.board().free().choose(&mut rng)
-                && !game.board().wins_at(game.to_move(), square)
             {
                 position.play(spot_of(game.board().free().choose(&mut rng).unwrap()));
                 position.undo();
@@ -458,7 +357,7 @@ mod tests {
                 assert_eq!(position.summary, fresh.summary);
                 assert!(position.candidates().eq(fresh.candidates()));
                 for player in Player::BOTH {
-                    let mut tally = sum_of_free_squares(&game, player);
+                    let mut tally = sum_of_free_squares(&game)[player];
                     for lane in 0..TRAITS {
                         tally[lane] -= empty_board[lane];
                     }

@@ -7,14 +7,14 @@ use std::cell::Cell;
 use super::bitboard::{Spot, spot_of};
 use super::combination::Combinations;
 pub use super::constants::Constants;
-pub use super::features::{FEATURE_SCALE, FEATURES, MAX_FEATURE};
 pub use super::lines::{BARE, Lines};
 use super::pattern::{Pattern, Threat};
 use super::position::SearchPosition;
 pub use super::simd::Simd;
+pub use super::tally::{COUNTED, FEATURES, TRAITS};
 pub use super::weights::{
-    COUNTED, DANGERS, DISTANCES, INPUTS, LAYER_SCALE, LOGIT, MOST_COUNTED, PROMISE_SCALE, SQUARES,
-    TRAITS, UNITS, Weights,
+    DANGERS, DISTANCES, FEATURE_SCALE, INPUTS, LAYER_SCALE, LOGIT, MAX_FEATURE, MOST_COUNTED,
+    PROMISE_SCALE, SQUARES, UNITS, Weights,
 };
 use super::{Aim, PROVEN, fours, search_with, weights};
 use crate::computer::transposition_table::TranspositionTable;
@@ -89,27 +89,28 @@ pub fn is_threatened(moves: &[(u8, u8)]) -> bool {
 }
 
 /// Plays through a game, to describe its positions.
-pub struct Replay<'a>(SearchPosition<'a>, Vec<Spot>);
+pub struct Replay<'a> {
+    position: SearchPosition<'a>,
+    free: Vec<Spot>,
+}
 
 impl Replay<'_> {
     pub fn new(weights: &Weights) -> Replay<'_> {
-        Replay(
-            SearchPosition::new(&game(&[]), weights),
-            Shape::GOMOKU.squares().map(spot_of).collect(),
-        )
+        let free = Shape::GOMOKU.squares().map(spot_of).collect();
+        Replay { position: SearchPosition::new(&game(&[]), weights), free }
     }
 
     pub fn play(&mut self, (row, column): (u8, u8)) {
-        let Replay(position, free) = self;
-        position.play(spot_of(Square { row, column }));
-        free.retain(|&spot| spot != position.recent()[0]);
+        let spot = spot_of(Square { row, column });
+        self.position.play(spot);
+        self.free.retain(|&other| other != spot);
     }
 
     /// Describes the present position. Returns `None` if fours decide it, because the search needs no
     /// weights for such a position.
     pub fn sample(&self, (row, column): (u8, u8)) -> Option<Sample> {
         use Threat::{Five, Four, FourPlus, FourThree, ThreeThree, Unstoppable};
-        let Replay(position, free) = self;
+        let Replay { position, free } = self;
         let sides = [position.to_move(), !position.to_move()];
         if sides.iter().any(|&side| position.count(side, Five) > 0)
             || fours::winning_plies(position).is_some()
@@ -117,15 +118,13 @@ impl Replay<'_> {
             return None;
         }
         let mut spots = free.clone();
-        spots.retain(|&spot| position.lines(spot) != [BARE; 4]);
+        let lines = |spot| [0, 1, 2, 3].map(|direction| position.cell(spot).line(direction));
+        spots.retain(|&spot| lines(spot) != [BARE; 4]);
         let opposites = &Lines::get().opposites;
         let as_seen =
             |line: u16| if sides[0] == Player::One { line } else { opposites[usize::from(line)] };
         let describe = |&spot: &Spot| {
-            (
-                position.lines(spot).map(as_seen),
-                sides.map(|side| position.combination(side, spot) as u16),
-            )
+            (lines(spot).map(as_seen), sides.map(|side| position.cell(spot).combinations[side]))
         };
         let (mut moves, mut chosen, recent) =
             (Vec::with_capacity(spots.len()), None, position.recent());

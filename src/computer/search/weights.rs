@@ -3,50 +3,38 @@
 //! The numbers are in `weights.bin`, which `benches/tune` writes.
 
 use std::array::from_fn;
+use std::iter::repeat_with;
 use std::sync::LazyLock;
 
 use super::bitboard::{SIDE, SPOTS, Spot};
+use super::cell::Cell;
 use super::combination::Combinations;
-use super::features::{FEATURE_SCALE, FEATURES, Features, Row, Totals};
 use super::lines::Lines;
 use super::pattern::{Danger, Threat};
+use super::tally::{FEATURES, FIRST_FEATURE, Gain, Row, TRAITS, Tally, lane};
 use crate::rules::{ByPlayer, Player};
 
-/// What the free squares add up to for one player: fitted traits, and then how many of them make
-/// each of the strongest threats.
-pub type PatternTally = [i32; TRAITS + COUNTED];
-/// What one square adds to that, or what one move changes.
-#[derive(Clone, Copy, Default)]
-#[repr(align(32))]
-pub struct SquareTally(pub [i16; TRAITS + COUNTED]);
-
-impl SquareTally {
-    #[inline(always)]
-    pub fn replace(&mut self, old: &SquareTally, new: &SquareTally) {
-        for lane in 0..TRAITS + COUNTED {
-            self.0[lane] += new.0[lane] - old.0[lane];
-        }
-    }
-}
-
-/// How many of a tally's numbers are traits.
-pub const TRAITS: usize = 10;
-/// How many of a tally's numbers are counts of threats.
-pub const COUNTED: usize = Threat::COUNT - Threat::ThreeThree as usize;
-/// The evaluation takes both players' tallies and features through one layer of this many units.
+/// The evaluation takes both tallies through one layer of this many units.
 pub const UNITS: usize = 32;
 /// Each unit has this many inputs.
-pub const INPUTS: usize = 2 * (TRAITS + COUNTED + FEATURES);
+pub const INPUTS: usize = 2 * (FIRST_FEATURE + FEATURES);
 /// Moves are ordered by a separate set of weights for each [`Danger`].
 pub const DANGERS: usize = Danger::OpenThree as usize + 1;
 /// How many distances from a recent move, in rows or columns, are told apart.
 pub const DISTANCES: usize = 6;
+/// The tables of lines and of combinations are padded to these lengths, so that `%` spares a bounds check.
+const MAX_LINES: usize = 1 << 13;
+const MAX_COMBINATIONS: usize = 1 << 11;
 
 pub static WEIGHTS: LazyLock<Weights> =
     LazyLock::new(|| Weights::parse(include_bytes!("weights.bin")));
 
 /// Scores and promises have this many points to a logit.
 pub const LOGIT: f32 = 200.0;
+/// A feature is a whole number of parts, of which this many make 1.
+pub const FEATURE_SCALE: f32 = 128.0;
+/// A square's feature is cut to between 0 and this.
+pub const MAX_FEATURE: i16 = 767;
 /// The file holds the layer's numbers multiplied by this, so that they are whole numbers.
 pub const LAYER_SCALE: f32 = 4096.0;
 /// It holds the weights of a square's features multiplied by this, for the same reason.
@@ -59,10 +47,10 @@ pub const MOST_COUNTED: i32 = 2;
 /// All the fitted numbers, laid out for the search. Every search in the server borrows the one in
 /// [`WEIGHTS`], which is parsed on first use. The tuner parses its own for each round.
 pub struct Weights {
-    /// What one free square adds to a tally. The index is the number of its combination.
-    tallies: Vec<SquareTally>,
+    /// What each combination adds to a tally.
+    tallies: Box<[[i16; FIRST_FEATURE]; MAX_COMBINATIONS]>,
     /// What each line adds to the features of its square.
-    rows: Vec<Row>,
+    rows: Box<[Row; MAX_LINES]>,
     /// The promises for each level of danger.
     promises: [Promises; DANGERS],
     /// What a square's distance from the last move, and from the one before, adds to its promise.
@@ -77,30 +65,11 @@ pub struct Weights {
 }
 
 /// What a square's patterns and features add to the promise of a move there, at one level of danger.
-pub(super) struct Promises {
+struct Promises {
     /// What each combination is worth to take, and to deny the opponent.
     combinations: Vec<[i16; 2]>,
     /// What each feature is worth, when that player is to move.
     features: ByPlayer<Row>,
-}
-
-impl Promises {
-    #[inline(always)]
-    pub fn of(
-        &self,
-        to_move: Player,
-        [mine, theirs]: [usize; 2],
-        features: &Features,
-        spot: Spot,
-    ) -> i32 {
-        features.weigh(spot, &self.features[to_move]) / PROMISE_SCALE
-            + i32::from(self.combinations[mine][0] + self.combinations[theirs][1])
-    }
-}
-
-/// Returns the index at which a tally counts that threat.
-pub fn lane(threat: Threat) -> usize {
-    TRAITS + threat as usize - Threat::ThreeThree as usize
 }
 
 impl Weights {
@@ -111,18 +80,15 @@ impl Weights {
         let combinations = &Combinations::get().all;
         let tally = |threat| {
             let counts = |index| i16::from(threat >= Threat::ThreeThree && index == lane(threat));
-            SquareTally(from_fn(|index| if index < TRAITS { next() } else { counts(index) }))
+            from_fn(|index| if index < TRAITS { next() } else { counts(index) })
         };
-        let tallies = combinations.iter().copied().map(Threat::of).map(tally).collect();
-        // A line has numbers for Player 1, and Player 2 takes those of its opposite.
+        let tallies = padded(combinations.iter().copied().map(Threat::of).map(tally));
+        // A line has a row for Player 1, and Player 2 takes that of its opposite.
         let join = |halves: [[i16; FEATURES]; 2]| Row(from_fn(|lane| halves.as_flattened()[lane]));
         let opposites = &Lines::get().opposites;
-        let halves: Vec<[i16; FEATURES]> = opposites.iter().map(|_| from_fn(|_| next())).collect();
-        let rows = halves
-            .iter()
-            .zip(opposites)
-            .map(|(&own, &other)| join([own, halves[usize::from(other)]]))
-            .collect();
+        let rows: Vec<_> = opposites.iter().map(|_| from_fn(|_| next())).collect();
+        let both = |(&row, &opposite)| join([row, rows[usize::from(opposite)]]);
+        let rows = padded(rows.iter().zip(opposites).map(both));
         let promises = from_fn(|_| {
             let combinations = combinations.iter().map(|_| [next(), next()]).collect();
             let [mine, theirs] = from_fn(|_| from_fn(|_| next()));
@@ -146,16 +112,45 @@ impl Weights {
         Weights { tallies, rows, promises, nearness, layer, biases, outputs, tempo: next().into() }
     }
 
-    pub(super) fn rows(&self) -> &[Row] {
-        &self.rows
+    /// Adds to `gain` the difference that it makes when a square's `old` cell becomes `new`.
+    #[inline(always)]
+    pub(super) fn replace(&self, gain: &mut Gain, old: Cell, new: Cell) {
+        for player in Player::BOTH {
+            let tally = |cell: Cell| {
+                &self.tallies[usize::from(cell.combinations[player]) % MAX_COMBINATIONS]
+            };
+            let (old, new) = (tally(old), tally(new));
+            for lane in 0..FIRST_FEATURE {
+                gain.patterns[player][lane] += new[lane] - old[lane];
+            }
+        }
+        let (old, new) = (self.features(old), self.features(new));
+        for lane in 0..2 * FEATURES {
+            gain.features.0[lane] += new(lane) - old(lane);
+        }
     }
 
-    pub(super) fn tally(&self, combination: usize) -> &SquareTally {
-        &self.tallies[combination]
+    /// Returns a function that gives a square's feature in each lane of a [`Row`]. It is what the four lines
+    /// add up to, and the cut makes it tell how they cross.
+    #[inline(always)]
+    fn features(&self, cell: Cell) -> impl Fn(usize) -> i16 {
+        let row = |direction| &self.rows[usize::from(cell.line(direction)) % MAX_LINES].0;
+        let (a, b, c, d) = (row(0), row(1), row(2), row(3));
+        move |lane| (a[lane] + b[lane] + c[lane] + d[lane]).clamp(0, MAX_FEATURE)
     }
 
-    pub(super) fn promises(&self, danger: Danger) -> &Promises {
-        &self.promises[danger as usize]
+    /// Returns what a square's cell adds to its promise, or `None` if it is of no use to either player.
+    #[inline(always)]
+    pub(super) fn promise(&self, cell: Cell, to_move: Player, danger: Danger) -> Option<i32> {
+        let promises = &self.promises[danger as usize];
+        let (feature, mut sum) = (self.features(cell), 0);
+        for (lane, &weight) in promises.features[to_move].0.iter().enumerate() {
+            sum += i32::from(feature(lane)) * i32::from(weight);
+        }
+        let mine = usize::from(cell.combinations[to_move]);
+        let theirs = usize::from(cell.combinations[!to_move]);
+        let patterns = promises.combinations[mine][0] + promises.combinations[theirs][1];
+        (mine + theirs > 0).then_some(sum / PROMISE_SCALE + i32::from(patterns))
     }
 
     pub(super) fn nearness(&self, [last, before]: [Spot; 2], spot: Spot) -> i16 {
@@ -167,24 +162,15 @@ impl Weights {
     /// worth to the side to move, and the second to the side that waits. The layer adds what those
     /// and the other inputs are worth together.
     #[inline(always)]
-    pub(super) fn evaluate(
-        &self,
-        to_move: Player,
-        tallies: &ByPlayer<PatternTally>,
-        totals: &Totals,
-    ) -> i32 {
+    pub(super) fn evaluate(&self, tallies: [&Tally; 2]) -> i32 {
         let mut inputs = [[0.0; INPUTS / 2]; 2];
-        for (player, inputs) in [to_move, !to_move].into_iter().zip(&mut inputs) {
-            let (tally, features) = inputs.split_at_mut(TRAITS + COUNTED);
-            for (lane, (input, &sum)) in tally.iter_mut().zip(&tallies[player]).enumerate() {
-                *input = if lane < TRAITS {
-                    sum as f32 * (1.0 / LOGIT)
-                } else {
-                    sum.min(MOST_COUNTED) as f32
+        for (inputs, tally) in inputs.iter_mut().zip(tallies) {
+            for (lane, (input, &sum)) in inputs.iter_mut().zip(tally).enumerate() {
+                *input = match lane {
+                    ..TRAITS => sum as f32 * (1.0 / LOGIT),
+                    TRAITS..FIRST_FEATURE => sum.min(MOST_COUNTED) as f32,
+                    _ => sum as f32 * (1.0 / (FEATURE_SCALE * SQUARES)),
                 };
-            }
-            for (input, &total) in features.iter_mut().zip(&totals[player as usize * FEATURES..]) {
-                *input = total as f32 * (1.0 / (FEATURE_SCALE * SQUARES));
             }
         }
         // Each side has sums of its own, so that neither waits for the other's additions.
@@ -205,8 +191,13 @@ impl Weights {
             }
         }
         let sum: f32 = sums.iter().sum();
-        (self.tempo + LOGIT * sum) as i32 + tallies[to_move][0] - tallies[!to_move][1]
+        (self.tempo + LOGIT * sum) as i32 + tallies[0][0] - tallies[1][1]
     }
+}
+
+fn padded<T: Default, const N: usize>(rows: impl Iterator<Item = T>) -> Box<[T; N]> {
+    let rows: Vec<T> = rows.chain(repeat_with(T::default)).take(N).collect();
+    rows.try_into().ok().expect("it has that length")
 }
 
 /// Returns the rows and the columns between two spots, the greater first, as one number.
@@ -219,7 +210,6 @@ pub fn distance(from: Spot, to: Spot) -> usize {
 #[cfg(test)]
 mod tests {
     use super::super::constants::TUNED;
-    use super::super::features::MAX_FEATURE;
     use super::*;
 
     fn largest<'a>(numbers: impl IntoIterator<Item = &'a i16>) -> i32 {
@@ -240,10 +230,7 @@ mod tests {
         for (what, bound) in [
             ("a square's four lines", 4 * largest(WEIGHTS.rows.iter().flat_map(|row| &row.0))),
             ("a move's features", changed * i32::from(MAX_FEATURE)),
-            (
-                "a move's traits",
-                changed * 2 * largest(WEIGHTS.tallies.iter().flat_map(|tally| &tally.0)),
-            ),
+            ("a move's traits", changed * 2 * largest(WEIGHTS.tallies.as_flattened())),
             (
                 "a promise",
                 promises.max().unwrap() + nearness + TUNED.history_bonus + TUNED.countermove_bonus,
