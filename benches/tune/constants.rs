@@ -43,7 +43,7 @@ const KNOBS: [Knob; 23] = [
 /// The constants while they are being tuned: how many steps each is from its starting value.
 type Offsets = [f32; KNOBS.len()];
 
-const BATCHES: u64 = 25;
+const BATCHES: u64 = 90;
 /// The constants move after each batch of this many trials. A trial is two games.
 const TRIALS: u64 = 20;
 /// Each search visits at most about this many times 256 positions.
@@ -52,7 +52,7 @@ const EFFORT: u16 = 128;
 /// It is small because the starting values are already good, and one trial is mostly luck.
 const RATE: f32 = 0.035;
 /// After this many batches they move half as far, so that they settle.
-const HALVING: f32 = 25.0;
+const HALVING: f32 = 60.0;
 /// An opening is kept if its score is within this of even, as in benches/match.py.
 const EVEN: i32 = 100;
 /// A game is over once both sides give one of them this score, which is a chance of 97%.
