@@ -64,10 +64,12 @@ impl Lines {
     /// Returns the number of a square's line, from the `neighbours` that bear on its `patterns`.
     #[inline(always)]
     pub fn number(&self, shape: Shape, neighbours: usize, patterns: ByPlayer<Pattern>) -> u16 {
+        let best = patterns[Player::One].max(patterns[Player::Two]);
         match shape.line() {
             // The exact rule looks one square further to each side.
             5 => self.numbers[neighbours >> (2 * usize::from(shape.is_exact())) & 0xffff],
-            _ if has_mark(neighbours) => pair(patterns),
+            // The weights are fitted to five in a row, where a line with less than a two is bare.
+            _ if has_mark(neighbours) && best >= Pattern::ClosedTwo => pair(patterns),
             _ => BARE,
         }
     }
@@ -79,4 +81,22 @@ fn has_mark(neighbours: usize) -> bool {
 
 fn pair(patterns: ByPlayer<Pattern>) -> u16 {
     1 + patterns[Player::One] as u16 * PATTERNS + patterns[Player::Two] as u16
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_counts_once_a_mark_on_it_gives_someone_a_two() {
+        let counts = |shape: &str, marks: u32| {
+            let shape = shape.parse().unwrap();
+            // Player 1's marks are next to the square, on one side.
+            let neighbours = ((LOW_BITS << 1) % 4usize.pow(marks)) << (2 * pattern::reach(shape));
+            Lines::get().number(shape, neighbours, pattern::table(shape)[neighbours]) != BARE
+        };
+        for (shape, least) in [("7x7x4", 1), ("15x15", 1), ("gomoku-exact", 1), ("19x19x6", 2)] {
+            assert!(!counts(shape, least - 1) && counts(shape, least), "{shape}");
+        }
+    }
 }
