@@ -33,7 +33,7 @@ pub static WEIGHTS: LazyLock<Weights> =
 pub const LOGIT: f32 = 200.0;
 /// A feature is a whole number of parts, of which this many make 1.
 pub const FEATURE_SCALE: f32 = 128.0;
-/// A square's feature is cut to between 0 and this.
+/// A square's feature is clamped to between 0 and this.
 pub const MAX_FEATURE: i16 = 767;
 /// The file holds the layer's numbers multiplied by this, so that they are whole numbers.
 pub const LAYER_SCALE: f32 = 4096.0;
@@ -130,8 +130,8 @@ impl Weights {
         }
     }
 
-    /// Returns a function that gives a square's feature in each lane of a [`Row`]. It is what the four lines
-    /// add up to, and the cut makes it tell how they cross.
+    /// Returns a function that gives a square's feature in each lane of a [`Row`]: the sum of its four lines,
+    /// clamped. Without the clamp, the tallies could not tell whether two lines cross.
     #[inline(always)]
     fn features(&self, cell: Cell) -> impl Fn(usize) -> i16 {
         let row = |direction| &self.rows[usize::from(cell.line(direction)) % MAX_LINES].0;
@@ -158,7 +158,7 @@ impl Weights {
         from(last)[0] + from(before)[1]
     }
 
-    /// Returns how good a position looks for the side to move. The first trait is what a square is
+    /// Returns how good a position looks for the side to move, whose tally is first. The first trait is what a square is
     /// worth to the side to move, and the second to the side that waits. The layer adds what those
     /// and the other inputs are worth together.
     #[inline(always)]
@@ -216,9 +216,22 @@ mod tests {
         numbers.into_iter().map(|&number| i32::from(number).abs()).max().unwrap()
     }
 
-    /// What one square or one move adds up to is an `i16`. The totals of 400 such squares are `i32`s.
     #[test]
-    fn no_position_can_overflow_a_sum() {
+    fn no_board_of_400_squares_can_overflow_a_tally_or_the_evaluation() {
+        // A trait counts from the empty board, so a square can change it by twice its size.
+        let traits = 400.0 * 2.0 * largest(WEIGHTS.tallies.as_flattened()) as f32;
+        let features = 400.0 * f32::from(MAX_FEATURE);
+        let input = (traits / LOGIT).max(features / (FEATURE_SCALE * SQUARES));
+        let unit = |unit: usize| {
+            let weights: f32 = WEIGHTS.layer.iter().map(|row| row[unit].abs()).sum();
+            (WEIGHTS.biases[unit].abs() + input * weights) * WEIGHTS.outputs[unit].abs()
+        };
+        let score = WEIGHTS.tempo.abs() + LOGIT * (0..UNITS).map(unit).sum::<f32>() + 2.0 * traits;
+        assert!(score.max(features) < i32::MAX as f32, "{score}");
+    }
+
+    #[test]
+    fn no_square_or_move_can_overflow_an_i16() {
         // A move takes a square, and changes at most five to each side of it in four directions.
         let changed = 1 + 2 * 5 * 4;
         let nearness = 2 * largest(WEIGHTS.nearness.as_flattened());
