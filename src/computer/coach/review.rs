@@ -41,12 +41,12 @@ impl Judgement {
     /// Judges a fall in a player's chances. docs/measuring.md says how the thresholds were fitted.
     pub(super) fn of(before: Chance, after: Chance) -> Option<Judgement> {
         match before.percent().saturating_sub(after.percent()) {
-            // At the ends of the scale these few points change the odds tenfold, as a move to a corner does.
-            8..14 if before.percent() == 99 || after.percent() == 1 => Some(Judgement::Inaccuracy),
-            ..14 => None,
-            14..18 if after != Chance::LOST => Some(Judgement::Inaccuracy),
-            18..30 if after != Chance::LOST => Some(Judgement::Mistake),
-            14.. => Some(Judgement::Blunder),
+            30.. => Some(Judgement::Blunder),
+            // A player who is behind, as the second is in gomoku, has few points to lose.
+            10.. if after.percent() <= 1 => Some(Judgement::Blunder),
+            18.. => Some(Judgement::Mistake),
+            14.. => Some(Judgement::Inaccuracy),
+            _ => None,
         }
     }
 

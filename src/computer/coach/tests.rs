@@ -80,6 +80,7 @@ fn no_move_is_blamed_once_the_game_is_lost() {
 #[test]
 fn moves_to_the_corners_are_marked() {
     assert_eq!(marked(&review(&gomoku("h8,a1,o15,a15"))), [2, 3, 4]);
+    assert_eq!(marked(&review(&gomoku("h8,a1"))), [2]);
     let first = review(&gomoku("a1"));
     assert_eq!(first.mistakes().next().unwrap().1.better.square().to_string(), "h8");
 }
